@@ -13,7 +13,7 @@ import rmquantile as rq
 from rmquantile._inference.comparison import Comparison
 from rmquantile._inference.independence import any_dependence, point_scores
 from rmquantile._inference.omnibus import any_difference
-from rmquantile._inference.ranking import Ranking
+from rmquantile._inference.ranks import Ranks
 from rmquantile._inference.resampling import Resampling
 from rmquantile.distributions import (
     BivariateSine,
@@ -128,7 +128,7 @@ def cell_trial(space, data, sizes, step):
         scores = pair.ranking.scores().standardized()
         pvalues["3 samples"] = any_difference(scores, groups, resampling).pvalue
         other = recorded(law((1,), data).rvs(sum(sizes), rng), step, sort=False)
-        sides = pair.ranking, Ranking(other.manifold, other.vectors)
+        sides = pair.ranking, Ranks(other.manifold, other.vectors)
         pvalues["independence"] = any_dependence(*map(point_scores, sides), resampling).pvalue
 
         flat, even = (recorded(m.rvs(len(a), rng), step) for m in (Uniform(dims), symmetric))

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 import rmquantile as rq
-from rmquantile._quantiles import Layout, find_frame, make_grid
+from rmquantile._ranking import Layout, find_frame, make_grid
 
 SPACES = {"S¹": (1,), "S²": (2,), "T²": (1, 1), "S⁴": (4,), "S⁵": (5,), "T⁶": (1,) * 6}
 SPACES |= {"S²⁰": (20,), "T²⁰": (1,) * 20}

@@ -14,8 +14,9 @@ from ._inference import (
     uniformity_test,
 )
 from ._plotting import plot
-from ._quantiles import Quantiles, Regions, load, quantiles
+from ._quantiles import Quantiles, Regions, quantiles
 from ._regression import QuantileRegression, quantile_regression
+from ._storage import load
 from ._transport import Transport, transport
 
 __version__ = "0.1.0"

@@ -3,6 +3,7 @@
 import ast
 import subprocess
 import sys
+from importlib import import_module
 from importlib.util import resolve_name
 from pathlib import Path
 
@@ -14,7 +15,9 @@ ROOT = Path(rmquantile.__file__).parent
 LAYERS = [
     {"_base"},
     {"_geometry"},
-    {"_transport", "distributions", "datasets"},
+    {"_transport", "distributions", "datasets", "_storage"},
+    {"_ranking"},
+    {"_regions"},
     {"_quantiles"},
     {"_inference", "_regression"},
     {"_plotting"},
@@ -23,7 +26,8 @@ LAYERS = [
 HEIGHT = {name: height for height, names in enumerate(LAYERS) for name in names}
 
 
-def imported_layers(path):
+def imports(path):
+    """Yield each name that a file imports from the package, split at its dots."""
     package = ".".join(path.relative_to(ROOT.parent).parts[:-1])
     for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
         if isinstance(node, ast.ImportFrom):
@@ -31,17 +35,21 @@ def imported_layers(path):
             names = [f"{module}.{alias.name}" for alias in node.names]
         else:
             names = [alias.name for alias in node.names] if isinstance(node, ast.Import) else []
-        for name in names:
-            if name.split(".")[0] == "rmquantile":
-                yield [*name.split("."), "the top level"][1]
+        yield from (name.split(".")[1:] for name in names if name.split(".")[0] == "rmquantile")
 
 
 @pytest.mark.parametrize("layer", sorted({p.parent.name for p in ROOT.glob("*/__init__.py")}))
-def test_a_layer_imports_only_from_below(layer):
+def test_a_layer_imports_only_what_lower_layers_export(layer):
     for path in (ROOT / layer).rglob("*.py"):
-        for other in set(imported_layers(path)) - {layer}:
-            # The top level gathers everything below the bridge to R.
-            assert HEIGHT.get(other, HEIGHT["_plotting"]) < HEIGHT[layer], f"{path} imports {other}"
+        for parts in imports(path):
+            other, *names = parts or ["the top level"]
+            if other != layer:
+                # The top level gathers everything below the bridge to R.
+                assert HEIGHT.get(other, HEIGHT["_plotting"]) < HEIGHT[layer], (path, parts)
+                assert not names or names[0] in import_module(f"rmquantile.{other}").__all__, (
+                    path,
+                    parts,
+                )
 
 
 def loaded_after(code):

@@ -1,10 +1,25 @@
-"""What every layer shares: array types, errors, checks, progress, threads and the plot hook."""
+"""What every layer shares: arrays, errors, checks, sums, searches, threads and the plot hook."""
 
-from .arrays import MAX_ROWS, Bools, Floats, Ints, Seed, as_numbers, check_length, column_names
-from .checks import check_choice, check_count, check_levels, check_weights
+from .arrays import (
+    MAX_ROWS,
+    Bools,
+    Floats,
+    Ints,
+    Seed,
+    as_numbers,
+    check_length,
+    column_names,
+    realign,
+)
+from .cells import tree_cells
+from .checks import check_choice, check_count, check_level, check_levels, check_weights
 from .drawing import draw
 from .errors import RowError, refuse_rows
+from .neighbours import Nearby, by_block, taper
 from .progress import Progress, progress
+from .sequences import inverse_permutation, irrationals, kronecker, oblique
+from .summary import Summary, summarize
+from .sums import effective_size, group_means, group_sums, weighted_quantiles
 from .threads import in_threads
 
 __all__ = [
@@ -12,18 +27,34 @@ __all__ = [
     "Bools",
     "Floats",
     "Ints",
+    "Nearby",
     "Progress",
     "RowError",
     "Seed",
+    "Summary",
     "as_numbers",
+    "by_block",
     "check_choice",
     "check_count",
     "check_length",
+    "check_level",
     "check_levels",
     "check_weights",
     "column_names",
     "draw",
+    "effective_size",
+    "group_means",
+    "group_sums",
     "in_threads",
+    "inverse_permutation",
+    "irrationals",
+    "kronecker",
+    "oblique",
     "progress",
+    "realign",
     "refuse_rows",
+    "summarize",
+    "taper",
+    "tree_cells",
+    "weighted_quantiles",
 ]

@@ -80,3 +80,12 @@ def column_names(values: Any, defaults: list[str]) -> tuple[str, ...]:
     names = list(getattr(values, "columns", [getattr(values, "name", None)]))
     named = len(names) == len(defaults) and all(isinstance(name, str) and name for name in names)
     return tuple(names if named else defaults)
+
+
+def realign(keep: Bools, values: np.ndarray) -> np.ndarray:
+    """Put the values of the kept rows back in line with the input, with NaN for the others."""
+    if keep.all():
+        return values
+    aligned = np.full((len(keep), *values.shape[1:]), np.nan)
+    aligned[keep] = values
+    return aligned

@@ -53,3 +53,11 @@ def check_weights(value: Any, name: str, n_rows: int) -> Floats:
     if not np.any(weights > 0):
         raise ValueError(f"{name} has no positive value.")
     return weights
+
+
+def check_level(level: Any) -> float:
+    """Return one probability."""
+    levels = check_levels(level)
+    if levels.size != 1:
+        raise ValueError(f"level must be one probability, not {levels.size:,} of them.")
+    return float(levels.item())

@@ -1,10 +1,10 @@
 """Products of spheres, and points on them. Only this layer knows about coordinates."""
 
-from .charts import Angle, Chart, DecInc, LatLon, UnitVector
+from .charts import Angle, Chart, DecInc, LatLon, UnitVector, wrap
 from .constructors import circle, decinc, latlon, product, sphere, torus
 from .manifold import MAX_DIMENSION, Manifold, cap_angle, cap_mass
 from .mean import frechet_mean
-from .points import Points, check_points, complete_rows, weighted_rows
+from .points import Points, check_points, complete_rows, describe_point, weighted_rows
 from .ties import Ties, merge_ties
 
 __all__ = [
@@ -23,6 +23,7 @@ __all__ = [
     "circle",
     "complete_rows",
     "decinc",
+    "describe_point",
     "frechet_mean",
     "latlon",
     "merge_ties",
@@ -30,4 +31,5 @@ __all__ = [
     "sphere",
     "torus",
     "weighted_rows",
+    "wrap",
 ]

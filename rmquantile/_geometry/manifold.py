@@ -7,7 +7,7 @@ from itertools import accumulate, groupby
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .._base import MAX_ROWS, Floats, Seed, check_count
+from .._base import MAX_ROWS, Floats, Seed, check_count, kronecker
 
 MAX_DIMENSION = 100
 
@@ -144,14 +144,7 @@ class Manifold:
 
     def lattice(self, n: int) -> Floats:
         """Return `n` evenly spread points; on S² and T², the Fibonacci lattice."""
-        n = check_count(n, "n", 0, MAX_ROWS)
-        # The root of x^dim = x + 1 generalises the golden ratio; its powers give a Kronecker
-        # sequence for every coordinate but the first, which is equispaced.
-        root = 2.0
-        for _ in range(60):
-            root = (1 + root) ** (1 / max(self.dim, 2))
-        steps = np.append(1 / max(n, 1), root ** -np.arange(1.0, self.dim))
-        return self.from_unit_cube(np.outer(np.arange(n) + 0.5, steps) % 1)
+        return self.from_unit_cube(kronecker(check_count(n, "n", 0, MAX_ROWS), self.dim))
 
     @cached_property
     def _starts(self) -> list[int]:

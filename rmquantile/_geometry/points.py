@@ -176,6 +176,12 @@ class Points:
         return f"<{len(self):,} points on {self.manifold}: {', '.join(self.names)}>"
 
 
+def describe_point(point: Points) -> str:
+    """Write one point in its own coordinates."""
+    pairs = zip(point.names, np.round(point.columns[0], 10) + 0.0, strict=True)
+    return ", ".join(f"{name} = {value:.5g}" for name, value in pairs)
+
+
 def axis_names(width: int) -> list[str]:
     """Return the default names of Cartesian coordinates."""
     return list("xyz"[:width]) if width <= 3 else [f"x{k + 1}" for k in range(width)]

@@ -8,12 +8,11 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from .._base import Floats, Ints, check_choice, progress
-from .._geometry import Points
-from .._quantiles.summary import Summary, describe_point, summarize
+from .._base import Floats, Ints, Summary, check_choice, progress, summarize
+from .._geometry import Points, describe_point
 from .named import Location, Scatter, aligned, robust_center
 from .omnibus import any_difference
-from .ranking import Ranking
+from .ranks import Ranks
 from .resampling import Outcome, Resampling
 from .result import TestResult, describe_pvalue
 
@@ -58,9 +57,9 @@ class Comparison:
         return np.vstack([sample.vectors for sample in self.samples.values()])
 
     @cached_property
-    def ranking(self) -> Ranking:
+    def ranking(self) -> Ranks:
         """The pooled rows, matched to the lattice."""
-        return Ranking(self.manifold, self.vectors)
+        return Ranks(self.manifold, self.vectors)
 
     def obstacle(self, against: str) -> str:
         """Say why this difference cannot be tested; empty if it can."""
@@ -97,11 +96,11 @@ class Comparison:
         return Location(self.ranking, self.vectors, self._groups)
 
     @cached_property
-    def _aligned(self) -> Ranking:
+    def _aligned(self) -> Ranks:
         if not self._location.is_shifted():
             return self.ranking
         vectors = aligned(list(self.samples.values()), self.resampling.generator())
-        return Ranking(self.manifold, vectors)
+        return Ranks(self.manifold, vectors)
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -10,7 +10,7 @@ from .._base import Floats, Ints, Seed, as_numbers, check_length
 from .._geometry import MAX_DIMENSION, Points, check_points, complete_rows
 from .harmonics import BANDS, degree_for
 from .laws import Combination, Weights, crossed, membership
-from .ranking import Ranking
+from .ranks import Ranks
 from .resampling import Outcome, Resampling, shuffles
 from .result import TestResult
 from .scores import Scores, blocks, rank_scores
@@ -112,7 +112,7 @@ def any_dependence(first: Scores, second: Scores, resampling: Resampling) -> Out
     )
 
 
-def point_scores(ranking: Ranking) -> Scores:
+def point_scores(ranking: Ranks) -> Scores:
     """Return the tiered scores of one side's points."""
     return tiered(ranking.scores(degree_for(ranking.manifold.dims, ranking.n, _SHARE)))
 
@@ -128,7 +128,7 @@ def tiered(scores: Scores) -> Scores:
 
 def _scores(values: Points | Floats) -> Scores:
     if isinstance(values, Points):
-        return point_scores(Ranking(values.manifold, values.vectors))
+        return point_scores(Ranks(values.manifold, values.vectors))
     return tiered(rank_scores(values, 2 * degree_for((1,), len(values), _SHARE)))
 
 

@@ -6,11 +6,11 @@ import numpy as np
 
 from .._base import Floats, Ints
 from .._geometry import Manifold, Points
-from .._quantiles import Frame
+from .._ranking import Frame
 from .images import fisher_quantiles, poles, shape_features
 from .laws import ChiSquare, membership
 from .omnibus import limit_holds
-from .ranking import CONCENTRATED, Ranking
+from .ranks import CONCENTRATED, Ranks
 from .resampling import GroupSums, Outcome, Resampling
 from .rounding import spread
 from .scores import MOST_PAIRED, Scores
@@ -60,7 +60,7 @@ class Location:
     likelihood ratio, and a negative mean cosine adds its squared standard score.
     """
 
-    def __init__(self, ranking: Ranking, vectors: Floats, groups: list[Ints]) -> None:
+    def __init__(self, ranking: Ranks, vectors: Floats, groups: list[Ints]) -> None:
         manifold, index = ranking.manifold, ranking.index
         table = ranking.carry(_moved(ranking))
         points = np.zeros_like(table)
@@ -123,7 +123,7 @@ class Scatter:
     factor of every group is scaled to the pooled trace.
     """
 
-    def __init__(self, against: str, ranking: Ranking, groups: list[Ints]) -> None:
+    def __init__(self, against: str, ranking: Ranks, groups: list[Ints]) -> None:
         manifold, moved = ranking.manifold, _moved(ranking)
         values = np.hstack([np.delete(moved, poles(manifold), axis=1), moved[:, poles(manifold)]])
         values -= values.mean(axis=0)
@@ -195,13 +195,13 @@ def robust_center(manifold: Manifold, vectors: Floats) -> Floats:
     return center
 
 
-def _limit_holds(ranking: Ranking, scores: Scores, groups: list[Ints]) -> bool:
+def _limit_holds(ranking: Ranks, scores: Scores, groups: list[Ints]) -> bool:
     """The limit laws of the named tests also need each group to have a clear mean direction."""
     directed = min(ranking.resultants) ** 2 * min(map(len, groups)) >= 8
     return directed and limit_holds(scores, groups)
 
 
-def _moved(ranking: Ranking) -> Floats:
+def _moved(ranking: Ranks) -> Floats:
     manifold = ranking.manifold
     return fisher_quantiles(manifold, manifold.lattice(ranking.n), ranking.concentrations(_MOST))
 

@@ -8,12 +8,11 @@ from typing import Any
 
 import numpy as np
 
-from .._base import Floats, Ints, as_numbers
+from .._base import Floats, Ints, Nearby, as_numbers
 from .._geometry import Manifold, Points, check_points, torus
-from .._quantiles.nearby import Nearby
 from ..distributions import Distribution
 from .harmonics import degree_for
-from .ranking import Ranking
+from .ranks import Ranks
 
 _BLOCK = 200_000
 
@@ -79,7 +78,7 @@ class NullRanks:
     """The null's F₀ as scores: a point takes those of the nearest of many transported draws."""
 
     def __init__(self, manifold: Manifold, draws: Floats, degree: int) -> None:
-        self.scores = Ranking(manifold, draws).scores(degree)
+        self.scores = Ranks(manifold, draws).scores(degree)
         self._tree = Nearby(draws)
 
     @staticmethod

@@ -3,8 +3,7 @@
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, ClassVar
 
-from .._base import Floats, draw
-from .._quantiles.summary import Summary, summarize
+from .._base import Floats, Summary, draw, summarize
 from .laws import SMALLEST_PVALUE
 
 if TYPE_CHECKING:

@@ -6,9 +6,8 @@ from typing import Any
 import numpy as np
 
 from .._base import Bools, Floats, Seed, as_numbers
-from .._geometry import Manifold, Points, check_points, sphere
-from .._quantiles import Frame
-from .._quantiles.summary import describe_point
+from .._geometry import Manifold, Points, check_points, describe_point, sphere
+from .._ranking import Frame
 from .harmonics import degree_for, harmonic_counts, squared_sums
 from .images import poles
 from .independence import TIERS, tiered

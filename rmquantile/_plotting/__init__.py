@@ -3,5 +3,9 @@
 from . import regression as regression
 from . import results as results
 from .api import plot
+from .axis import Axis
+from .figures import entries
+from .scene import Mark, Scene
+from .sheet import Sheet
 
-__all__ = ["plot"]
+__all__ = ["Axis", "Mark", "Scene", "Sheet", "entries", "plot", "regression", "results"]

@@ -6,8 +6,7 @@ from fractions import Fraction
 import numpy as np
 
 from .._base import Floats
-from .._geometry import Angle
-from .._geometry.charts import wrap
+from .._geometry import Angle, wrap
 
 _TITLES = {"degrees": "°", "radians": "rad", "hours": "h"}
 # Numbers of ticks in a turn that give round values in each unit.

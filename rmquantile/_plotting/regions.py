@@ -7,7 +7,8 @@ import numpy as np
 
 from .._base import Floats, check_choice, check_count, check_levels
 from .._geometry import Points
-from .._quantiles import Quantiles, Regions, make_grid
+from .._quantiles import Quantiles, Regions
+from .._ranking import make_grid
 from .colors import DATA, GROUPS, INK, ramp, tint, to_rgb
 from .marks import (
     counted_dots,

@@ -8,9 +8,7 @@ import numpy as np
 from .._base import Floats, check_choice, draw
 from .._geometry import Points
 from .._quantiles import Regions
-from .._regression import QuantileRegression
-from .._regression.covariates import Covariates
-from .._regression.weights import rows_of
+from .._regression import Covariates, QuantileRegression, rows_of
 from .api import needs_matrix, plot_regions
 from .axis import Axis, number, round_step
 from .bands import bands_scene

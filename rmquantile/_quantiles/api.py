@@ -5,17 +5,22 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from .._base import Floats, Ints, Seed
-from .._geometry import Points, check_points, complete_rows
-from .center import check_center, read_center
+from .._base import Floats, Ints, Seed, Summary, realign, summarize
+from .._geometry import Points, check_points, complete_rows, describe_point
+from .._ranking import (
+    MIN_POINTS,
+    Frame,
+    Grid,
+    Layout,
+    Ranking,
+    check_center,
+    make_grid,
+    read_center,
+)
+from .._storage import Archive, File, points_entry, reads, write
+from .._transport import Plan
 from .fit import Fit, two_steps
-from .frame import Frame
-from .grid import MIN_POINTS, Grid, make_grid
-from .matching import Plan
-from .regions import Regions, spread_out
-from .roles import Layout
-from .storage import Archive, File, points_entry, reads, write
-from .summary import Summary, describe_point, summarize
+from .regions import Regions
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -77,10 +82,11 @@ def quantiles(
     layout, generator = Layout.of(y.manifold, regions), np.random.default_rng(rng)
     theta = check_center(center, y.manifold)
     grid = make_grid(layout.in_order()[0], n, n_rings, n_rays)
-    fit, matching = two_steps(layout, theta, y.vectors[keep], grid)
-    dealt = matching.deal(generator)
-    fit = replace(fit, plan=_whole(matching.inverse, dealt))
-    return Quantiles(fit, y, matching.inverse, dealt)
+    fit = two_steps(layout, theta, y.vectors[keep], grid)
+    dealt = fit.ranking.deal(generator)
+    inverse = fit.ranking.inverse
+    fit = replace(fit, ranking=replace(fit.ranking, plan=_whole(inverse, dealt)))
+    return Quantiles(fit, y, inverse, dealt)
 
 
 def _whole(distinct: Ints, dealt: Ints) -> Plan:
@@ -114,7 +120,7 @@ class Quantiles(Regions):
     @property
     def ranks(self) -> np.ndarray:
         """Each row's ring, or 0 at the centre (Definition 3.1); floats if rows were omitted."""
-        return spread_out(self._keep, self._fit.grid.ranks[self._dealt])
+        return realign(self._keep, self._fit.grid.ranks[self._dealt])
 
     @property
     def signs(self) -> Floats:
@@ -129,17 +135,17 @@ class Quantiles(Regions):
             sense * signs[:, s] @ [[-pole[s][1]], [pole[s][0]]] if p == 1 else signs[:, s]
             for p, s, sense in zip(manifold.dims, manifold.slices, self._senses(), strict=True)
         ]
-        return spread_out(self._keep, np.hstack(parts) + 0.0)
+        return realign(self._keep, np.hstack(parts) + 0.0)
 
     @property
     def levels(self) -> Floats:
         """Each row's level, rank / (n_rings + 1). Tied rows share the mean of theirs."""
-        return spread_out(self._keep, self._calibrated(self._fit.levels)[self._distinct])
+        return realign(self._keep, self._calibrated(self._fit.levels)[self._distinct])
 
     @property
     def images(self) -> Points:
         """Each row's grid point, F(y). Tied rows share one point, at their common level."""
-        return self._points(spread_out(self._keep, self._fit.images[self._distinct]))
+        return self._points(realign(self._keep, self._fit.images[self._distinct]))
 
     def to_frame(self) -> "DataFrame":
         """Return a pandas table of each row's coordinates, rank, level, sign and image.
@@ -271,7 +277,9 @@ def _read(archive: Archive) -> Quantiles:
     archive.require(np.allclose(points[distinct], vectors @ axes), "points")
     archive.require(len(np.unique(dealt)) == n, "dealt")
     center = read_center(header["center"], manifold)
-    fit = Fit(layout, center, grid, Frame(axes), points, _whole(distinct, dealt), n)
+    fit = Fit(
+        layout, center, grid, Ranking(Frame(axes), points, distinct, _whole(distinct, dealt)), n
+    )
     result = Quantiles(fit, data, distinct, dealt)
     held_out = archive.vectors("held_out", manifold)
     return result.calibrate(data.with_vectors(held_out)) if len(held_out) else result

@@ -4,9 +4,8 @@ from collections.abc import Callable
 
 import numpy as np
 
-from .._base import Floats, Ints
+from .._base import Floats, Ints, weighted_quantiles
 from .._geometry import Manifold
-from .landscape import weighted_quantiles
 from .level import LevelFunction
 
 _LINES_NEAR_DATA = 130

@@ -1,18 +1,14 @@
 """A plan onto the grid, and what follows from it. Everything here is in the frame."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
-from .._base import Floats, Ints
+from .._base import Floats, Ints, Nearby, group_sums
 from .._geometry import frechet_mean
-from .center import Center, centered_frame
-from .frame import Frame
-from .grid import Grid
-from .matching import Matching, Plan, group_sums, match
-from .nearby import Nearby
-from .roles import Layout
+from .._ranking import Center, Frame, Grid, Layout, Ranking, centered_frame, rank
+from .._transport import Plan
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,10 +22,20 @@ class Fit:
     layout: Layout
     center: Center
     grid: Grid
-    frame: Frame
-    points: Floats
-    plan: Plan
+    ranking: Ranking
     size: float
+
+    @property
+    def frame(self) -> Frame:
+        return self.ranking.frame
+
+    @property
+    def points(self) -> Floats:
+        return self.ranking.points
+
+    @property
+    def plan(self) -> Plan:
+        return self.ranking.plan
 
     @cached_property
     def shares(self) -> Floats:
@@ -40,14 +46,14 @@ class Fit:
     def levels(self) -> Floats:
         """The mean level of the grid points that each distinct point goes to."""
         # Averaging whole ranks gives exactly r / (n_rings + 1) to a point on a single ring.
-        return self.plan.average(self.grid.ranks).round(9) / (self.grid.n_rings + 1)
+        return self.ranking.average(self.grid.ranks).round(9) / (self.grid.n_rings + 1)
 
     @cached_property
     def images(self) -> Floats:
         """The mean of the grid points that each distinct point goes to, moved to its level."""
         layout = self.grid.layout
         # The trace of the pole decides where the grid points cancel.
-        means = self.plan.average(self.grid.vectors) + 1e-13 * layout.pole
+        means = self.ranking.average(self.grid.vectors) + 1e-13 * layout.pole
         return layout.slide(layout.manifold.normalize(means), self.levels)
 
     @cached_property
@@ -84,7 +90,7 @@ def two_steps(
     vectors: Floats,
     grid: Grid,
     weights: Floats | None = None,
-) -> tuple[Fit, Matching]:
+) -> Fit:
     """Put the grid's pole at F(θ) (Step 1), and transport the sample to the grid (Step 2).
 
     The grid is one for the sorted layout, ``layout.in_order()``.
@@ -93,10 +99,10 @@ def two_steps(
     vectors = vectors @ sorting
     theta = center if isinstance(center, str) else center @ sorting
 
-    def step_one(distinct: Floats, totals: np.ndarray) -> Frame:
-        return centered_frame(standard, distinct, totals / totals.sum(), theta)
+    def step_one(distinct: Floats, shares: Floats) -> Frame:
+        return centered_frame(standard, distinct, shares, theta)
 
-    matching = match(standard.manifold, vectors, grid.vectors, weights, frame_of=step_one)
+    ranking = rank(standard.manifold, vectors, grid.vectors, weights, frame_of=step_one)
     size = len(vectors) if weights is None else weights.sum() ** 2 / (weights @ weights)
-    frame = Frame(sorting @ matching.frame.axes)
-    return Fit(layout, center, grid, frame, matching.points, matching.plan, size), matching
+    frame = Frame(sorting @ ranking.frame.axes)
+    return Fit(layout, center, grid, replace(ranking, frame=frame), size)

@@ -7,12 +7,9 @@ nodes are unusually far away. The potentials play no part, since they are not un
 
 import numpy as np
 
-from .._base import Floats, Ints
+from .._base import Floats, Ints, Nearby, group_sums, taper, weighted_quantiles
 from .._geometry import Manifold
-from .grid import even_points
-from .matching import group_sums
-from .nearby import Nearby, taper
-from .roles import Layout
+from .._ranking import Layout
 
 _LLOYD_STEPS = 3
 # Sparsity is the root mean square distance to the nearest mass of this many average nodes.
@@ -89,13 +86,6 @@ class Landscape:
         return images, levels, sparsity
 
 
-def weighted_quantiles(values: Floats, weights: np.ndarray, probabilities: Floats) -> Floats:
-    """Interpolate between the values, each of which stands in the middle of its own weight."""
-    order = np.argsort(values)
-    middles = (weights[order].cumsum() - weights[order] / 2) / weights.sum()
-    return np.interp(probabilities, middles, values[order])
-
-
 def _local_metric(manifold: Manifold, points: Floats, shares: Floats, cells: Ints) -> Floats:
     """Return the linear map that makes the average cell round, by stretching its thin axes."""
     offsets = points - _means(cells, shares, points)[cells]
@@ -118,7 +108,7 @@ def _means(cells: Ints, shares: Floats, values: Floats) -> Floats:
 
 def _grid_cells(manifold: Manifold, images: Floats, count: int) -> Ints:
     """Group points whose images are close: cells of even mass, without any random choice."""
-    return _nearest_cells(even_points(manifold, count), images)
+    return _nearest_cells(manifold.lattice(count), images)
 
 
 def _nearest_cells(centers: Floats, points: Floats) -> Ints:

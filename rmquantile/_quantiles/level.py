@@ -2,10 +2,9 @@
 
 import numpy as np
 
-from .._base import Floats, Ints
+from .._base import Floats, Ints, Nearby, by_block, taper
 from .fit import Fit, two_steps
 from .landscape import Landscape
-from .nearby import Nearby, by_block, taper
 from .uniform import Twins, UniformScale
 
 # An observation keeps its own level out to this fraction of the way to its nearest neighbour.
@@ -75,6 +74,6 @@ class LevelFunction:
     def _scores_from_new_plan(self, shares: Floats, rows: Ints) -> Floats:
         fit, used = self.fit, shares > 0
         center = fit.center if isinstance(fit.center, str) else fit.frame.apply(fit.center)
-        other, _ = two_steps(self.layout, center, fit.points[used], fit.grid, shares[used])
+        other = two_steps(self.layout, center, fit.points[used], fit.grid, shares[used])
         rest = Landscape(self.layout, other.points, other.shares, other.images, self._size)
         return rest(other.frame.apply(fit.points[rows]))[1]

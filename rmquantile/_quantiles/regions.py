@@ -6,9 +6,9 @@ from typing import Any, Self
 
 import numpy as np
 
-from .._base import Bools, Floats, check_levels, draw
+from .._base import Bools, Floats, check_level, draw, realign
 from .._geometry import Manifold, Points, check_points, complete_rows
-from .conformal import Conformal
+from .._regions import Conformal
 from .contours import Mesh
 from .fit import Fit
 from .level import LevelFunction
@@ -104,7 +104,7 @@ class Regions:
         array([0.2, 0.7, 1. ])
         """
         keep, points = self._enter(new, "new", nan_policy)
-        return spread_out(keep, self._calibrated(self._function.levels(points)))
+        return realign(keep, self._calibrated(self._function.levels(points)))
 
     def contains(self, new: Points, level: float, *, nan_policy: str = "raise") -> Bools:
         """Return whether each point lies in the region of this probability: ``level(new) ≤ level``.
@@ -136,7 +136,7 @@ class Regions:
         array([90.])
         """
         keep, points = self._enter(new, "new", nan_policy)
-        return self._points(spread_out(keep, self._function.images(points)))
+        return self._points(realign(keep, self._function.images(points)))
 
     def ppf(self, u: Points, *, nan_policy: str = "raise") -> Points:
         """Return the quantile function Q of §3.1: the observation whose image is nearest to `u`.
@@ -158,7 +158,7 @@ class Regions:
                 "use contour()."
             )
         keep, images = self._enter(u, "u", nan_policy)
-        return self._points(spread_out(keep, self._fit.quantiles_at(images)))
+        return self._points(realign(keep, self._fit.quantiles_at(images)))
 
     def contour(self, level: float) -> list[Points]:
         """Return the boundary of the region of this probability, in pieces, largest first.
@@ -249,20 +249,3 @@ class Regions:
 
     def _calibrated(self, levels: Floats) -> Floats:
         return self._conformal(levels) if self._conformal else levels
-
-
-def check_level(level: Any) -> float:
-    """Return one probability."""
-    levels = check_levels(level)
-    if levels.size != 1:
-        raise ValueError(f"level must be one probability, not {levels.size:,} of them.")
-    return float(levels.item())
-
-
-def spread_out(keep: Bools, values: np.ndarray) -> np.ndarray:
-    """Put the values of the kept rows back in line with the input, with NaN for the others."""
-    if keep.all():
-        return values
-    aligned = np.full((len(keep), *values.shape[1:]), np.nan)
-    aligned[keep] = values
-    return aligned

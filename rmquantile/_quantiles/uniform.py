@@ -4,10 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from .._base import Floats, Ints
-from .landscape import weighted_quantiles
-from .matching import oblique
-from .nearby import Nearby
+from .._base import Floats, Ints, Nearby, oblique, weighted_quantiles
 
 #: Fits to other shares of the same points, and returns the scores of the given rows.
 Refit = Callable[[Floats, Ints], Floats]

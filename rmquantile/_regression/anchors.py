@@ -2,9 +2,7 @@
 
 import numpy as np
 
-from .._base import Floats, Ints
-from .._quantiles.matching import oblique
-from .._quantiles.nearby import Nearby
+from .._base import Floats, Ints, Nearby, oblique
 from .weights import Neighbours
 
 MOST_ANCHORS = 200

@@ -7,10 +7,8 @@ import numpy as np
 
 from .._base import Floats, Seed, as_numbers, check_choice, check_count
 from .._geometry import Points, check_points, complete_rows
-from .._quantiles import Layout
-from .._quantiles.center import check_center, read_center
-from .._quantiles.grid import MIN_POINTS
-from .._quantiles.storage import Archive, reads
+from .._ranking import MIN_POINTS, Layout, check_center, read_center
+from .._storage import Archive, reads
 from .covariates import Covariates, Ruler
 from .local import Recipe
 from .model import QuantileRegression

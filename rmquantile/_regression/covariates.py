@@ -8,7 +8,7 @@ import numpy as np
 
 from .._base import Bools, Floats, as_numbers, column_names
 from .._geometry import Manifold, Points
-from .._quantiles import find_frame
+from .._ranking import find_frame
 
 MAX_COVARIATES = 50
 

@@ -5,12 +5,10 @@ from dataclasses import dataclass
 from itertools import islice
 from typing import Any, TypeVar
 
-from .._base import Floats, Progress, check_count
+from .._base import Floats, Progress, check_count, effective_size
 from .._geometry import Points
-from .._quantiles import Layout, Regions, make_grid
-from .._quantiles.center import Center
-from .._quantiles.fit import Fit, two_steps
-from .._quantiles.grid import MIN_POINTS, grid_shape
+from .._quantiles import Fit, Regions, two_steps
+from .._ranking import MIN_POINTS, Center, Layout, grid_shape, make_grid
 
 T = TypeVar("T")
 
@@ -50,9 +48,9 @@ class Recipe:
 
     def fit(self, vectors: Floats, weights: Floats) -> Fit:
         """Transport weighted responses to a grid around their own centre."""
-        size = self.grid_size(weights.sum() ** 2 / (weights @ weights))
+        size = self.grid_size(effective_size(weights))
         grid = make_grid(self.layout.in_order()[0], size, self.n_rings, self.n_rays)
-        return two_steps(self.layout, self.center, vectors, grid, weights)[0]
+        return two_steps(self.layout, self.center, vectors, grid, weights)
 
 
 def levels_at(recipe: Recipe, y: Points, weights: Floats, new: Points) -> Floats:

@@ -6,14 +6,12 @@ from typing import Any, Self
 
 import numpy as np
 
-from .._base import Bools, Floats, draw
+from .._base import Bools, Floats, Summary, check_level, draw
 from .._geometry import Manifold, Points, check_points
 from .._quantiles import Regions
-from .._quantiles.conformal import Conformal
-from .._quantiles.grid import MIN_POINTS
-from .._quantiles.regions import check_level
-from .._quantiles.storage import File
-from .._quantiles.summary import Summary
+from .._ranking import MIN_POINTS
+from .._regions import Conformal
+from .._storage import File
 from .anchors import Anchors
 from .covariates import Covariates
 from .local import Recipe, median_at, run

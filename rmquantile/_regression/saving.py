@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from .._geometry import Points
-from .._quantiles.storage import Archive, File, points_entry, write
+from .._storage import Archive, File, points_entry, write
 from .covariates import MAX_COVARIATES, Covariates
 from .local import Recipe
 from .weights import Neighbours

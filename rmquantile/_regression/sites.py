@@ -7,7 +7,7 @@ import numpy as np
 
 from .._base import Ints, RowError, check_choice
 from .._geometry import Points, complete_rows
-from .._quantiles.grid import MIN_POINTS
+from .._ranking import MIN_POINTS
 from .covariates import Covariates
 from .weights import Custom, Neighbours, Window, missing_rows, rows_of
 

@@ -4,8 +4,8 @@ from typing import Any
 
 import numpy as np
 
+from .._base import Summary, summarize
 from .._geometry import Points
-from .._quantiles.summary import Summary, summarize
 from .covariates import Covariates
 from .local import Recipe
 from .weights import Custom, Neighbours

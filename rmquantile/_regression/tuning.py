@@ -13,13 +13,9 @@ from typing import TypeVar
 
 import numpy as np
 
-from .._base import Floats, Ints
+from .._base import Floats, Ints, group_sums, tree_cells, weighted_quantiles
 from .._geometry import merge_ties
-from .._quantiles import Layout
-from .._quantiles.center import frame_at_center
-from .._quantiles.landscape import weighted_quantiles
-from .._quantiles.matching import group_sums
-from .._quantiles.nearby import tree_cells
+from .._ranking import Layout, frame_at_center
 from .covariates import Ruler
 from .weights import fewest_rows, kernel
 

@@ -8,11 +8,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from .._base import Bools, Floats, Ints, as_numbers
+from .._base import Bools, Floats, Ints, Nearby, as_numbers, effective_size, weighted_quantiles
 from .._geometry import Points, merge_ties
-from .._quantiles.grid import MIN_POINTS
-from .._quantiles.landscape import weighted_quantiles
-from .._quantiles.nearby import Nearby
+from .._ranking import MIN_POINTS
 from .covariates import Ruler
 
 # Distances this close count as equal: the hours 11 and 13 are equally far from 12.
@@ -31,7 +29,7 @@ class Window(NamedTuple):
     @property
     def size(self) -> float:
         """The effective number of rows, (Σw)² / Σw²."""
-        return float(self.weights.sum() ** 2 / (self.weights @ self.weights))
+        return effective_size(self.weights)
 
 
 def fewest_rows(n: int) -> int:

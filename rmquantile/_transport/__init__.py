@@ -1,7 +1,8 @@
 """Exact optimal transport on products of spheres."""
 
 from .api import transport
+from .plans import Plan
 from .result import Transport
 from .solve import solve
 
-__all__ = ["Transport", "solve", "transport"]
+__all__ = ["Plan", "Transport", "solve", "transport"]

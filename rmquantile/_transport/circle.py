@@ -6,8 +6,8 @@ offset gives a plan whose cost is convex in the offset, so bisection on the slop
 
 import numpy as np
 
-from .._base import Floats, Ints
-from .plans import Plan, Solution, inverse_permutation, staircase
+from .._base import Floats, Ints, inverse_permutation
+from .plans import Plan, Solution, staircase
 
 _TURN = 2 * np.pi
 

@@ -1,11 +1,11 @@
-"""Plans with whole-number masses, in which every sum is exact."""
+"""Plans, and the whole-number masses in which the solvers keep every sum exact."""
 
 from math import gcd
 from typing import NamedTuple
 
 import numpy as np
 
-from .._base import Floats, Ints
+from .._base import Floats, Ints, inverse_permutation
 
 # Weights with no small common unit are rounded to this many parts of the whole.
 _PARTS = 1 << 60
@@ -16,7 +16,7 @@ class Plan(NamedTuple):
 
     rows: Ints
     columns: Ints
-    mass: Ints
+    mass: np.ndarray
 
     def transposed(self) -> "Plan":
         return Plan(self.columns, self.rows, self.mass)
@@ -92,13 +92,6 @@ def split_rows(plan: Plan, groups: Ints, masses: Ints) -> Plan:
     members, entries = groups.argsort(kind="stable"), plan.rows.argsort(kind="stable")
     poured = staircase(masses[members], plan.mass[entries])
     return Plan(members[poured.rows], plan.columns[entries[poured.columns]], poured.mass)
-
-
-def inverse_permutation(order: Ints) -> Ints:
-    """Return the place of each index in `order`."""
-    places = np.empty_like(order)
-    places[order] = np.arange(len(order))
-    return places
 
 
 def group_masses(groups: Ints, masses: Ints) -> Ints:

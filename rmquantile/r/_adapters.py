@@ -6,9 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from .._base import as_numbers, check_count
+from .._base import as_numbers, check_count, check_level
 from .._geometry import Points, check_points, circle, decinc, latlon, torus
-from .._quantiles.regions import check_level
 from ._angles import in_degrees, named, restate
 from ._figures import figure
 from ._outbound import RValue

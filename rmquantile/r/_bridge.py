@@ -10,7 +10,7 @@ import numpy as np
 
 from .._base import Floats
 from .._geometry import Points, circle, sphere, torus
-from .._quantiles import load
+from .._storage import load
 from ._angles import restate
 from ._inbound import Parts, from_parts
 from ._outbound import RValue, key_of, to_parts

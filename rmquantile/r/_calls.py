@@ -11,9 +11,9 @@ import rmquantile
 from .. import distributions
 from .._base import RowError, check_count
 from .._geometry import Points
-from .._quantiles import Regions, load
-from .._regression import QuantileRegression
-from .._regression.covariates import Covariates
+from .._quantiles import Regions
+from .._regression import Covariates, QuantileRegression
+from .._storage import load
 from ._adapters import FUNCTIONS, METHODS
 from ._angles import check_conventions
 from ._callbacks import as_null

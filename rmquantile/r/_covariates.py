@@ -3,8 +3,7 @@
 from typing import Any
 
 from .._geometry import Points
-from .._regression import QuantileRegression
-from .._regression.covariates import Covariates
+from .._regression import Covariates, QuantileRegression
 from ._angles import check_conventions
 from ._inbound import Parts, from_parts, strings
 

@@ -5,10 +5,7 @@ from typing import Any
 import numpy as np
 
 from .._base import draw
-from .._plotting.axis import Axis
-from .._plotting.figures import entries
-from .._plotting.scene import Mark, Scene
-from .._plotting.sheet import Sheet
+from .._plotting import Axis, Mark, Scene, Sheet, entries
 
 Scenes = dict[tuple[int, int], Scene]
 

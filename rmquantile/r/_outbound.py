@@ -16,12 +16,11 @@ from typing import Any
 
 import numpy as np
 
+from .._base import Summary
 from .._geometry import Manifold, Points
 from .._inference import TestResult
 from .._quantiles import Quantiles, Regions
-from .._quantiles.summary import Summary
-from .._regression import QuantileRegression
-from .._regression.covariates import Covariates
+from .._regression import Covariates, QuantileRegression
 from .._transport import Transport
 from ..distributions import Distribution, ProductFamily, RegressionModel
 from ._angles import circular_attributes

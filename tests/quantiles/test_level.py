@@ -6,7 +6,7 @@ from scipy.optimize import linprog
 from scipy.stats import kstest
 
 import rmquantile as rq
-from rmquantile._quantiles import center, matching
+from rmquantile._ranking import ranking
 from rmquantile.distributions import paper_model
 
 CASES = [((1,), "caps"), ((2,), "caps"), ((2,), "strips"), ((1, 1), "caps"), ((2, 1), "strips")]
@@ -46,8 +46,7 @@ def test_levels_do_not_depend_on_the_solver(lopsided, monkeypatch, step):
     y = rq.torus(np.round(degrees[:40] / step) * step, units="degrees")
     new = rq.torus(degrees[40:], units="degrees")
     ours = rq.quantiles(y).level(new)
-    monkeypatch.setattr(matching, "solve", simplex)
-    monkeypatch.setattr(center, "solve", simplex)
+    monkeypatch.setattr(ranking, "solve", simplex)
     np.testing.assert_allclose(rq.quantiles(y).level(new), ours, atol=1e-8)
 
 

@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..._base import Floats, Ints
+from ..._base import Floats, Ints, inverse_permutation
 from ..._geometry import Manifold, merge_ties
-from ..plans import Plan, Solution, inverse_permutation, split, split_rows
+from ..plans import Plan, Solution, split, split_rows
 from .arcs import Arcs
 from .compiled import kernel
 from .costs import factor_edges, flatten, pair_cost

@@ -4,7 +4,7 @@ import numpy as np
 
 from .._base import Floats
 from .._geometry import Manifold, frechet_mean
-from .._quantiles import Frame, find_frame, match
+from .._ranking import Frame, find_frame, rank
 from .harmonics import degree_for
 from .images import lattice_scores
 from .scores import Scores
@@ -15,7 +15,7 @@ CONCENTRATED = 0.45
 _CENTERED = 0.2
 
 
-class Ranking:
+class Ranks:
     """A sample matched to the lattice, in a frame taken from its rows.
 
     A factor's pole is its Fréchet mean, which keeps the lattice's antipode clear of concentrated
@@ -24,35 +24,32 @@ class Ranking:
 
     def __init__(self, manifold: Manifold, vectors: Floats) -> None:
         self.manifold, self.n = manifold, len(vectors)
-        self._matching = match(manifold, vectors, manifold.lattice(self.n), frame_of=self._frame_of)
-        self.frame = self._matching.frame
-        mean = self._matching.weights @ self._matching.points / self.n
+        self._ranking = rank(manifold, vectors, manifold.lattice(self.n), frame_of=self._frame_of)
+        self.frame = self._ranking.frame
+        mean = self._ranking.shares @ self._ranking.points
         #: Each factor's mean resultant length, in the frame's order of the factors.
         self.resultants = [float(np.linalg.norm(mean[s])) for s in manifold.slices]
-        self.tied = len(self._matching.points) < self.n
+        self.tied = len(self._ranking.points) < self.n
         #: Each row's place in the tables that `carry` returns.
         self.index = (
-            self._matching.inverse if self.tied else self._matching.deal(np.random.default_rng(0))
+            self._ranking.inverse if self.tied else self._ranking.deal(np.random.default_rng(0))
         )
 
-    def _frame_of(self, distinct: Floats, counts: np.ndarray) -> Frame:
-        manifold, weights = self.manifold, counts.astype(np.float64)
-        mean = weights @ distinct / self.n
+    def _frame_of(self, distinct: Floats, shares: Floats) -> Frame:
+        manifold, mean = self.manifold, shares @ distinct
         pole = manifold.normalize(mean)
         for p, s in zip(manifold.dims, manifold.slices, strict=True):
             if np.linalg.norm(mean[s]) >= CONCENTRATED:
-                pole[s] = frechet_mean(Manifold((p,)), distinct[:, s], weights)
-        return find_frame(manifold, distinct, weights, pole=pole)
+                pole[s] = frechet_mean(Manifold((p,)), distinct[:, s], shares)
+        return find_frame(manifold, distinct, shares, pole=pole)
 
     def carry(self, table: Floats) -> Floats:
         """Turn scores of the lattice into a table for `index`; tied rows share their average."""
-        if not self.tied:
-            return table
-        return self._matching.transport.plan @ table * (self.n / self._matching.weights)[:, None]
+        return self._ranking.average(table) if self.tied else table
 
     def images(self, rng: np.random.Generator) -> Floats:
         """Return each row's lattice point, outside the frame; tied rows get theirs at random."""
-        return self.frame.invert(self.manifold.lattice(self.n)[self._matching.deal(rng)])
+        return self.frame.invert(self.manifold.lattice(self.n)[self._ranking.deal(rng)])
 
     def concentrations(self, most: float) -> tuple[float, ...]:
         """Return each factor's κ, rounded to p times a power of 2 that is at most `most`.

@@ -2,10 +2,6 @@
 
 from collections.abc import Sequence
 
-import numpy as np
-
-from .._geometry import Points
-
 
 class Summary(str):
     """Text that shows itself as it is, at a prompt and in a notebook."""
@@ -23,9 +19,3 @@ def summarize(title: str, facts: dict[str, str], *table: Sequence[str]) -> Summa
         rows = (zip(row, widths, strict=True) for row in table)
         lines += ["", *("  ".join(cell.rjust(size) for cell, size in row) for row in rows)]
     return Summary("\n".join(lines))
-
-
-def describe_point(point: Points) -> str:
-    """Write one point in its own coordinates."""
-    pairs = zip(point.names, np.round(point.columns[0], 10) + 0.0, strict=True)
-    return ", ".join(f"{name} = {value:.5g}" for name, value in pairs)

@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from .._base import Floats, Ints, check_count
+from .._base import Floats, Ints, check_count, kronecker
 from .._geometry import Manifold
-from .roles import Layout
+from .layout import Layout
 
 MIN_POINTS = 3
 
@@ -101,12 +101,6 @@ def _build(layout: Layout, n: int, n_rings: int, n_rays: int) -> Grid:
 _remembered = lru_cache(maxsize=32)(_build)
 
 
-@lru_cache(maxsize=64)
-def even_points(manifold: Manifold, count: int) -> Floats:
-    """Return the manifold's lattice, which many small fits in a row ask for."""
-    return manifold.lattice(count)
-
-
 def _rays(layout: Layout, count: int) -> Floats:
     """Return one point on each ray. In two dimensions they are equispaced along a contour.
 
@@ -115,7 +109,7 @@ def _rays(layout: Layout, count: int) -> Floats:
     on the other, and what is left of it is the first coordinate within the face.
     """
     manifold, faces = layout.manifold, layout.constrained
-    cube = _spread_evenly(count, max(manifold.dim - 1, 1))
+    cube = kronecker(count, max(manifold.dim - 1, 1))
     turns, along = np.divmod(cube[:, 0] * 2 * len(faces), 1)
     sides, numbers = np.divmod(turns.astype(int), len(faces))
     # Neighbouring faces run in opposite senses, as the sides of a square do.
@@ -146,7 +140,7 @@ def _has_sides(layout: Layout, k: int) -> bool:
 def _central_points(layout: Layout, count: int) -> Floats:
     """Spread points over M₀; in order along it, if it is a curve."""
     manifold = layout.manifold
-    coordinates = iter(_spread_evenly(count, max(layout.median_dim, 1)).T)
+    coordinates = iter(kronecker(count, max(layout.median_dim, 1)).T)
     points = np.zeros((count, manifold.width))
     for role, p, s in zip(layout.roles, manifold.dims, manifold.slices, strict=True):
         if role == "pole":
@@ -156,14 +150,3 @@ def _central_points(layout: Layout, count: int) -> Floats:
             cube = np.column_stack([next(coordinates) for _ in range(q)])
             points[:, s.stop - q - 1 : s.stop] = Manifold((q,)).from_unit_cube(cube)
     return points
-
-
-def _spread_evenly(count: int, dim: int) -> Floats:
-    """Return a Kronecker set in the unit cube, whose first coordinate is equispaced.
-
-    Its steps are the golden ratio and square roots of primes. Unlike the powers of one number,
-    these stay unrelated when there are many dimensions and few points.
-    """
-    primes = [k for k in range(2, 6 * dim) if k != 5 and all(k % j for j in range(2, k))]
-    steps = np.array([1 / max(count, 1), (1 + 5**0.5) / 2, *np.sqrt(primes)])[:dim]
-    return np.outer(np.arange(count) + 0.5, steps) % 1

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from scipy.stats import kstest
 
 from rmquantile import Manifold
-from rmquantile._quantiles import Layout, make_grid
+from rmquantile._ranking import Layout, make_grid
 
 LAYOUTS = [
     Layout.of(Manifold(dims), regions)

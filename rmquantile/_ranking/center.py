@@ -4,14 +4,11 @@ from typing import Any
 
 import numpy as np
 
-from .._base import Floats, check_choice
+from .._base import Floats, Nearby, check_choice, group_means, group_sums, taper, tree_cells
 from .._geometry import Manifold, Points, check_points, frechet_mean
-from .._transport import solve
 from .frame import Frame, find_frame
-from .grid import even_points
-from .matching import Plan, group_sums, nudged
-from .nearby import Nearby, taper, tree_cells
-from .roles import Layout
+from .layout import Layout
+from .ranking import plan_onto
 
 Center = str | Floats
 
@@ -91,9 +88,9 @@ def _step_one(layout: Layout, frame: Frame, points: Floats, shares: Floats) -> F
     manifold = layout.manifold
     count = 2 ** round(np.log2(max(4 * len(points) ** 0.5, 64)))
     cells, masses = _coarsen(manifold, points, shares, count)
-    lattice = even_points(manifold, count)
-    coarse = solve(manifold, cells, nudged(manifold, lattice), masses)
-    images = Plan(coarse.rows, coarse.columns, coarse.mass).average(lattice)
+    lattice = manifold.lattice(count)
+    rows, columns, mass = plan_onto(manifold, cells, masses, lattice)
+    images = group_means(rows, mass, lattice[columns])
     theta = layout.pole
     distances, nearest, radius = Nearby(cells).around(theta[None], 4 * manifold.dim + 4)
     pull = (masses[nearest] * taper(distances, radius))[0]

@@ -1,0 +1,24 @@
+"""The one map behind quantiles, tests and regression: the frame, the grid and the ranking."""
+
+from .center import Center, centered_frame, check_center, frame_at_center, read_center
+from .frame import Frame, find_frame
+from .grid import MIN_POINTS, Grid, grid_shape, make_grid
+from .layout import Layout
+from .ranking import Ranking, rank
+
+__all__ = [
+    "MIN_POINTS",
+    "Center",
+    "Frame",
+    "Grid",
+    "Layout",
+    "Ranking",
+    "centered_frame",
+    "check_center",
+    "find_frame",
+    "frame_at_center",
+    "grid_shape",
+    "make_grid",
+    "rank",
+    "read_center",
+]
