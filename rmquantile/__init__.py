@@ -14,7 +14,8 @@ from ._inference import (
     uniformity_test,
 )
 from ._plotting import plot
-from ._quantiles import Quantiles, Regions, quantiles
+from ._quantiles import QuantileRegions, Quantiles, quantiles
+from ._regions import DensityRegions, Regions, density_regions
 from ._regression import QuantileRegression, quantile_regression
 from ._storage import load
 from ._transport import Transport, transport
@@ -23,8 +24,10 @@ __version__ = "0.1.0"
 
 __all__ = [
     "ComparisonResult",
+    "DensityRegions",
     "Manifold",
     "Points",
+    "QuantileRegions",
     "QuantileRegression",
     "Quantiles",
     "Regions",
@@ -34,6 +37,7 @@ __all__ = [
     "circle",
     "datasets",
     "decinc",
+    "density_regions",
     "distributions",
     "goodness_of_fit_test",
     "independence_test",

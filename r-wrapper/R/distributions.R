@@ -92,6 +92,7 @@ rmq_regression_model <- function(name) {
 #'   `rmq_bivariate_sine`, or an `rmq_product_family()`.
 #' @param ... One family for each independent factor; the sine model takes two. A distribution is
 #'   kept as it is.
+#' @param weights A weight for each row; whole numbers count as repeated rows.
 #' @inheritParams rmq_quantiles
 #' @return `rmq_rvs()` returns points, or a list of `x` and `y` for a regression model. Densities
 #'   are per unit of surface area in radians. `rmq_fit()` returns the distribution of greatest
@@ -128,7 +129,7 @@ rmq_logpdf <- function(model, points) {
 
 #' @rdname rmq_rvs
 #' @export
-rmq_fit <- function(family, points, nan_policy = "raise") {
+rmq_fit <- function(family, points, nan_policy = "raise", weights = NULL) {
   family <- as_family(family)
   forward("fit", of = c("rmq_family", "rmq_product_family"))
 }

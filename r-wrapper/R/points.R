@@ -22,7 +22,8 @@
 #'   one for each column. By default it is read off the data.
 #' @param ... Sets of points with the same number of rows, to be joined side by side; or
 #'   [distributions][rmq_distributions], to be joined as independent factors.
-#' @param points Points on a product.
+#' @param points Points; for `rmq_factor()`, on a product.
+#' @param counts How often each row occurs, as in a table of frequencies.
 #' @param factors The positions of the factors to keep.
 #' @return An `rmq_points` object, with the fields `coordinates`, `vectors` (the factors' unit
 #'   vectors side by side), `names`, `manifold` (the dimension of each factor) and `resolution`.
@@ -34,6 +35,7 @@
 #' rmq_torus(rmq_proteins()[c("phi", "psi")], units = "degrees")
 #' place_and_time <- rmq_product(rmq_latlon(c(10, 20), c(0, 5)), rmq_circle(c(6, 18), "hours"))
 #' rmq_factor(place_and_time, 1)
+#' rmq_repeat(rmq_circle(c(0, 90, 180), "degrees"), c(5, 2, 1))
 #' @name rmq_points
 NULL
 
@@ -88,6 +90,12 @@ rmq_product <- function(...) {
 #' @export
 rmq_factor <- function(points, factors) {
   forward("factor")
+}
+
+#' @rdname rmq_points
+#' @export
+rmq_repeat <- function(points, counts) {
+  forward("repeat")
 }
 
 #' @export

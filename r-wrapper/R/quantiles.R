@@ -2,31 +2,54 @@
 #'
 #' Matches the observations one to one to an evenly spread grid of the same space, at the least
 #' total squared distance (section 3.2 of Hallin and Liu). An observation's rank is the ring of its
-#' grid point, and ranks are distribution-free. Regions are ordered from the centre outwards; they
-#' are not highest-density regions.
+#' grid point, and ranks are distribution-free. Regions are ordered from the centre outwards; for
+#' the densest places first, see [rmq_density_regions()].
 #'
 #' @param y At least three [points][rmq_points], or a `circular` object.
 #' @param regions `"caps"` nest around a point. `"strips"` nest around the equator of the first
-#'   factor. A vector gives each factor one of the roles `"pole"`, `"equator"` and `"free"`.
-#' @param center What the regions nest around: the Fréchet `"mean"`, the `"mode"`, or one point.
+#'   factor, and `"bands"` around the caps' contour of level 1/2. A vector gives each factor one of
+#'   the roles `"pole"`, `"equator"` and `"free"`.
+#' @param center What the regions nest around: the `"median"`, which strays hardly move; the Fréchet
+#'   `"mean"`, as in the paper; the `"mode"`; or one point.
+#' @param weights A sampling weight for each row. Rows of weight zero get `NA` in the results. For a
+#'   table of frequencies, [rmq_repeat()] also tells how many observations there are.
 #' @param n_rings,n_rays The shape of the grid. By default both suit the number of points.
 #' @param rng A whole number, which gives the same result as that seed in Python. By default it is
 #'   drawn from R's generator, so [set.seed()] works.
 #' @param nan_policy With `"raise"`, missing values are an error that names their rows. With
 #'   `"omit"` those rows are left out, and get `NA` in results that have one value for each row.
-#' @return An `rmq_quantiles` object. `ranks`, `signs`, `levels` and `images` have one row for each
-#'   row of `data`; `median` holds points. It has the methods `summary()`, `as.data.frame()`,
-#'   `tidy()`, [predict()][rmq_level] and [plot()][rmq_plots], and survives [saveRDS()].
+#' @return An `rmq_quantiles` object. `ranks`, `signs`, `tangent_signs`, `levels` and `images` have
+#'   one row for each row of `data`; `median` holds points. It has the methods `summary()`,
+#'   `as.data.frame()`, `tidy()`,
+#'   [predict()][rmq_level] and [plot()][rmq_plots], and survives [saveRDS()].
 #' @seealso [rmq_level()] for new points, contours and calibration.
 #' @examplesIf rmq_ready()
 #' sites <- subset(rmq_palaeomagnetic_sites(), polarity == "normal")
 #' q <- rmq_quantiles(rmq_decinc(sites$dec, sites$inc))
 #' summary(q)
-#' sites$site[q$levels == max(q$levels)]
+#' sites$site[predict(q) > 0.95]
 #' @export
-rmq_quantiles <- function(y, regions = "caps", center = "mean", n_rings = NULL, n_rays = NULL,
-                          rng = NULL, nan_policy = "raise") {
+rmq_quantiles <- function(y, regions = "caps", center = "median", n_rings = NULL, n_rays = NULL,
+                          rng = NULL, nan_policy = "raise", weights = NULL) {
   forward("quantiles")
+}
+
+#' Regions that take the densest places first
+#'
+#' Finds the smallest regions that hold each probability, as on a Ramachandran plot. They have no
+#' centre, and give no ranks or signs; for those, see [rmq_quantiles()].
+#'
+#' @inheritParams rmq_quantiles
+#' @param weights A sampling weight for each row.
+#' @return An `rmq_density_regions` object, whose `mode` is the densest row. It has the methods
+#'   `summary()`, [predict()][rmq_level] and [plot()][rmq_plots], and survives [saveRDS()].
+#' @examplesIf rmq_ready()
+#' d <- rmq_density_regions(rmq_torus(rmq_proteins()[1:1000, c("phi", "psi")], "degrees"))
+#' summary(d)
+#' rmq_contains(d, rmq_torus(c(-63, -42), "degrees"), 0.9)
+#' @export
+rmq_density_regions <- function(y, weights = NULL, nan_policy = "raise") {
+  forward("density_regions")
 }
 
 #' @export
@@ -64,7 +87,8 @@ tidy.rmq_result <- function(x, ...) {
 #'
 #' The file is a versioned `.npz` that holds no code. Within R, [saveRDS()] works as well.
 #'
-#' @param fit A result of [rmq_quantiles()] or [rmq_quantile_regression()].
+#' @param fit A result of [rmq_quantiles()], [rmq_density_regions()] or
+#'   [rmq_quantile_regression()].
 #' @param path The file. If writing fails, an earlier file of that name stays whole.
 #' @return `rmq_load()` returns the fit, and `rmq_save()` returns it invisibly.
 #' @examplesIf rmq_ready()
@@ -74,7 +98,7 @@ tidy.rmq_result <- function(x, ...) {
 #' @export
 rmq_save <- function(fit, path) {
   path <- path.expand(path)
-  forward("save", of = c("rmq_quantiles", "rmq_quantile_regression"))
+  forward("save", of = c("rmq_quantiles", "rmq_density_regions", "rmq_quantile_regression"))
   invisible(fit)
 }
 

@@ -1,4 +1,4 @@
-#' Use quantile regions on new points
+#' Use regions on new points
 #'
 #' * `rmq_level()` and `predict()` give the probability of the smallest region that holds each
 #'   point. Levels of new draws are close to uniform, and tend to 1 in empty space.
@@ -8,12 +8,13 @@
 #' * `rmq_calibrate()` returns the fit with split-conformal levels, whose coverage holds in finite
 #'   samples if the held-out points played no part in the fit.
 #' * `rmq_cdf()` is the distribution function, which spreads new draws uniformly over the space, and
-#'   `rmq_ppf()` is the quantile function, which leads back to the observations.
+#'   `rmq_ppf()` is the quantile function, which leads back to the observations. Density regions
+#'   have neither.
 #'
 #' For a regression, `rmq_level()`, `rmq_contains()` and `rmq_calibrate()` also take the
 #' covariates: see [rmq_at()].
 #'
-#' @param fit,object A result of [rmq_quantiles()] or of [rmq_at()].
+#' @param fit,object A result of [rmq_quantiles()], [rmq_density_regions()] or [rmq_at()].
 #' @param new,newdata,held_out,u [Points][rmq_points] of the fit's space, in any coordinates.
 #'   `newdata` is by default the fitted points.
 #' @param level One probability.

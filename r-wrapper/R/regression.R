@@ -32,7 +32,7 @@
 #' plot(fit, levels = c(0.25, 0.5))
 #' @export
 rmq_quantile_regression <- function(y, x, weights = "kernel", bandwidth = NULL, k = NULL,
-                                    regions = "caps", center = "mean", n_grid = NULL,
+                                    regions = "caps", center = "median", n_grid = NULL,
                                     n_rings = NULL, n_rays = NULL, rng = NULL,
                                     nan_policy = "raise", data = NULL) {
   data <- formula_data(y, if (!missing(x)) x, data, sys.call())

@@ -11,7 +11,7 @@
 \alias{rmq_contour}
 \alias{rmq_cdf}
 \alias{rmq_ppf}
-\title{Use quantile regions on new points}
+\title{Use regions on new points}
 \usage{
 rmq_level(fit, ...)
 
@@ -34,7 +34,7 @@ rmq_cdf(fit, new, nan_policy = "raise")
 rmq_ppf(fit, u, nan_policy = "raise")
 }
 \arguments{
-\item{fit, object}{A result of \code{\link[=rmq_quantiles]{rmq_quantiles()}} or of \code{\link[=rmq_at]{rmq_at()}}.}
+\item{fit, object}{A result of \code{\link[=rmq_quantiles]{rmq_quantiles()}}, \code{\link[=rmq_density_regions]{rmq_density_regions()}} or \code{\link[=rmq_at]{rmq_at()}}.}
 
 \item{...}{The arguments of the method.}
 
@@ -60,7 +60,8 @@ circle.
 \item \code{rmq_calibrate()} returns the fit with split-conformal levels, whose coverage holds in finite
 samples if the held-out points played no part in the fit.
 \item \code{rmq_cdf()} is the distribution function, which spreads new draws uniformly over the space, and
-\code{rmq_ppf()} is the quantile function, which leads back to the observations.
+\code{rmq_ppf()} is the quantile function, which leads back to the observations. Density regions
+have neither.
 }
 }
 \details{

@@ -9,6 +9,7 @@
 \alias{rmq_decinc}
 \alias{rmq_product}
 \alias{rmq_factor}
+\alias{rmq_repeat}
 \title{Make points on a circle, torus, sphere or product}
 \usage{
 rmq_circle(angles, units = NULL, resolution = NULL)
@@ -24,6 +25,8 @@ rmq_decinc(dec, inc, resolution = NULL)
 rmq_product(...)
 
 rmq_factor(points, factors)
+
+rmq_repeat(points, counts)
 }
 \arguments{
 \item{angles}{A numeric vector, or a \code{circular} object.}
@@ -48,9 +51,11 @@ the horizontal.}
 \item{...}{Sets of points with the same number of rows, to be joined side by side; or
 \link[=rmq_distributions]{distributions}, to be joined as independent factors.}
 
-\item{points}{Points on a product.}
+\item{points}{Points; for \code{rmq_factor()}, on a product.}
 
 \item{factors}{The positions of the factors to keep.}
+
+\item{counts}{How often each row occurs, as in a table of frequencies.}
 }
 \value{
 An \code{rmq_points} object, with the fields \code{coordinates}, \code{vectors} (the factors' unit
@@ -75,5 +80,6 @@ wind[1:2]
 rmq_torus(rmq_proteins()[c("phi", "psi")], units = "degrees")
 place_and_time <- rmq_product(rmq_latlon(c(10, 20), c(0, 5)), rmq_circle(c(6, 18), "hours"))
 rmq_factor(place_and_time, 1)
+rmq_repeat(rmq_circle(c(0, 90, 180), "degrees"), c(5, 2, 1))
 \dontshow{\}) # examplesIf}
 }

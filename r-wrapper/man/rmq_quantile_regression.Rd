@@ -11,7 +11,7 @@ rmq_quantile_regression(
   bandwidth = NULL,
   k = NULL,
   regions = "caps",
-  center = "mean",
+  center = "median",
   n_grid = NULL,
   n_rings = NULL,
   n_rays = NULL,
@@ -36,9 +36,11 @@ and radians. By default it is chosen by cross-validation.}
 \item{k}{For \code{"knn"}: the number of neighbours; by default chosen likewise.}
 
 \item{regions}{\code{"caps"} nest around a point. \code{"strips"} nest around the equator of the first
-factor. A vector gives each factor one of the roles \code{"pole"}, \code{"equator"} and \code{"free"}.}
+factor, and \code{"bands"} around the caps' contour of level 1/2. A vector gives each factor one of
+the roles \code{"pole"}, \code{"equator"} and \code{"free"}.}
 
-\item{center}{What the regions nest around: the Fréchet \code{"mean"}, the \code{"mode"}, or one point.}
+\item{center}{What the regions nest around: the \code{"median"}, which strays hardly move; the Fréchet
+\code{"mean"}, as in the paper; the \code{"mode"}; or one point.}
 
 \item{n_grid, n_rings, n_rays}{The grid's size and shape. By default they follow the effective
 number of neighbours.}

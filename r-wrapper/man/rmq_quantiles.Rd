@@ -7,20 +7,23 @@
 rmq_quantiles(
   y,
   regions = "caps",
-  center = "mean",
+  center = "median",
   n_rings = NULL,
   n_rays = NULL,
   rng = NULL,
-  nan_policy = "raise"
+  nan_policy = "raise",
+  weights = NULL
 )
 }
 \arguments{
 \item{y}{At least three \link[=rmq_points]{points}, or a \code{circular} object.}
 
 \item{regions}{\code{"caps"} nest around a point. \code{"strips"} nest around the equator of the first
-factor. A vector gives each factor one of the roles \code{"pole"}, \code{"equator"} and \code{"free"}.}
+factor, and \code{"bands"} around the caps' contour of level 1/2. A vector gives each factor one of
+the roles \code{"pole"}, \code{"equator"} and \code{"free"}.}
 
-\item{center}{What the regions nest around: the Fréchet \code{"mean"}, the \code{"mode"}, or one point.}
+\item{center}{What the regions nest around: the \code{"median"}, which strays hardly move; the Fréchet
+\code{"mean"}, as in the paper; the \code{"mode"}; or one point.}
 
 \item{n_rings, n_rays}{The shape of the grid. By default both suit the number of points.}
 
@@ -29,24 +32,28 @@ drawn from R's generator, so \code{\link[=set.seed]{set.seed()}} works.}
 
 \item{nan_policy}{With \code{"raise"}, missing values are an error that names their rows. With
 \code{"omit"} those rows are left out, and get \code{NA} in results that have one value for each row.}
+
+\item{weights}{A sampling weight for each row. Rows of weight zero get \code{NA} in the results. For a
+table of frequencies, \code{\link[=rmq_repeat]{rmq_repeat()}} also tells how many observations there are.}
 }
 \value{
-An \code{rmq_quantiles} object. \code{ranks}, \code{signs}, \code{levels} and \code{images} have one row for each
-row of \code{data}; \code{median} holds points. It has the methods \code{summary()}, \code{as.data.frame()},
-\code{tidy()}, \link[=rmq_level]{predict()} and \link[=rmq_plots]{plot()}, and survives \code{\link[=saveRDS]{saveRDS()}}.
+An \code{rmq_quantiles} object. \code{ranks}, \code{signs}, \code{tangent_signs}, \code{levels} and \code{images} have
+one row for each row of \code{data}; \code{median} holds points. It has the methods \code{summary()},
+\code{as.data.frame()}, \code{tidy()},
+\link[=rmq_level]{predict()} and \link[=rmq_plots]{plot()}, and survives \code{\link[=saveRDS]{saveRDS()}}.
 }
 \description{
 Matches the observations one to one to an evenly spread grid of the same space, at the least
 total squared distance (section 3.2 of Hallin and Liu). An observation's rank is the ring of its
-grid point, and ranks are distribution-free. Regions are ordered from the centre outwards; they
-are not highest-density regions.
+grid point, and ranks are distribution-free. Regions are ordered from the centre outwards; for
+the densest places first, see \code{\link[=rmq_density_regions]{rmq_density_regions()}}.
 }
 \examples{
 \dontshow{if (rmq_ready()) withAutoprint(\{ # examplesIf}
 sites <- subset(rmq_palaeomagnetic_sites(), polarity == "normal")
 q <- rmq_quantiles(rmq_decinc(sites$dec, sites$inc))
 summary(q)
-sites$site[q$levels == max(q$levels)]
+sites$site[predict(q) > 0.95]
 \dontshow{\}) # examplesIf}
 }
 \seealso{

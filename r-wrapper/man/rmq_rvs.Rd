@@ -17,7 +17,7 @@ rmq_pdf(model, points)
 
 rmq_logpdf(model, points)
 
-rmq_fit(family, points, nan_policy = "raise")
+rmq_fit(family, points, nan_policy = "raise", weights = NULL)
 
 rmq_product_family(...)
 }
@@ -39,6 +39,8 @@ drawn from R's generator, so \code{\link[=set.seed]{set.seed()}} works.}
 
 \item{nan_policy}{With \code{"raise"}, missing values are an error that names their rows. With
 \code{"omit"} those rows are left out, and get \code{NA} in results that have one value for each row.}
+
+\item{weights}{A weight for each row; whole numbers count as repeated rows.}
 
 \item{...}{One family for each independent factor; the sine model takes two. A distribution is
 kept as it is.}

@@ -10,7 +10,8 @@ rmq_save(fit, path)
 rmq_load(path)
 }
 \arguments{
-\item{fit}{A result of \code{\link[=rmq_quantiles]{rmq_quantiles()}} or \code{\link[=rmq_quantile_regression]{rmq_quantile_regression()}}.}
+\item{fit}{A result of \code{\link[=rmq_quantiles]{rmq_quantiles()}}, \code{\link[=rmq_density_regions]{rmq_density_regions()}} or
+\code{\link[=rmq_quantile_regression]{rmq_quantile_regression()}}.}
 
 \item{path}{The file. If writing fails, an earlier file of that name stays whole.}
 }

@@ -11,7 +11,7 @@ from .arrays import (
     column_names,
     realign,
 )
-from .cells import tree_cells
+from .cells import even_cells, tree_cells
 from .checks import check_choice, check_count, check_level, check_levels, check_weights
 from .drawing import draw
 from .errors import RowError, refuse_rows
@@ -19,7 +19,7 @@ from .neighbours import Nearby, by_block, taper
 from .progress import Progress, progress
 from .sequences import inverse_permutation, irrationals, kronecker, oblique
 from .summary import Summary, summarize
-from .sums import effective_size, group_means, group_sums, weighted_quantiles
+from .sums import effective_size, evenly_by_weight, group_means, group_sums, weighted_quantiles
 from .threads import in_threads
 
 __all__ = [
@@ -43,6 +43,8 @@ __all__ = [
     "column_names",
     "draw",
     "effective_size",
+    "even_cells",
+    "evenly_by_weight",
     "group_means",
     "group_sums",
     "in_threads",

@@ -3,21 +3,46 @@
 import numpy as np
 
 from .arrays import Floats, Ints
+from .neighbours import Nearby
 from .sequences import oblique
+from .sums import evenly_by_weight, group_means
 
 
 def tree_cells(points: Floats, count: int) -> Ints:
     """Number the points by their cell, among `count` (a power of 2) equally full k-d cells."""
     if len(points) <= count:
         return np.arange(len(points))
-    from scipy.spatial import cKDTree
-
     edges = np.array([0, len(points)])
     while len(edges) <= count:
         edges = np.union1d(edges, (edges[:-1] + edges[1:]) // 2)
+    cells = np.empty(len(points), dtype=np.int64)
+    cells[_tree_order(points, count)] = np.repeat(np.arange(len(edges) - 1), np.diff(edges))
+    return cells
+
+
+def even_cells(points: Floats, weights: Floats, count: int) -> Ints:
+    """Number the points by their cell, among about `count` compact cells of similar weight.
+
+    The cells start around points taken evenly from a k-d order, and get one step of k-means.
+    """
+    if len(points) <= count:
+        return np.arange(len(points))
+    # A fixed trace decides where a rounded point is equally far from two centres.
+    points = points + 1e-9 * points.std() * oblique(points.size).reshape(points.shape)
+    order = _tree_order(points, 2 * count)
+    cells = _nearest(points[order[evenly_by_weight(weights[order], count)[0]]], points)
+    return _nearest(group_means(cells, weights, points), points)
+
+
+def _tree_order(points: Floats, leaves: int) -> Ints:
+    from scipy.spatial import cKDTree
+
     # The shear keeps rounded points from sharing a coordinate, which would leave splits to chance.
     sheared = points + 1e-6 * (points @ oblique(points.shape[1]))[:, None]
-    cells = np.empty(len(points), dtype=np.int64)
-    order = cKDTree(sheared, leafsize=len(points) // count).indices
-    cells[order] = np.repeat(np.arange(len(edges) - 1), np.diff(edges))
-    return cells
+    return cKDTree(sheared, leafsize=max(len(points) // leaves, 1)).indices
+
+
+def _nearest(centers: Floats, points: Floats) -> Ints:
+    """Give each point the number of its nearest centre, skipping centres that get no point."""
+    cells = Nearby(centers).nearest(points)[1][:, 0]
+    return (np.cumsum(np.bincount(cells) > 0) - 1)[cells]

@@ -10,28 +10,52 @@ from .sequences import inverse_permutation
 from .threads import in_threads
 
 _BLOCK = 10_000
+# A tree prunes nothing among points this wide, and a matrix product is several times faster.
+_WIDEST_FOR_A_TREE = 16
+_PAIRS_AT_ONCE = 1 << 18
 
 
 class Nearby:
-    """A search tree over rows of Euclidean coordinates."""
+    """A search among rows of Euclidean coordinates."""
 
     def __init__(self, points: Floats) -> None:
         from scipy.spatial import cKDTree
 
-        self._tree = cKDTree(points)
+        self._points = points
+        self._tree = cKDTree(points) if points.shape[1] <= _WIDEST_FOR_A_TREE else None
 
-    def nearest(self, queries: Floats, k: int = 1, within: float = np.inf) -> tuple[Floats, Ints]:
+    def nearest(self, queries: Floats, k: int = 1) -> tuple[Floats, Ints]:
         """Return the distances and rows of the `k` nearest points, in k columns."""
-        search = partial(self._tree.query, k=range(1, k + 1), distance_upper_bound=within)
+        search = (
+            partial(self._tree.query, k=range(1, k + 1)) if self._tree else partial(self._scan, k=k)
+        )
         distances, rows = zip(*in_threads(search, _blocks(queries), "Neighbours"), strict=True)
         return np.concatenate(distances), np.concatenate(rows)
 
     def around(self, queries: Floats, k: int) -> tuple[Floats, Ints, Floats]:
         """Return up to `k` neighbours, and a column of radii within which there are no others."""
-        distances, rows = self.nearest(queries, min(k + 1, self._tree.n))
-        if self._tree.n <= k:
+        distances, rows = self.nearest(queries, min(k + 1, len(self._points)))
+        if len(self._points) <= k:
             return distances, rows, 1.1 * distances[:, -1:] + 1e-300
         return distances[:, :k], rows[:, :k], distances[:, k:] + 1e-300
+
+    def _scan(self, queries: Floats, k: int) -> tuple[Floats, Ints]:
+        # Measuring from the mean keeps the digits of a tight cluster.
+        origin = self._points.mean(axis=0)
+        points, queries = self._points - origin, queries - origin
+        lengths = np.einsum("ij,ij->i", points, points)
+        squares, rows = np.empty((len(queries), k)), np.empty((len(queries), k), dtype=np.int64)
+        step = max(_PAIRS_AT_ONCE // len(points), 16)
+        for start in range(0, len(queries), step):
+            block = slice(start, start + step)
+            values = -2 * queries[block] @ points.T
+            values += lengths
+            best = np.argpartition(values, k - 1, axis=1)[:, :k]
+            order = np.argsort(np.take_along_axis(values, best, axis=1), axis=1)
+            rows[block] = np.take_along_axis(best, order, axis=1)
+            squares[block] = np.take_along_axis(values, rows[block], axis=1)
+        squares += np.einsum("ij,ij->i", queries, queries)[:, None]
+        return np.sqrt(squares.clip(0)), rows
 
 
 def by_block(function: Callable[[Floats], Floats], points: Floats, label: str) -> Floats:

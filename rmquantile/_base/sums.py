@@ -32,3 +32,14 @@ def weighted_quantiles(values: Floats, weights: np.ndarray, probabilities: Any) 
 def effective_size(weights: np.ndarray) -> float:
     """Return Kish's effective number of rows, (Σw)² / Σw²."""
     return float(weights.sum() ** 2 / (weights @ weights))
+
+
+def evenly_by_weight(weights: Floats, count: int) -> tuple[Ints, Floats]:
+    """Return up to `count` rows, sampled systematically, and the shares that they stand for."""
+    if len(weights) <= count:
+        return np.arange(len(weights)), weights / weights.sum()
+    ends = weights.cumsum()
+    # The irrational offset keeps the marks off the ends of equal weights.
+    marks = (np.arange(count) + 0.5**0.5) * (ends[-1] / count)
+    rows, hits = np.unique(np.searchsorted(ends, marks), return_counts=True)
+    return rows, hits / count

@@ -3,7 +3,7 @@
 from .charts import Angle, Chart, DecInc, LatLon, UnitVector, wrap
 from .constructors import circle, decinc, latlon, product, sphere, torus
 from .manifold import MAX_DIMENSION, Manifold, cap_angle, cap_mass
-from .mean import frechet_mean
+from .mean import circular_median, frechet_mean
 from .points import Points, check_points, complete_rows, describe_point, weighted_rows
 from .ties import Ties, merge_ties
 
@@ -21,6 +21,7 @@ __all__ = [
     "cap_mass",
     "check_points",
     "circle",
+    "circular_median",
     "complete_rows",
     "decinc",
     "describe_point",

@@ -146,6 +146,16 @@ class Manifold:
         """Return `n` evenly spread points; on S² and T², the Fibonacci lattice."""
         return self.from_unit_cube(kronecker(check_count(n, "n", 0, MAX_ROWS), self.dim))
 
+    def embed(self, vectors: Floats) -> Floats:
+        """Return Euclidean coordinates, of which the first `dim` are tangent at the first axes."""
+        return vectors[:, np.append(np.delete(np.arange(self.width), self._starts), self._starts)]
+
+    @cached_property
+    def embedded_factors(self) -> np.ndarray:
+        """The factor that each of those coordinates belongs to."""
+        numbers = np.arange(len(self.dims))
+        return np.append(numbers.repeat(self.dims), numbers)
+
     @cached_property
     def _starts(self) -> list[int]:
         return [s.start for s in self.slices]

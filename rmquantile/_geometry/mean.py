@@ -1,4 +1,4 @@
-"""The Fréchet mean, equation (2.11): the point of least expected cost."""
+"""The Fréchet mean, equation (2.11), and the median of the circle."""
 
 from typing import NamedTuple
 
@@ -10,6 +10,8 @@ from .manifold import Manifold
 _CANDIDATES = 64
 _STARTS = 6
 _BATCH = 1 << 18
+# A gap is between modes if it is this many times as wide as the rest of the central 80%.
+_GAP = 2
 
 
 def frechet_mean(manifold: Manifold, vectors: Floats, weights: Floats | None = None) -> Floats:
@@ -118,3 +120,27 @@ def _promising_starts(vectors: Floats, shares: Floats, direction: Floats) -> lis
         starts.append(candidates[0])
         candidates = candidates[candidates @ candidates[0] < np.cos(0.2)]
     return starts
+
+
+def circular_median(vectors: Floats, shares: Floats) -> Floats:
+    """Return the point of the circle of least mean distance.
+
+    Where all between two rows are such points, it is their middle, unless that is empty space
+    between two modes. Then it is the row of the tighter mode.
+    """
+    angles = np.arctan2(vectors[:, 1], vectors[:, 0])
+    order = np.argsort(angles)
+    angles, shares, n = angles[order], shares[order], len(angles)
+    unrolled = np.concatenate([angles - 2 * np.pi, angles, angles + 2 * np.pi])
+    mass, moment = (np.append(0, np.cumsum(np.tile(shares, 3) * v)) for v in (1, unrolled))
+    # Around each row, n rows in a row make one turn. Those before it count with a minus sign.
+    low, here = np.searchsorted(unrolled, angles - np.pi), np.arange(n, 2 * n)
+    signed_mass, signed_moment = (s[low] + s[low + n] - 2 * s[here] for s in (mass, moment))
+    distances = signed_moment - angles * signed_mass
+    best = np.argmax(distances <= distances.min() + 1e-13)
+    half = mass[low[best]] + shares.sum() * (0.5 + np.array([-0.4, -1e-10, 1e-10, 0.4]))
+    before, first, last, after = unrolled[np.searchsorted(mass, half) - 1]
+    median = (first + last) / 2
+    if last - first > _GAP * max(first - before + after - last, 1e-12) and n > 4:
+        median = first if first - before <= after - last else last
+    return np.array([np.cos(median), np.sin(median)])

@@ -8,7 +8,16 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .._base import Bools, Floats, Seed, check_choice, check_length, check_weights, refuse_rows
+from .._base import (
+    MAX_ROWS,
+    Bools,
+    Floats,
+    Seed,
+    check_choice,
+    check_length,
+    check_weights,
+    refuse_rows,
+)
 from .charts import Angle, Chart, UnitVector, chart_from_description
 from .manifold import Manifold
 from .mean import frechet_mean
@@ -136,6 +145,31 @@ class Points:
         rng = np.random.default_rng(rng)
         moved = [chart.to_vectors(chart.spread(part, rng)) for chart, part in self._parts()]
         return self.with_vectors(np.hstack(moved))
+
+    def shifted(self, vectors: Floats, fractions: Floats) -> Floats:
+        """Move vectors of this space along each coordinate, by fractions of its rounding step."""
+        moved = Points(self.charts, vectors).columns + fractions * self.resolution
+        return Points(self.charts, vectors, moved).factor(*range(len(self.charts))).vectors
+
+    def repeat(self, counts: ArrayLike) -> "Points":
+        """Return each row as often as its count says, as for a table of frequencies.
+
+        Examples
+        --------
+        >>> import rmquantile as rq
+        >>> rq.circle([0, 90, 180], units="degrees").repeat([2, 0, 1]).coordinates
+        array([  0.,   0., 180.])
+        """
+        times = check_weights(counts, "counts", len(self))
+        refuse_rows(np.isnan(times), "counts has missing values in {rows}.")
+        refuse_rows(
+            times % 1 != 0, "counts is not a whole number in {rows}. For shares, use weights=."
+        )
+        if times.sum() > MAX_ROWS:
+            raise ValueError(
+                f"counts add up to {times.sum():,.0f} rows, and the limit is {MAX_ROWS:,}."
+            )
+        return self[np.repeat(np.arange(len(self)), times.astype(np.int64))]
 
     def factor(self, *indices: int) -> "Points":
         """Return the same rows on some of the factors."""

@@ -7,18 +7,28 @@ import numpy as np
 
 from .._base import check_choice, draw
 from .._geometry import Points
-from .._quantiles import Regions
+from .._quantiles import QuantileRegions
+from .._regions import Regions
 from .colors import DATA, INK
 from .figures import read_colors, show_in_view, show_matrix, side_by_side
 from .marks import counted_dots, curves, dot_style, hemisphere_key, rose
 from .matrix import matrix_scenes
-from .regions import LEVELS, Style, fitted_rows, grid_points, grid_scene, regions_scene, row_levels
+from .regions import (
+    LEVELS,
+    Style,
+    fitted_points,
+    grid_levels,
+    grid_points,
+    grid_scene,
+    middle_of,
+    regions_scene,
+)
 from .scene import Layer, Mark, Scene
 from .views import VIEWS, Dial, View, choose_view, read_center
 
 
 def plot(what: Any, *args: Any, **options: Any) -> Any:
-    """Draw points, quantile regions, a regression or the result of a test, with matplotlib.
+    """Draw points, regions, a regression or the result of a test, with matplotlib.
 
     ``q.plot(...)`` is ``plot(q, ...)``. Axes that already hold a plot keep their view, so plots
     can be laid over one another. The manual's page on plots shows every view and option.
@@ -159,35 +169,48 @@ def plot_regions(
     linestyle: str = "solid",
     columns: Any = None,
 ) -> Any:
-    """Draw quantile regions, their grid, or both."""
+    """Draw regions, the grid behind quantile regions, or both."""
     style = Style.of(levels, fill, data, signs, median, read_colors(colors), linestyle)
     check_choice(panel, "panel", ("data", "grid", "both"))
-    points = regions.data[fitted_rows(regions)]
+    quantiles = regions if isinstance(regions, QuantileRegions) else None
+    if quantiles is None and (panel != "data" or style.signs):
+        raise ValueError("Only quantile regions have a grid and signs.")
+    points, middle = fitted_points(regions), middle_of(regions)[0]
     if needs_matrix(points, view, columns):
         if panel == "both" or fill or style.signs:
             raise ValueError('A matrix colours points by level. It has no fill, signs or "both".')
-        middle = read_center(center, points, regions.median)
-        return _plot_matrix(regions, style, panel == "grid", middle, columns, ax, legend)
+        shown = read_center(center, points, middle)
+        return _plot_matrix(regions, style, panel == "grid", shown, columns, ax, legend)
 
-    def data_view() -> View:
-        return choose_view(points, view, center, radius, regions.median)
-
-    def grid_view() -> View:
-        # The grid covers the whole space, whatever part of it the data take.
-        middle = None if len(regions.median) > 1 else regions.pole
-        return choose_view(grid_points(regions), view, center, None, middle or regions.median)
-
-    def show(of_grid: bool, where: Any, key: bool, title: str = "") -> Any:
-        choose, compose = (grid_view, grid_scene) if of_grid else (data_view, regions_scene)
+    def show_data(where: Any, title: str = "") -> Any:
         return show_in_view(
-            regions.manifold, choose, lambda v, s: compose(regions, v, style, s), where, key, title
+            regions.manifold,
+            lambda: choose_view(points, view, center, radius, middle),
+            lambda shown, scene: regions_scene(regions, shown, style, scene),
+            where,
+            legend,
+            title,
         )
 
-    if panel != "both":
-        return show(panel == "grid", ax, legend)
+    def show_grid(fitted: QuantileRegions, where: Any, key: bool, title: str = "") -> Any:
+        # The grid covers the whole space, whatever part of it the data take.
+        pole = middle if len(middle) > 1 else fitted.pole
+        return show_in_view(
+            regions.manifold,
+            lambda: choose_view(grid_points(fitted), view, center, None, pole),
+            lambda shown, scene: grid_scene(fitted, shown, style, scene),
+            where,
+            key,
+            title,
+        )
+
+    if quantiles is None or panel == "data":
+        return show_data(ax)
+    if panel == "grid":
+        return show_grid(quantiles, ax, legend)
     left, right = axes = side_by_side(ax, 2)
-    show(True, left, False, "Grid")
-    show(False, right, legend, "Data")
+    show_grid(quantiles, left, False, "Grid")
+    show_data(right, "Data")
     return axes
 
 
@@ -200,18 +223,19 @@ def _plot_matrix(
     ax: Any,
     legend: bool,
 ) -> Any:
-    if of_grid:
-        points, levels, median = grid_points(regions), regions._fit.grid.levels, regions.pole
+    middle, middle_name = middle_of(regions)
+    if of_grid and isinstance(regions, QuantileRegions):
+        points, levels, star = grid_points(regions), grid_levels(regions), regions.pole
     else:
-        points, levels = regions.data[fitted_rows(regions)], row_levels(regions)
-        median = regions.median
+        points, star = fitted_points(regions), middle
+        levels = regions.level(points)
     size = 0.8 * dot_style(len(points))["size"]
     sets = [(points[rows], symbol(c, name, size=size)) for rows, c, name in style.bands(levels)]
     key = [mark for _, mark in sets]
     # The inner bands go on top, so each panel shows the shadows of the nested regions.
     sets.reverse()
-    if style.median and len(regions.median) == 1:
-        key.append(symbol(INK, "median", Layer.MEDIAN, size=10, style="star"))
-        sets.append((median, key[-1]))
+    if style.median and len(middle) == 1:
+        key.append(symbol(INK, middle_name, Layer.MEDIAN, size=10, style="star"))
+        sets.append((star, key[-1]))
     scenes = matrix_scenes(points, sets, center, columns)
     return show_matrix(scenes, ax, key if legend else [])

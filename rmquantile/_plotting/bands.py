@@ -6,7 +6,7 @@ import numpy as np
 
 from .._base import Floats
 from .._geometry import Angle, Points
-from .._quantiles import Regions
+from .._quantiles import QuantileRegions
 from .axis import Axis
 from .colors import DATA, tint
 from .isolines import areas_above, lines_at_zero
@@ -21,7 +21,7 @@ _COLUMNS, _ROWS = 400, 721
 def bands_scene(
     x: Axis,
     places: Floats,
-    fits: list[Regions | None],
+    fits: list[QuantileRegions | None],
     values: Floats,
     y: Points,
     center: Points | None,
@@ -73,7 +73,7 @@ def _angles(chart: Angle, points: Points) -> Floats:
 
 def _depths(
     places: Floats,
-    fits: list[Regions | None],
+    fits: list[QuantileRegions | None],
     medians: Floats,
     level: float,
     chart: Angle,
@@ -101,7 +101,7 @@ def _depths(
     return depths
 
 
-def _arcs(regions: Regions, level: float, chart: Angle) -> list[tuple[float, float]]:
+def _arcs(regions: QuantileRegions, level: float, chart: Angle) -> list[tuple[float, float]]:
     """Return the middle and the half-length of each arc."""
     ends = [_angles(chart, arc) for arc in regions.contour(level)]
     if not ends and holds_everything(regions, level):

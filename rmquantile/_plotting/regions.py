@@ -7,8 +7,9 @@ import numpy as np
 
 from .._base import Floats, check_choice, check_count, check_levels
 from .._geometry import Points
-from .._quantiles import Quantiles, Regions
+from .._quantiles import QuantileRegions, fit_of
 from .._ranking import make_grid
+from .._regions import DensityRegions, Regions, fitted_rows
 from .colors import DATA, GROUPS, INK, ramp, tint, to_rgb
 from .marks import (
     counted_dots,
@@ -78,20 +79,17 @@ def percent(level: float) -> str:
     return f"{100 * level:.{3 if level < 0.999 else 8}g}%"
 
 
-def fitted_rows(regions: Regions) -> np.ndarray:
-    """Return which rows of the data take part in the fit."""
-    used = ~regions.data.missing
-    return used if regions.weights is None else used & (regions.weights > 0)
+def fitted_points(regions: Regions) -> Points:
+    """Return the rows of the data that take part in the fit."""
+    return regions.data[fitted_rows(regions.data, regions.weights)]
 
 
-def row_levels(regions: Regions) -> Floats:
-    """Return the levels of the rows that take part in the fit."""
-    rows = fitted_rows(regions)
-    return (
-        regions.levels[rows]
-        if isinstance(regions, Quantiles)
-        else regions.level(regions.data[rows])
-    )
+def middle_of(regions: Regions) -> tuple[Points, str]:
+    """Return what the regions nest around, and its name."""
+    if isinstance(regions, QuantileRegions):
+        return regions.median, "median"
+    assert isinstance(regions, DensityRegions)
+    return regions.mode, "mode"
 
 
 def holds_everything(regions: Regions, level: float) -> bool:
@@ -103,7 +101,7 @@ def holds_everything(regions: Regions, level: float) -> bool:
 def regions_scene(regions: Regions, view: View, style: Style, scene: Scene | None = None) -> Scene:
     """Return the data with their contours, fills, sign curves and median."""
     scene = scene or view.scene()
-    rows = fitted_rows(regions)
+    rows = fitted_rows(regions.data, regions.weights)
     vectors = regions.data.vectors[rows]
     if isinstance(view, Dial):
         scene.marks += _arcs(regions, view, style)
@@ -117,38 +115,54 @@ def regions_scene(regions: Regions, view: View, style: Style, scene: Scene | Non
             scene.marks += curves(view, boundary, label=percent(level), **line)
         if style.fill:
             scene.marks += _fills(regions, view, style, boundaries)
-        if style.signs:
+        if style.signs and isinstance(regions, QuantileRegions):
             scene.marks += _sign_marks(view, _sign_curves(regions, style))
     if style.data == "level":
-        scene.marks += _banded_dots(view, vectors, row_levels(regions), style)
+        scene.marks += _banded_dots(view, vectors, regions.level(regions.data[rows]), style)
     elif style.data:
         scene.marks += counted_dots(view, vectors, color=DATA if style.fill else grey(len(vectors)))
     if style.median:
-        scene.marks += _median(view, regions.median.vectors, style)
+        middle, name = middle_of(regions)
+        scene.marks += _median(view, middle.vectors, style, name)
     scene.marks += hemisphere_key(view, vectors)
     return scene
 
 
-def grid_points(regions: Regions) -> Points:
+def grid_points(regions: QuantileRegions) -> Points:
     """Return the grid, in the coordinates of the data."""
-    return regions._points(regions._fit.grid.vectors)
+    fit = fit_of(regions)
+    return regions.data.with_vectors(fit.ranking.frame.invert(fit.grid.vectors))
 
 
-def grid_scene(regions: Regions, view: View, style: Style, scene: Scene | None = None) -> Scene:
+def grid_levels(regions: QuantileRegions) -> Floats:
+    """Return the level of each point of the grid."""
+    fit = fit_of(regions)
+    return fit.layout.folded(fit.grid.levels)
+
+
+def grid_scene(
+    regions: QuantileRegions, view: View, style: Style, scene: Scene | None = None
+) -> Scene:
     """Return the grid, with the uniform contours and rays that the data's are the images of."""
     scene = without_inner_labels(scene or view.scene())
-    grid, frame = regions._fit.grid, regions._fit.frame
+    fit = fit_of(regions)
+    grid, frame = fit.grid, fit.ranking.frame
     vectors, layout = frame.invert(grid.vectors), grid.layout
     rays = make_grid(layout, 1440, 1, 1440).vectors
     for level, color in zip(style.levels, style.colors, strict=True):
-        ring = frame.invert(layout.slide(rays, np.full(len(rays), level)))
+        edges = [(1 - level) / 2, (1 + level) / 2] if fit.layout.bands else [level]
+        rings = [frame.invert(layout.slide(rays, np.full(len(rays), edge))) for edge in edges]
         if not isinstance(view, Dial):
-            sides = [np.vstack([s, s[:1]]) for s in np.split(ring, 1 + layout.median_dim)]
+            sides = [
+                np.vstack([s, s[:1]])
+                for ring in rings
+                for s in np.split(ring, 1 + layout.median_dim)
+            ]
             scene.marks += curves(view, sides, color=color, size=1.4, label=percent(level))
     if style.signs and not isinstance(view, Dial):
         scene.marks += _sign_marks(view, [vectors[ray] for ray in _rays(regions, style)])
     if style.data == "level" or isinstance(view, Dial):
-        scene.marks += _banded_dots(view, vectors, grid.levels, style)
+        scene.marks += _banded_dots(view, vectors, grid_levels(regions), style)
     elif style.data:
         scene.marks += dots(view, vectors)
     if style.median:
@@ -201,9 +215,9 @@ def _banded_dots(view: View, vectors: Floats, levels: Floats, style: Style) -> l
     ]
 
 
-def _rays(regions: Regions, style: Style) -> list[np.ndarray]:
+def _rays(regions: QuantileRegions, style: Style) -> list[np.ndarray]:
     """Return the grid's rows along evenly spaced rays, out to the last contour."""
-    grid = regions._fit.grid
+    grid = fit_of(regions).grid
     count = min(style.signs, grid.n_rays)
     rings = np.arange(grid.n_rings)
     rings = rings[(rings + 1) / (grid.n_rings + 1) <= max(style.levels, default=1)]
@@ -211,19 +225,22 @@ def _rays(regions: Regions, style: Style) -> list[np.ndarray]:
     return [first + grid.n_rays * rings for first in firsts if len(rings)]
 
 
-def _sign_curves(regions: Regions, style: Style) -> list[Floats]:
+def _sign_curves(regions: QuantileRegions, style: Style) -> list[Floats]:
     """Return the observations of one sign, in order of rank, for some signs."""
-    fit = regions._fit
-    return [fit.frame.invert(fit.points[fit.suppliers[ray]]) for ray in _rays(regions, style)]
+    fit = fit_of(regions)
+    return [
+        fit.ranking.frame.invert(fit.ranking.points[fit.suppliers[ray]])
+        for ray in _rays(regions, style)
+    ]
 
 
 def _sign_marks(view: View, lines: list[Floats]) -> list[Mark]:
     return curves(view, lines, color=GROUPS[2], size=0.9, label="sign curves")
 
 
-def _median(view: View, vectors: Floats, style: Style) -> list[Mark]:
+def _median(view: View, vectors: Floats, style: Style, name: str = "median") -> list[Mark]:
     """Return a star for a cap's median, or the points of a strip's."""
     color = style.colors[0] if len(set(style.colors)) == 1 < len(style.colors) else INK
     symbol, size = ("star", 10) if len(vectors) == 1 else ("diamond", 3.4)
     look: dict[str, Any] = {"color": color, "size": size, "style": symbol, "alpha": 1}
-    return dots(view, vectors, Layer.MEDIAN, label="median", **look)
+    return dots(view, vectors, Layer.MEDIAN, label=name, **look)

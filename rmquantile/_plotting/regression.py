@@ -7,7 +7,7 @@ import numpy as np
 
 from .._base import Floats, check_choice, draw
 from .._geometry import Points
-from .._quantiles import Regions
+from .._quantiles import QuantileRegions
 from .._regression import Covariates, QuantileRegression, rows_of
 from .api import needs_matrix, plot_regions
 from .axis import Axis, number, round_step
@@ -114,7 +114,7 @@ def _titles(model: QuantileRegression, at: Any) -> list[str]:
 
 
 def _overlay(
-    y: Points, parts: list[tuple[Regions, str, str]], view: View, style: Style, scene: Scene
+    y: Points, parts: list[tuple[QuantileRegions, str, str]], view: View, style: Style, scene: Scene
 ) -> Scene:
     scene.marks += counted_dots(view, y.vectors) if style.data else []
     for k, (regions, title, color) in enumerate(parts):

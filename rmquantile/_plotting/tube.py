@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from .._base import Floats
-from .._quantiles import Regions
+from .._quantiles import QuantileRegions
 from .axis import Axis
 from .colors import DATA, INK
 from .regions import Style, regions_scene
@@ -18,7 +18,9 @@ _GAP = 1.35
 _FLOOR = -1.62
 
 
-def tube_scene(x: Axis, fits: list[tuple[float, Regions]], view: View, style: Style) -> Scene:
+def tube_scene(
+    x: Axis, fits: list[tuple[float, QuantileRegions]], view: View, style: Style
+) -> Scene:
     """Return a slice for each fit, at its value of the covariate, and the path of the median."""
     places = np.array([place for place, _ in fits])
     length = _GAP * (len(places) - 1)

@@ -5,15 +5,15 @@ from functools import cached_property
 
 import numpy as np
 
-from .._base import Floats, Ints, Nearby, group_sums
-from .._geometry import frechet_mean
-from .._ranking import Center, Frame, Grid, Layout, Ranking, centered_frame, rank
-from .._transport import Plan
+from .._base import Floats, Ints, Nearby, effective_size
+from .._geometry import Manifold, circular_median, frechet_mean
+from .._ranking import Center, Frame, Grid, Layout, Ranking, centered_frame, is_median, rank
+from .median import Core, central_weights
 
 
 @dataclass(frozen=True, eq=False)
 class Fit:
-    """The outcome of the two steps: a plan from distinct points, in a frame, to a grid.
+    """A sample ranked on a grid of rings.
 
     `layout` and `center` are as the data came; the grid has the same factors in sorted order.
     `size` is the effective number of rows, (Σw)² / Σw².
@@ -25,22 +25,33 @@ class Fit:
     ranking: Ranking
     size: float
 
-    @property
-    def frame(self) -> Frame:
-        return self.ranking.frame
+    @classmethod
+    def of(
+        cls,
+        layout: Layout,
+        center: Center,
+        vectors: Floats,
+        grid: Grid,
+        weights: Floats | None = None,
+    ) -> "Fit":
+        """Place the pole of a grid for ``layout.in_order()``, and transport the sample to it."""
+        standard, sorting = layout.in_order()
+        theta = center if isinstance(center, str) else center @ sorting
+
+        def frame_of(distinct: Floats, shares: Floats) -> Frame:
+            return centered_frame(standard, distinct, shares, theta)
+
+        ranking = rank(
+            standard.manifold, vectors @ sorting, grid.vectors, weights, frame_of=frame_of
+        )
+        ranking = replace(ranking, frame=Frame(sorting @ ranking.frame.axes))
+        size = len(vectors) if weights is None else effective_size(weights)
+        return cls(layout, center, grid, ranking, size)
 
     @property
-    def points(self) -> Floats:
-        return self.ranking.points
-
-    @property
-    def plan(self) -> Plan:
-        return self.ranking.plan
-
-    @cached_property
-    def shares(self) -> Floats:
-        """The mass of each distinct point."""
-        return group_sums(self.plan.rows, self.plan.mass)
+    def manifold(self) -> Manifold:
+        """The space, with its factors in the frame's order."""
+        return self.grid.layout.manifold
 
     @cached_property
     def levels(self) -> Floats:
@@ -49,60 +60,65 @@ class Fit:
         return self.ranking.average(self.grid.ranks).round(9) / (self.grid.n_rings + 1)
 
     @cached_property
+    def inner_shares(self) -> Floats:
+        """The share of the grid inside each distinct point's ring, with half of the ring itself."""
+        counts = np.bincount(self.grid.ranks)
+        return self.ranking.average((counts.cumsum() - counts / 2)[self.grid.ranks]) / counts.sum()
+
+    @cached_property
     def images(self) -> Floats:
         """The mean of the grid points that each distinct point goes to, moved to its level."""
         layout = self.grid.layout
         # The trace of the pole decides where the grid points cancel.
         means = self.ranking.average(self.grid.vectors) + 1e-13 * layout.pole
-        return layout.slide(layout.manifold.normalize(means), self.levels)
+        return layout.slide(self.manifold.normalize(means), self.levels)
 
     @cached_property
     def suppliers(self) -> Ints:
         """Q on the grid: the distinct point that sends most mass to each grid point (§4.2)."""
-        rows, columns, mass = self.plan
+        rows, columns, mass = self.ranking.plan
         order = np.lexsort((self.levels[rows], -mass.round(14), columns))
         return rows[order[np.flatnonzero(np.diff(columns[order], prepend=-1))]]
 
     @cached_property
     def median(self) -> Floats:
-        """Q(M₀). For caps it is one point: the mean of what goes to the innermost grid points."""
-        grid, (rows, columns, mass) = self.grid, self.plan
+        """Q(M₀): one point for caps, and otherwise the rows that go to the central set."""
+        points, shares, grid = self.ranking.points, self.ranking.shares, self.grid
         count = grid.n_center or grid.n_rays
         if grid.layout.median_dim:
-            return self.points[self.suppliers[:count]]
-        central = columns < count
-        return frechet_mean(grid.layout.manifold, self.points[rows[central]], mass[central])
+            return points[self.suppliers[:count]]
+        if not is_median(self.center):
+            rows, columns, mass = self.ranking.plan
+            central = columns < count
+            return frechet_mean(self.manifold, points[rows[central]], mass[central])
+        if self.manifold.dim == 1:
+            return circular_median(points, shares)
+        return self._core.median(self.manifold, points, shares * self._central_weights)
+
+    def median_of(self, rows: Ints, shares: Floats) -> Floats:
+        """Return where the median of caps would be with other shares of the distinct points."""
+        if not is_median(self.center):
+            return self.median
+        weights = shares * self._central_weights[rows]
+        core = self._core._replace(center=self.median)
+        return core.median(self.manifold, self.ranking.points[rows], weights)
 
     def quantiles_at(self, images: Floats) -> Floats:
         """Return Q at the nearest grid point, or at the nearest shared image of tied rows."""
-        sources = np.concatenate([self.suppliers, np.arange(len(self.points))])
-        return self.points[sources[self._targets.nearest(images)[1][:, 0]]]
+        points = self.ranking.points
+        sources = np.concatenate([self.suppliers, np.arange(len(points))])
+        return points[sources[self._targets.nearest(images)[1][:, 0]]]
+
+    @cached_property
+    def _central_weights(self) -> Floats:
+        return self.ranking.average(central_weights(self.grid.levels, self.size, self.manifold.dim))
+
+    @cached_property
+    def _core(self) -> Core:
+        weights = self.ranking.shares * self._central_weights
+        return Core.of(self.manifold, self.ranking.points, weights)
 
     @cached_property
     def _targets(self) -> Nearby:
         # Lifting the grid off the surface lets an image win where the two coincide.
         return Nearby(np.vstack([self.grid.vectors * (1 + 1e-6), self.images]))
-
-
-def two_steps(
-    layout: Layout,
-    center: Center,
-    vectors: Floats,
-    grid: Grid,
-    weights: Floats | None = None,
-) -> Fit:
-    """Put the grid's pole at F(θ) (Step 1), and transport the sample to the grid (Step 2).
-
-    The grid is one for the sorted layout, ``layout.in_order()``.
-    """
-    standard, sorting = layout.in_order()
-    vectors = vectors @ sorting
-    theta = center if isinstance(center, str) else center @ sorting
-
-    def step_one(distinct: Floats, shares: Floats) -> Frame:
-        return centered_frame(standard, distinct, shares, theta)
-
-    ranking = rank(standard.manifold, vectors, grid.vectors, weights, frame_of=step_one)
-    size = len(vectors) if weights is None else weights.sum() ** 2 / (weights @ weights)
-    frame = Frame(sorting @ ranking.frame.axes)
-    return Fit(layout, center, grid, replace(ranking, frame=frame), size)

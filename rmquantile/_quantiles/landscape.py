@@ -1,117 +1,80 @@
-"""A smooth outlyingness score for any point of the space, from the matched pairs alone.
-
-The sample is gathered into evenly spaced nodes, each with a mass and a mean image. The score of
-a point is the level of the image interpolated from the nodes around it, plus a penalty where those
-nodes are unusually far away. The potentials play no part, since they are not unique.
-"""
+"""The data around a place: the mean of their levels and images, and whether the place is empty."""
 
 import numpy as np
 
-from .._base import Floats, Ints, Nearby, group_sums, taper, weighted_quantiles
-from .._geometry import Manifold
-from .._ranking import Layout
+from .._base import Floats, evenly_by_weight, weighted_quantiles
+from .._regions import Metric, Neighbourhoods, Nodes, Part
+from .fit import Fit
 
-_LLOYD_STEPS = 3
-# Sparsity is the root mean square distance to the nearest mass of this many average nodes.
-_SPARSITY_NODES = 4
-# The penalty starts at the sparsity that this share of the mass stays below.
-_DENSE_SHARE = 0.9
+# A neighbourhood holds n^(2 / (dim + 3)) rows: the more dimensions, the fewer, or else it would
+# reach across the empty space that it has to find. But it holds at least ∜n, and four.
+_LEAST_POWER, _FEWEST = 0.25, 4
+# Densities are compared with the one that this share of the rows exceed, which leaves room for a
+# fifth of strays. So many rows find it to within a few percent.
+_DENSE_SHARE, _ROWS_MEASURED = 0.75, 2000
+# Few nodes make a quick search, and here they need only tell empty space and bend the contours.
+_SEARCHED = 8
+# Each pass widens the averages, and takes the corners off the contours.
+_PASSES = 2
+# A place is remote if it is this many times as far from the median as that share of the rows. The
+# 95% point of an exponential law is not.
+_REMOTE = 4.0
+# The odds grow twenty-fold where a place is e times emptier or more remote than these limits.
+_STEEPNESS = 3.0
 
 
 class Landscape:
-    """The smooth image and score, given distinct points with their shares of mass and images.
+    """Some or all of a sample, gathered into nodes. `whole` is the landscape of all of it."""
 
-    `size` is the number of independent rows that the points stand for.
+    def __init__(self, fit: Fit, part: Part, size: float, whole: "Landscape | None") -> None:
+        self.fit, self.part = fit, part
+        self.metric: Metric = Metric.of(fit.manifold, part, whole.metric if whole else None)
+        count = max(size ** max(2 / (fit.manifold.dim + 3), _LEAST_POWER), _FEWEST)
+        self.nodes = Nodes(self.metric, part, min(count / size, 1), _SEARCHED)
+        self.usual_sparsity: float
+        if whole and whole.metric is self.metric:
+            self.usual_sparsity = whole.usual_sparsity
+        else:
+            rows, masses = evenly_by_weight(part.shares, _ROWS_MEASURED)
+            sparsity = self.around(self.metric(part.points[rows])).sparsity
+            self.usual_sparsity = weighted_quantiles(sparsity, masses, _DENSE_SHARE)
 
-    Attributes
-    ----------
-    metric : ndarray
-        Distances are Euclidean between rows of ``points @ metric``.
-    scale : float
-        The sparsity at which the penalty starts.
+    def around(self, places: Floats) -> Neighbourhoods:
+        """Look around places in the metric's coordinates."""
+        return self.nodes.around(places)
+
+    def rarity(self, sparsity: Floats) -> Floats:
+        """Return the log of the usual density over the density here."""
+        return self.fit.manifold.dim * (sparsity - self.usual_sparsity)
+
+    def table(self, values: Floats) -> Floats:
+        """Turn values on the part's points into smooth values on the nodes."""
+        table, near = self.nodes.means(values), self.around(self.nodes.centers)
+        for _ in range(_PASSES):
+            table = near.average(table)
+        return table
+
+
+class Penalty:
+    """What is added to the logit of a place that is empty, or remote from the median.
+
+    A place is empty where the density is `empty` times below the usual one.
     """
 
-    def __init__(
-        self, layout: Layout, points: Floats, shares: Floats, images: Floats, size: float
-    ) -> None:
-        self._layout = layout
-        manifold = layout.manifold
-        count = int(4.5 * size**0.5)
-        coarse = _grid_cells(manifold, images, min(count, len(points) // 5 + 1))
-        self.metric = _local_metric(manifold, points, shares, coarse)
-        places = points @ self.metric
-        cells = np.arange(len(points))
-        if len(points) > 1.5 * count:
-            cells = _grid_cells(manifold, images, count) if len(points) < 5 * count else coarse
-            for _ in range(_LLOYD_STEPS):
-                cells = _nearest_cells(_means(cells, shares, places), places)
-        places, self._images = _means(cells, shares, places), _means(cells, shares, images)
-        self._masses = group_sums(cells, shares) / shares.sum()
-        self._nodes = Nearby(places)
-        k = min(4 * manifold.dim + 4, 24, 4 + int((count * manifold.dim / 2) ** 0.5))
-        # Heavy ties leave fewer nodes than wanted. These have little noise, so few are needed, but
-        # their images lie too far apart to interpolate well, so their levels count instead.
-        self._fineness = min(len(points) / count, 1)
-        self._k = max(int(k * self._fineness), min(k, 2 * manifold.dim + 1))
-        self._levels = _means(cells, shares, layout.level(images))
-        self._quota = min(_SPARSITY_NODES / count, 0.25)
-        # The steps between rounded values are not empty space, however heavy the nodes are.
-        steps = self._nodes.nearest(places, min(2, len(places)))[0][:, -1]
-        sparsity = self._interpolate(places)[2]
-        usual_step = weighted_quantiles(steps, self._masses, np.array([0.5]))[0]
-        usual = weighted_quantiles(sparsity, self._masses, np.array([_DENSE_SHARE]))[0]
-        self.scale = max(usual, usual_step * min(manifold.dim**0.5 / 2, 1), 1e-9)
+    def __init__(self, landscape: Landscape, median: Floats, empty: float) -> None:
+        self._landscape, self._empty = landscape, np.log(empty)
+        self._median = landscape.metric(median[None])
+        #: The log distance of each of the part's points from the median.
+        self.row_radii = self.radii(landscape.metric(landscape.part.points))
+        usual = weighted_quantiles(self.row_radii, landscape.part.shares, _DENSE_SHARE)
+        self._remote = max(usual, landscape.usual_sparsity) + np.log(_REMOTE)
 
-    def __call__(self, points: Floats) -> tuple[Floats, Floats]:
-        """Return the smooth image and the score of each point."""
-        images, levels, sparsity = self._interpolate(points @ self.metric)
-        excess = np.maximum(sparsity / self.scale - 1, 0)
-        return images, levels + np.hypot(1, excess) - 1
+    def radii(self, places: Floats) -> Floats:
+        """Return the log distance from the median."""
+        offsets = places - self._median
+        return np.log(np.einsum("ij,ij->i", offsets, offsets) + 1e-28) / 2
 
-    def _interpolate(self, places: Floats) -> tuple[Floats, Floats, Floats]:
-        """Return the image, the level and the sparsity at each place."""
-        distances, nodes, radius = self._nodes.around(places, self._k)
-        masses = self._masses[nodes]
-        # The cap keeps a heavily tied point from drowning its neighbours.
-        weights = np.minimum(masses, self._quota) * taper(distances, radius)
-        weights /= weights.sum(axis=1, keepdims=True)
-        images = self._layout.manifold.normalize((weights[:, None, :] @ self._images[nodes])[:, 0])
-        levels = self._fineness * self._layout.level(images)
-        if self._fineness < 1:
-            levels += (1 - self._fineness) * (weights * self._levels[nodes]).sum(axis=1)
-        # Each stretch of the quota is charged the squared distance of the node that supplies it.
-        lacking = np.maximum(1 - masses.cumsum(axis=1) / self._quota, 0)
-        squares = np.hstack([distances, radius]) ** 2
-        sparsity = np.sqrt(squares[:, 0] + np.einsum("ij,ij->i", lacking, np.diff(squares)))
-        return images, levels, sparsity
-
-
-def _local_metric(manifold: Manifold, points: Floats, shares: Floats, cells: Ints) -> Floats:
-    """Return the linear map that makes the average cell round, by stretching its thin axes."""
-    offsets = points - _means(cells, shares, points)[cells]
-    sizes = _means(cells, shares, np.einsum("ij,ij->i", offsets, offsets))[cells]
-    # Every cell counts by its shape alone, so that the few that straddle two modes do no harm.
-    shape = (offsets.T * (shares / (sizes + 1e-24))) @ offsets
-    # Cells have no thickness across the surface, and that direction must not be stretched.
-    for p, s in zip(manifold.dims, manifold.slices, strict=True):
-        shape[s, s] += np.trace(shape[s, s]) / p * (points[:, s].T * shares) @ points[:, s]
-    values, axes = np.linalg.eigh(shape)
-    values = np.maximum(values / max(values[-1], 1e-300), 1e-8)
-    # Ratios of a few cells are mostly noise, which a power below 1 damps.
-    trust = len(points) / (len(points) + 4 * manifold.dim)
-    return (axes * (values / values[-1]) ** (-trust / 2)) @ axes.T
-
-
-def _means(cells: Ints, shares: Floats, values: Floats) -> Floats:
-    return group_sums(cells, shares / group_sums(cells, shares)[cells], values)
-
-
-def _grid_cells(manifold: Manifold, images: Floats, count: int) -> Ints:
-    """Group points whose images are close: cells of even mass, without any random choice."""
-    return _nearest_cells(manifold.lattice(count), images)
-
-
-def _nearest_cells(centers: Floats, points: Floats) -> Ints:
-    """Give each point the number of its nearest centre, skipping centres that get no point."""
-    cells = Nearby(centers).nearest(points)[1][:, 0]
-    return (np.cumsum(np.bincount(cells) > 0) - 1)[cells]
+    def __call__(self, near: Neighbourhoods, radii: Floats) -> Floats:
+        # The median counts as data, however few rows are around it.
+        emptiness = self._landscape.rarity(np.minimum(near.sparsity, radii)) - self._empty
+        return _STEEPNESS * (emptiness.clip(0) ** 2 + (radii - self._remote).clip(0))

@@ -1,79 +1,54 @@
-"""Levels and images of new points."""
+"""The level function of quantile regions: the transport's order, with empty space put last."""
+
+from typing import Any
 
 import numpy as np
 
-from .._base import Floats, Ints, Nearby, by_block, taper
-from .fit import Fit, two_steps
+from .._base import Floats, by_block
+from .._geometry import Points
+from .._regions import CrossValidated, Landmarks, Part, Sample
+from .arcs import Arcs
+from .fit import Fit
 from .landscape import Landscape
-from .uniform import Twins, UniformScale
-
-# An observation keeps its own level out to this fraction of the way to its nearest neighbour.
-_PIN = 0.1
-# Up to here the centre and the plan follow the sample so closely that folds need their own.
-_SMALL_GRID = 300
+from .scores import Caps, Strips
 
 
-class LevelFunction:
-    """A continuous extension of a fit's levels and images to the whole space, in its frame."""
+class QuantileLevel(CrossValidated):
+    """A continuous extension of a fit's levels and images to the whole space, in its frame.
 
-    def __init__(self, fit: Fit) -> None:
-        self.fit, self.layout = fit, fit.grid.layout
-        dim = self.layout.manifold.dim
-        twins = Twins(fit.points, fit.shares, fit.size, dim)
-        self._size = twins.size
-        self.landscape = Landscape(self.layout, fit.points, fit.shares, fit.images, self._size)
-        small = len(fit.grid) <= _SMALL_GRID
-        refit = self._scores_from_new_plan if small else self._scores_from_same_plan
-        # The smallest samples leave out one point at a time: a tenth less would blur their fit.
-        n_folds = min(max(900 // len(fit.grid), 5), 30)
-        self._uniform = UniformScale(refit, fit.shares, twins, n_folds)
-        self._observations = Nearby(fit.points @ self.landscape.metric)
-        self._spacing = self.landscape.scale * self._size ** (-1 / (2 * dim))
+    `like` has the coordinates and the rounding of the fit's rows.
+    """
 
-    def smooth(self, points: Floats) -> Floats:
-        """Return the levels before they are pinned to those of the observations."""
-        return self._uniform(self.landscape(points)[1])
+    def __init__(self, fit: Fit, like: Points) -> None:
+        ranking, self._fit = fit.ranking, fit
+        sample = Sample.of(
+            like, ranking.frame, ranking.points, ranking.shares, len(ranking.inverse)
+        )
+        kind: Any = (
+            Arcs if fit.manifold.dim == 1 else Strips if fit.grid.layout.median_dim else Caps
+        )
+        self._whole = whole = kind(Landscape(fit, sample.whole, sample.size, None), None)
 
-    def levels(self, points: Floats) -> Floats:
-        """Return the level of each point."""
-        return by_block(lambda block: self._evaluate(block)[1], points, "Levels")
+        def refit(part: Part) -> Any:
+            return kind(Landscape(fit, part, sample.size, whole.landscape), whole)
+
+        # The scores are logits already, so their rate is 1.
+        super().__init__(fit.manifold, ranking.frame, sample, whole, refit, rate=1)
 
     def images(self, points: Floats) -> Floats:
         """Return F: the point of the interpolated image's ray that has the right level."""
-        return by_block(lambda block: self.layout.slide(*self._evaluate(block)), points, "Levels")
+        directions = by_block(self._whole.directions, points, "Images")
+        return self._fit.grid.layout.slide(directions, self(points))
 
-    def pins(self, points: Floats) -> tuple[Ints, Floats]:
-        """Return each point's nearest observation, and that observation's say, from 0 to 1."""
-        places = points @ self.landscape.metric
-        # Few points are near enough to matter, and a short search finds them.
-        gaps, rows = self._observations.nearest(places, within=_PIN * self._spacing)
-        near = np.isfinite(gaps[:, 0])
-        distances = self._observations.nearest(places[near], 2, within=self._spacing)[0]
-        first, second = np.minimum(distances, self._spacing).T
-        say = np.zeros(len(points))
-        # The flat top absorbs rounding error, so that observations get their levels exactly.
-        say[near] = np.clip(1.001 * taper(first, _PIN * second + 1e-300) - 1e-30, 0, 1)
-        return np.where(say > 0, rows[:, 0], 0), say
+    def landmarks(self) -> Landmarks:
+        layout, landscape = self._fit.grid.layout, self._whole.landscape
+        k = layout.constrained[0]
+        across = self.manifold.slices[k].start + (layout.roles[k] == "pole")
 
-    def _evaluate(self, points: Floats) -> tuple[Floats, Floats]:
-        images, scores = self.landscape(points)
-        levels = self._uniform(scores)
-        rows, say = self.pins(points)
-        near = np.flatnonzero(say)
-        rows, say = rows[near], say[near]
-        levels[near] = (1 - say) * levels[near] + say * self.fit.levels[rows]
-        mixed = (1 - say[:, None]) * images[near] + say[:, None] * self.fit.images[rows]
-        images[near] = self.layout.manifold.normalize(mixed)
-        return images, levels
+        def side(points: Floats) -> Floats:
+            return self._whole.directions(points)[:, across]
 
-    def _scores_from_same_plan(self, shares: Floats, rows: Ints) -> Floats:
-        fit, used = self.fit, shares > 0
-        rest = Landscape(self.layout, fit.points[used], shares[used], fit.images[used], self._size)
-        return rest(fit.points[rows])[1]
-
-    def _scores_from_new_plan(self, shares: Floats, rows: Ints) -> Floats:
-        fit, used = self.fit, shares > 0
-        center = fit.center if isinstance(fit.center, str) else fit.frame.apply(fit.center)
-        other = two_steps(self.layout, center, fit.points[used], fit.grid, shares[used])
-        rest = Landscape(self.layout, other.points, other.shares, other.images, self._size)
-        return rest(other.frame.apply(fit.points[rows]))[1]
+        deepest = side if layout.median_dim else self._fit.median
+        return Landmarks(
+            landscape.part.points, landscape.part.shares, np.exp(landscape.usual_sparsity), deepest
+        )

@@ -1,6 +1,6 @@
 """The one map behind quantiles, tests and regression: the frame, the grid and the ranking."""
 
-from .center import Center, centered_frame, check_center, frame_at_center, read_center
+from .center import Center, centered_frame, check_center, frame_at_center, is_median, read_center
 from .frame import Frame, find_frame
 from .grid import MIN_POINTS, Grid, grid_shape, make_grid
 from .layout import Layout
@@ -18,6 +18,7 @@ __all__ = [
     "find_frame",
     "frame_at_center",
     "grid_shape",
+    "is_median",
     "make_grid",
     "rank",
     "read_center",

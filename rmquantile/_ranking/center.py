@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from .._base import Floats, Nearby, check_choice, group_means, group_sums, taper, tree_cells
-from .._geometry import Manifold, Points, check_points, frechet_mean
+from .._geometry import Manifold, Points, check_points, circular_median, frechet_mean
 from .frame import Frame, find_frame
 from .layout import Layout
 from .ranking import plan_onto
@@ -14,13 +14,20 @@ Center = str | Floats
 
 
 def check_center(center: Any, manifold: Manifold) -> Center:
-    """Return "mean", "mode" or the vector of one point."""
+    """Return "median", "mean", "mode" or the vector of one point."""
     if isinstance(center, str):
-        return check_choice(center, "center", ("mean", "mode"))
+        return check_choice(center, "center", ("median", "mean", "mode"))
     point = check_points(center, "center", manifold)
     if len(point) != 1 or point.missing.any():
-        raise ValueError('center must be "mean", "mode" or one point without missing values.')
+        raise ValueError(
+            'center must be "median", "mean", "mode" or one point without missing values.'
+        )
     return point.vectors[0]
+
+
+def is_median(center: Center) -> bool:
+    """Return whether the centre is the default, which has no Step 1."""
+    return isinstance(center, str) and center == "median"
 
 
 def read_center(saved: Any, manifold: Manifold) -> Center:
@@ -31,9 +38,13 @@ def read_center(saved: Any, manifold: Manifold) -> Center:
 
 
 def centered_frame(layout: Layout, vectors: Floats, shares: Floats, center: Center) -> Frame:
-    """Return the frame of distinct points in which F(θ) is the pole of a standard grid."""
+    """Return the frame of distinct points whose pole is that of a standard grid.
+
+    For the median that is the Fréchet mean itself. The map moves mass by zero on average, so the
+    seam where ranks wrap then falls opposite the data. For any other θ it is F(θ).
+    """
     frame = frame_at_center(layout, vectors, shares, center)
-    if "pole" not in layout.roles:
+    if is_median(center) or "pole" not in layout.roles:
         return frame
     return _step_one(layout, frame, frame.apply(vectors), shares)
 
@@ -48,6 +59,8 @@ def _theta(layout: Layout, vectors: Floats, shares: Floats, center: Center) -> F
     manifold = layout.manifold
     if not isinstance(center, str):
         return center
+    if center == "median" and manifold.dim == 1:
+        return _image_of_median(manifold, vectors, shares)
     if center == "mode":
         return _mode(manifold, vectors, shares)
     return np.concatenate(
@@ -58,6 +71,18 @@ def _theta(layout: Layout, vectors: Floats, shares: Floats, center: Center) -> F
             for role, p, s in zip(layout.roles, manifold.dims, manifold.slices, strict=True)
         ]
     )
+
+
+def _image_of_median(manifold: Manifold, vectors: Floats, shares: Floats) -> Floats:
+    """Return F(m) for the circle's median m: the mean of the angles, cut open opposite m.
+
+    An optimal map of the circle moves mass by zero on average, which fixes it.
+    """
+    frame = find_frame(manifold, vectors, shares)
+    median = frame.invert(circular_median(frame.apply(vectors), shares))
+    # Rows just opposite the median lie half on each side of the cut.
+    inside = manifold.distance(median, vectors) < np.pi - 1e-9
+    return manifold.exp(median, shares[inside] @ manifold.log(median, vectors[inside]))
 
 
 def _axis(vectors: Floats, shares: Floats) -> Floats:

@@ -9,6 +9,7 @@ import numpy as np
 from .._base import Floats, check_choice
 from .._geometry import Manifold, cap_angle, cap_mass
 
+KINDS = ("caps", "strips", "bands")
 ROLES = ("pole", "equator", "free")
 
 
@@ -18,14 +19,17 @@ class Layout:
 
     manifold: Manifold
     roles: tuple[str, ...]
+    #: Whether the regions nest around the contour of level ½. The grid is the same.
+    bands: bool = False
 
     @classmethod
     def of(cls, manifold: Manifold, regions: Any = "caps") -> "Layout":
-        """Read the `regions` argument: "caps", "strips" or one role for each factor."""
+        """Read the `regions` argument: "caps", "strips", "bands" or one role for each factor."""
         count = len(manifold.dims)
         if isinstance(regions, str) and not (count == 1 and regions in ROLES):
-            caps = check_choice(regions, "regions", ("caps", "strips")) == "caps"
-            regions = ["pole"] * count if caps else ["equator"] + ["free"] * (count - 1)
+            if check_choice(regions, "regions", KINDS) != "strips":
+                return cls(manifold, ("pole",) * count, bands=regions == "bands")
+            regions = ["equator"] + ["free"] * (count - 1)
         roles = [check_choice(role, "Each role in regions", ROLES) for role in np.ravel(regions)]
         if len(roles) != count:
             raise ValueError(
@@ -38,8 +42,13 @@ class Layout:
         return cls(manifold, tuple("pole" if (r, p) == ("equator", 1) else r for r, p in pairs))
 
     def __str__(self) -> str:
-        names = [name for name in ("caps", "strips") if self == Layout.of(self.manifold, name)]
+        names = [name for name in KINDS if self == Layout.of(self.manifold, name)]
         return names[0] if names else " × ".join(self.roles)
+
+    @property
+    def regions(self) -> str | tuple[str, ...]:
+        """The argument from which `of` makes this layout again."""
+        return "bands" if self.bands else self.roles
 
     def in_order(self) -> tuple["Layout", Floats]:
         """Return the layout with its factors sorted, and the matrix that sorts vectors likewise."""
@@ -79,6 +88,10 @@ class Layout:
     def level(self, vectors: Floats) -> Floats:
         """Return (max τ_j)^m over the m constrained factors, which is uniform on [0, 1]."""
         return self.depths(vectors).max(axis=1) ** len(self.constrained)
+
+    def folded(self, levels: Floats) -> Floats:
+        """Return |2τ − 1| for bands (2.9), and otherwise the levels τ themselves."""
+        return np.abs(2 * levels - 1) if self.bands else levels
 
     def slide(self, vectors: Floats, levels: Floats) -> Floats:
         """Move each point along its ray, on which the τ_j keep their ratios, to a new level."""

@@ -1,5 +1,37 @@
 """Nested regions as a level function on a space."""
 
 from .conformal import Conformal
+from .contours import Landmarks
+from .cross_validation import CrossValidated
+from .density import DensityRegions, density_regions
+from .level import Bands, LevelFunction
+from .metric import Metric
+from .regions import Regions, fitted_rows
+from .sample import Part, Sample
+from .saving import check_sample, read_calibration, read_sample, relative_weights, save_regions
+from .scale import ProbabilityScale, logit
+from .sparsity import Neighbourhoods, Nodes
 
-__all__ = ["Conformal"]
+__all__ = [
+    "Bands",
+    "Conformal",
+    "CrossValidated",
+    "DensityRegions",
+    "Landmarks",
+    "LevelFunction",
+    "Metric",
+    "Neighbourhoods",
+    "Nodes",
+    "Part",
+    "ProbabilityScale",
+    "Regions",
+    "Sample",
+    "check_sample",
+    "density_regions",
+    "fitted_rows",
+    "logit",
+    "read_calibration",
+    "read_sample",
+    "relative_weights",
+    "save_regions",
+]

@@ -25,7 +25,7 @@ def quantile_regression(
     bandwidth: Any = None,
     k: int | None = None,
     regions: Any = "caps",
-    center: Any = "mean",
+    center: Any = "median",
     n_grid: int | None = None,
     n_rings: int | None = None,
     n_rays: int | None = None,

@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 
 from .._base import Floats, Progress, check_count, effective_size
 from .._geometry import Points
-from .._quantiles import Fit, Regions, two_steps
+from .._quantiles import Fit, QuantileRegions
 from .._ranking import MIN_POINTS, Center, Layout, grid_shape, make_grid
 
 T = TypeVar("T")
@@ -50,18 +50,18 @@ class Recipe:
         """Transport weighted responses to a grid around their own centre."""
         size = self.grid_size(effective_size(weights))
         grid = make_grid(self.layout.in_order()[0], size, self.n_rings, self.n_rays)
-        return two_steps(self.layout, self.center, vectors, grid, weights)
+        return Fit.of(self.layout, self.center, vectors, grid, weights)
 
 
 def levels_at(recipe: Recipe, y: Points, weights: Floats, new: Points) -> Floats:
     """Fit, and return the plain levels of new points."""
-    return Regions(recipe.fit(y.vectors, weights), y).level(new)
+    return QuantileRegions(recipe.fit(y.vectors, weights), y).level(new)
 
 
 def median_at(recipe: Recipe, vectors: Floats, weights: Floats) -> Floats:
     """Fit, and return the vectors of the median."""
     fit = recipe.fit(vectors, weights)
-    return fit.frame.invert(fit.median)
+    return fit.ranking.frame.invert(fit.median)
 
 
 def run(

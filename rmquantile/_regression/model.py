@@ -8,7 +8,7 @@ import numpy as np
 
 from .._base import Bools, Floats, Summary, check_level, draw
 from .._geometry import Manifold, Points, check_points
-from .._quantiles import Regions
+from .._quantiles import QuantileRegions
 from .._ranking import MIN_POINTS
 from .._regions import Conformal
 from .._storage import File
@@ -78,7 +78,7 @@ class QuantileRegression:
         """The number of pairs that calibrate the levels, or 0."""
         return len(self._held_out[0]) if self._held_out else 0
 
-    def at(self, x0: Any) -> Regions:
+    def at(self, x0: Any) -> QuantileRegions:
         """Return the regions of the response at one value of the covariates (§4.2).
 
         The result has ``median``, ``level``, ``contains``, ``cdf``, ``ppf``, ``contour`` and
@@ -113,7 +113,7 @@ class QuantileRegression:
 
     def sweep(
         self, x: Any, *, nan_policy: str = "raise", far: str = "raise", n_jobs: int | None = None
-    ) -> list[Regions | None]:
+    ) -> list[QuantileRegions | None]:
         """Return `at` for each row of `x`; None for an omitted row.
 
         Examples
@@ -303,9 +303,9 @@ class QuantileRegression:
         assert isinstance(self._weights, Neighbours)
         return Anchors(self._weights)
 
-    def _regions(self, fit: Any, window: Window) -> Regions:
+    def _regions(self, fit: Any, window: Window) -> QuantileRegions:
         shares = window.weights / window.weights.sum()
-        return Regions(fit, self._responses[window.rows], shares, self._conformal)
+        return QuantileRegions(fit, self._responses[window.rows], shares, self._conformal)
 
     def _read(self, x: Any) -> Any:
         return x if isinstance(self._weights, Custom) else Covariates.read(x, "x", self.x)

@@ -21,7 +21,7 @@ def save(
 ) -> None:
     """Write the data, the tuning and any calibration pairs."""
     header: dict[str, Any] = {
-        "roles": recipe.layout.roles,
+        "roles": recipe.layout.regions,
         "center": np.asarray(recipe.center).tolist(),
         "n_grid": recipe.n_grid,
         "n_rings": recipe.n_rings,

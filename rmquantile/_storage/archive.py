@@ -14,7 +14,7 @@ import numpy as np
 from .._base import Floats, Ints
 from .._geometry import Manifold, Points
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 File = str | os.PathLike[str] | IO[bytes]
 
@@ -64,7 +64,7 @@ def load(path: File) -> Any:
 
     Returns
     -------
-    Quantiles or QuantileRegression
+    Quantiles, DensityRegions or QuantileRegression
 
     Raises
     ------
@@ -113,6 +113,9 @@ class Archive:
                 "Upgrade rmquantile to read it."
             )
         self._arrays = {name[:-4]: _read_array(members, name) for name in members.namelist()}
+
+    def __contains__(self, name: str) -> bool:
+        return name in self._arrays
 
     def require(self, sound: Any, what: str) -> None:
         """Refuse the file unless a condition holds."""

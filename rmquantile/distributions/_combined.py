@@ -114,17 +114,22 @@ class ProductFamily:
                 "distributions to keep as they are, such as Uniform(1)."
             )
 
-    def fit(self, points: Points, *, nan_policy: str = "raise") -> Product:
+    def fit(self, points: Points, *, nan_policy: str = "raise", weights: Any = None) -> Product:
         """Return the product of the factors' maximum-likelihood fits, or raise a `FitError`."""
-        points = points[complete_rows(nan_policy, points=check_points(points, "points"))]
+        inputs: dict[str, Any] = {"points": check_points(points, "points")}
+        if weights is not None:
+            inputs["weights"] = check_weights(weights, "weights", len(points))
+        keep = complete_rows(nan_policy, **inputs)
+        # Users' own families need not take weights unless there are some.
+        options = {} if weights is None else {"weights": inputs["weights"][keep]}
         if (wanted := _factor_count(self)) != len(points.manifold.dims):
             raise ValueError(
                 f"{self} cannot be fitted on {points.manifold}: it covers {wanted} factors, "
                 f"and the space has {len(points.manifold.dims)}."
             )
-        return Product(*self._fit_factors(points))
+        return Product(*self._fit_factors(points[keep], options))
 
-    def _fit_factors(self, points: Points) -> Iterator[Distribution]:
+    def _fit_factors(self, points: Points, options: dict[str, Any]) -> Iterator[Distribution]:
         end = 0
         for family in self.families:
             start, end = end, end + _factor_count(family)
@@ -133,7 +138,7 @@ class ProductFamily:
                 check_points(part, f"The factor for {family}", family.manifold)
                 yield family
             else:
-                yield family.fit(part)
+                yield family.fit(part, **options)
 
     def __repr__(self) -> str:
         names = (getattr(family, "__name__", None) or repr(family) for family in self.families)

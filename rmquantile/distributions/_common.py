@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from .._base import MAX_ROWS, Floats, Seed, as_numbers, check_count
+from .._base import MAX_ROWS, Floats, Seed, as_numbers, check_count, check_weights
 from .._geometry import Manifold, Points, check_points, complete_rows
 
 
@@ -110,15 +110,21 @@ def one_point(point: Points, name: str, manifold: Manifold | None = None) -> Poi
     return point.with_vectors(point.vectors)
 
 
-def sample_to_fit(points: Points, family: type, minimum: int, nan_policy: str) -> Floats:
-    """Return the vectors of the complete rows, if there are enough to estimate from."""
-    vectors = points.vectors[complete_rows(nan_policy, points=points)]
-    if len(vectors) < minimum:
+def sample_to_fit(
+    points: Points, weights: Any, family: type, minimum: int, nan_policy: str
+) -> tuple[Floats, Floats]:
+    """Return the vectors and the shares of the rows that count, if there are enough of them."""
+    given = (
+        np.ones(len(points)) if weights is None else check_weights(weights, "weights", len(points))
+    )
+    keep = complete_rows(nan_policy, points=points, weights=given) & (given > 0)
+    if keep.sum() < minimum:
         raise FitError(
             f"{family.__name__} cannot be fitted to so few points: "
-            f"it needs {minimum}, and has {len(vectors)}."
+            f"it needs {minimum}, and has {keep.sum()}."
         )
-    return vectors
+    shares = given[keep] / given[keep].max()
+    return points.vectors[keep], shares / shares.sum()
 
 
 def show(values: Points | Floats) -> str:

@@ -45,14 +45,17 @@ class VonMisesFisher(Distribution):
         super().__init__(self.mu)
 
     @classmethod
-    def fit(cls, points: Points, *, nan_policy: str = "raise") -> Self:
-        """Return the maximum-likelihood member of the family, or raise a `FitError`."""
+    def fit(cls, points: Points, *, nan_policy: str = "raise", weights: Any = None) -> Self:
+        """Return the maximum-likelihood member of the family, or raise a `FitError`.
+
+        `weights` has a weight for each row; whole numbers count as repeated rows.
+        """
         manifold = check_points(points, "points").manifold
         cls._check_space(manifold)
-        vectors = sample_to_fit(points, cls, 2, nan_policy)
-        mean = vectors.mean(axis=0)
+        vectors, shares = sample_to_fit(points, weights, cls, 2, nan_policy)
+        mean = shares @ vectors
         # This is 1 − |mean|², without the cancellation.
-        variance = np.square(vectors - mean).sum() / len(vectors)
+        variance = float(shares @ np.square(vectors - mean).sum(axis=1))
         if variance * MAX_KAPPA <= manifold.width:
             raise FitError(
                 f"{cls.__name__} cannot be fitted: the points are all equal, or so nearly equal "

@@ -51,11 +51,11 @@ class BivariateSine(Distribution):
         super().__init__(self.mu)
 
     @classmethod
-    def fit(cls, points: Points, *, nan_policy: str = "raise") -> Self:
+    def fit(cls, points: Points, *, nan_policy: str = "raise", weights: Any = None) -> Self:
         """Return the maximum-likelihood member of the family, or raise a `FitError`."""
         if check_points(points, "points").manifold != TORUS:
             raise ValueError(f"BivariateSine cannot be fitted on {points.manifold}: it needs T².")
-        centre, natural = maximise(sample_to_fit(points, cls, 4, nan_policy))
+        centre, natural = maximise(*sample_to_fit(points, weights, cls, 4, nan_policy))
         return cls(points.with_vectors(to_vectors(centre)), natural[:2], natural[2])
 
     def _sample(self, n: int, rng: np.random.Generator) -> Floats:

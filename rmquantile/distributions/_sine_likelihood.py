@@ -55,10 +55,10 @@ def cumulants(natural: Floats) -> tuple[float, Floats, Floats]:
     return float(peak + np.log(4 * np.pi**2 * total / nodes)), mean, covariance
 
 
-def maximise(vectors: Floats) -> tuple[Floats, Floats]:
+def maximise(vectors: Floats, shares: Floats) -> tuple[Floats, Floats]:
     """Return the centre, in radians, and the natural parameters of greatest likelihood."""
     ones = np.ones((len(vectors), 1))
-    moments = np.hstack([vectors[:, :2], ones]).T @ np.hstack([vectors[:, 2:], ones]) / len(ones)
+    moments = (np.hstack([vectors[:, :2], ones]).T * shares) @ np.hstack([vectors[:, 2:], ones])
     _, best = max((_climb(moments, start) for start in _starts(moments)), key=lambda top: top[0])
     # Half a turn of one angle changes the signs of its κ and of λ, and leaves the law as it is.
     signs = np.where(best[2:4] < 0, -1, 1)

@@ -48,6 +48,10 @@ def _frechet_mean(y: Points, weights: Any, nan_policy: str) -> Points:
     return check_points(y, "y").frechet_mean(weights, nan_policy=nan_policy)
 
 
+def _repeat(points: Points, counts: Any) -> Points:
+    return check_points(points, "points").repeat(counts)
+
+
 def _contains(fit: Any, level: Any, **arguments: Any) -> RValue:
     """Say NA for an omitted row, where Python, which has no logical NA, says False."""
     limit, levels = check_level(level), fit.level(**arguments)
@@ -61,6 +65,7 @@ FUNCTIONS: dict[str, Callable[..., Any]] = {
     "decinc": partial(_from_degrees, decinc),
     "factor": _factor,
     "frechet_mean": _frechet_mean,
+    "repeat": _repeat,
     "figure": figure,
 }
 METHODS: dict[str, Callable[..., Any]] = {"contains": _contains}

@@ -11,7 +11,7 @@ import rmquantile
 from .. import distributions
 from .._base import RowError, check_count
 from .._geometry import Points
-from .._quantiles import Regions
+from .._regions import Regions
 from .._regression import Covariates, QuantileRegression
 from .._storage import load
 from ._adapters import FUNCTIONS, METHODS

@@ -19,7 +19,8 @@ import numpy as np
 from .._base import Summary
 from .._geometry import Manifold, Points
 from .._inference import TestResult
-from .._quantiles import Quantiles, Regions
+from .._quantiles import QuantileRegions, Quantiles
+from .._regions import Regions
 from .._regression import Covariates, QuantileRegression
 from .._transport import Transport
 from ..distributions import Distribution, ProductFamily, RegressionModel
@@ -241,6 +242,8 @@ def _saved(value: Any) -> bytearray | None:
 @to_parts.register
 def _regions(value: Regions) -> Any:
     fields = public_fields(value)
+    if not isinstance(value, QuantileRegions):
+        return _fit(value, fields, ["rmq_density_regions", "rmq_regions"])
     if not isinstance(value, Quantiles):
         return _fit(value, fields, ["rmq_regions"])
     fields["ranks"] = RValue(fields["ranks"].astype(float), mode="integer")

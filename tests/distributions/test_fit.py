@@ -113,3 +113,22 @@ def test_a_likelihood_without_a_maximum_is_refused(family, points):
 def test_a_family_on_another_space_is_refused(family):
     with pytest.raises(ValueError, match="cannot be fitted on S² × S¹"):
         family.fit(Uniform([2, 1]).rvs(10, rng=0))
+
+
+@pytest.mark.parametrize(
+    ("family", "dims"),
+    [
+        (rq.distributions.VonMises, (1,)),
+        (rq.distributions.VonMisesFisher, (3,)),
+        (rq.distributions.BivariateSine, (1, 1)),
+        (rq.distributions.ProductFamily(*[rq.distributions.VonMisesFisher] * 2), (2, 1)),
+    ],
+)
+def test_whole_weights_fit_as_repeated_rows_do(family, dims):
+    manifold, rng = rq.Manifold(dims), np.random.default_rng(0)
+    y = rq.Points.on(manifold, manifold.normalize(1 + rng.normal(size=(40, manifold.width))))
+    counts = rng.integers(4, size=40)
+    weighted, repeated = family.fit(y, weights=counts / 7), family.fit(y.repeat(counts))
+    np.testing.assert_allclose(weighted.logpdf(y), repeated.logpdf(y), atol=1e-6)
+    with pytest.raises(rq.RowError, match="weights has missing values in row 0"):
+        family.fit(y, weights=[np.nan, *counts[1:]])

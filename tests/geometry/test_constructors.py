@@ -145,3 +145,19 @@ def test_one_direction_written_in_two_ways_is_a_tie():
     wind = rq.circle([0, 360, -360, 180, -180, 0.1, 360.1, 0.1 + 1e-9], "degrees")
     assert sorted(merge_ties(wind.vectors).counts) == [1, 2, 2, 3]
     assert merge_ties(rq.latlon([90, 90, 90], [0, 77, -120]).vectors).counts.tolist() == [3]
+
+
+@pytest.mark.parametrize(
+    ("counts", "message"),
+    [
+        ([1, -2, 1], "negative in row 1"),
+        ([1, 2, None], "missing values in row 2"),
+        ([0.5, 2, 1.5], "not a whole number in rows 0, 2"),
+        ([0, 0, 0], "no positive value"),
+        ([1, 2], "each of the 3 rows"),
+        ([1, 1, 1e12], "the limit is 10,000,000"),
+    ],
+)
+def test_bad_counts_are_refused_by_name(counts, message):
+    with pytest.raises(ValueError, match=message):
+        rq.circle([10, 20, 30], units="degrees").repeat(counts)

@@ -139,7 +139,7 @@ def test_a_matrix_colours_every_row_by_its_level():
     axes = q.plot([0.5], colors="red")
     assert axes.shape == (2, 2)
     (inner,) = [line for line in axes[1, 0].lines if line.get_color() == "#ff0000"]
-    assert inner.get_xydata() == pytest.approx(y.columns[q.levels <= 0.5][:, [0, 2]])
+    assert inner.get_xydata() == pytest.approx(y.columns[q.contains(y, 0.5)][:, [0, 2]])
     assert len(drawn_points(axes[1, 1])) == len(y) + 1
     assert q.plot(columns=["lon", "angle"]).item().get_xlabel() == "lon (°)"
 

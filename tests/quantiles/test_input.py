@@ -23,7 +23,7 @@ SPHERE = rq.latlon([10, 20, 30], [0, 5, 50])
         (lambda: rq.quantiles(Y, ["pole"]), ValueError, "one role for each factor"),
         (lambda: rq.quantiles(Y, ["pole", "north"]), ValueError, '"equator"'),
         (lambda: rq.quantiles(Y, ["free", "free"]), ValueError, "at least one factor"),
-        (lambda: rq.quantiles(Y, center="median"), ValueError, '"mean", "mode"'),
+        (lambda: rq.quantiles(Y, center="middle"), ValueError, '"median", "mean", "mode"'),
         (lambda: rq.quantiles(Y, center=Y), ValueError, "one point"),
         (lambda: rq.quantiles(Y, center=[0, 0]), TypeError, "center must be points"),
         (lambda: rq.quantiles(Y, center=SPHERE[0]), ValueError, "another space"),
@@ -56,7 +56,9 @@ def test_missing_rows_are_named_or_omitted_in_line():
     assert "40 (2 omitted)" in q.summary()
     with pytest.raises(rq.RowError, match="rows 3, 8"):
         q.level(gappy)
-    np.testing.assert_array_equal(q.level(gappy, nan_policy="omit"), q.levels)
+    np.testing.assert_array_equal(
+        q.level(gappy, nan_policy="omit"), np.insert(clean.level(Y), [3, 7], np.nan)
+    )
     np.testing.assert_array_equal(q.contains(gappy, 1, nan_policy="omit"), ~gappy.missing)
     np.testing.assert_array_equal(q.cdf(gappy, nan_policy="omit").missing, gappy.missing)
     np.testing.assert_array_equal(q.ppf(gappy, nan_policy="omit").missing, gappy.missing)
@@ -96,14 +98,13 @@ def test_all_points_equal(y, regions):
 @given(
     st.lists(st.tuples(st.integers(-2, 2), st.integers(0, 7)), min_size=3, max_size=14),
     st.sampled_from(["caps", "strips"]),
-    st.sampled_from(["mean", "mode"]),
+    st.sampled_from(["median", "mean", "mode"]),
     st.booleans(),
 )
 def test_degenerate_lattice_data_give_sound_answers(cells, regions, center, on_sphere):
     degrees = 45 * np.array(cells)
     y = rq.latlon(*degrees.T) if on_sphere else rq.torus(degrees, units="degrees")
     q = rq.quantiles(y, regions, center=center, rng=0)
-    np.testing.assert_array_equal(q.level(y), q.levels)
     assert q.levels.mean() == pytest.approx(q.ranks.mean() / (q.n_rings + 1))
     everywhere = y.with_vectors(y.manifold.lattice(200))
     assert np.all((q.level(everywhere) >= 0) & (q.level(everywhere) <= 1))
@@ -114,6 +115,6 @@ def test_degenerate_lattice_data_give_sound_answers(cells, regions, center, on_s
 def test_the_summary_counts_rows_and_measures_regions(fisher):
     q = rq.quantiles(fisher(1001, 0))
     level, rows, share = q.summary().splitlines()[-2].split()
-    assert (level, rows) == ("0.9", str(np.sum(q.levels <= 0.9)))
+    assert (level, rows) == ("0.9", str(np.sum(q.contains(q.data, 0.9))))
     # The true 90% cap has the height log(10) / κ.
     assert float(share.rstrip("%")) == pytest.approx(100 * np.log(10) / 20, abs=1.5)

@@ -14,16 +14,15 @@ CASES = [((1,), "caps"), ((2,), "caps"), ((2,), "strips"), ((1, 1), "caps"), ((2
 
 @pytest.mark.parametrize(("dims", "regions"), CASES)
 @pytest.mark.parametrize("tied", [False, True])
-def test_observations_keep_their_levels_and_images(lopsided, dims, regions, tied):
-    y = lopsided(dims, 90, 0)
-    y = y[np.random.default_rng(0).integers(90, size=200)] if tied else y
+def test_a_rows_level_is_that_of_its_place_and_close_to_its_ranks(lopsided, dims, regions, tied):
+    y = lopsided(dims, 400, 0)
+    y = y[np.random.default_rng(0).integers(400, size=800)] if tied else y
     q = rq.quantiles(y, regions)
-    np.testing.assert_array_equal(q.level(y), q.levels)
-    np.testing.assert_allclose(q.cdf(y).vectors, q.images.vectors, atol=1e-7)
+    beside = y.with_vectors(y.manifold.normalize(y.vectors + 1e-9))
+    np.testing.assert_allclose(q.level(y), q.level(beside), atol=1e-3)
+    assert np.abs(q.level(y) - q.levels).mean() < (0.1 if regions == "caps" else 0.2)
     # Two observations can share an image: at the centre, or as the mean image of tied rows.
-    back = q.ppf(q.images)
-    np.testing.assert_allclose(q.cdf(back).vectors, q.images.vectors, atol=1e-7)
-    assert np.isclose(back.vectors, y.vectors).all(axis=1).mean() > 0.95
+    assert np.isclose(q.ppf(q.images).vectors, y.vectors).all(axis=1).mean() > 0.95
 
 
 def simplex(manifold, source, target, source_weights):
@@ -147,7 +146,6 @@ def test_a_calibrated_99_percent_region_is_small(fisher):
         q = plain.calibrate(y[200:])
         # The true region takes 4.6% of the sphere.
         assert 0.025 < q.contains(everywhere, 0.99).mean() < 0.12
-    np.testing.assert_array_equal(q.levels, q.level(y[:200]))
     assert (plain.n_held_out, q.n_held_out) == (0, 200)
 
 
@@ -157,4 +155,4 @@ def test_many_points_get_the_levels_that_they_get_in_small_groups():
     new = q.data.with_vectors(np.vstack([law.rvs(25_000, rng=1).vectors, q.data.vectors]))
     parts = [q.level(new[start : start + 5000]) for start in range(0, len(new), 5000)]
     np.testing.assert_allclose(q.level(new), np.concatenate(parts), rtol=0, atol=1e-12)
-    np.testing.assert_allclose(q.level(new)[25_000:], q.levels, rtol=0, atol=1e-12)
+    np.testing.assert_allclose(q.level(new)[25_000:], q.level(q.data), rtol=0, atol=1e-12)

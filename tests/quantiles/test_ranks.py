@@ -42,9 +42,9 @@ def test_strips_follow_a_belt_wherever_it_lies():
     assert np.mean(np.sign(q.signs @ turn[2]) == np.sign(lat)) > 0.9
 
 
-def test_on_an_arc_ranks_count_outwards_from_the_median():
+def test_on_an_arc_the_papers_ranks_count_outwards_from_the_mean():
     angles = np.random.default_rng(0).gamma(2, 10, 101)
-    q = rq.quantiles(rq.circle(angles, units="degrees"))
+    q = rq.quantiles(rq.circle(angles, units="degrees"), center="mean")
     steps = np.argsort(np.argsort(angles))
     steps -= steps[q.ranks == 0]
     # The pole is the image of the mean, and ranks wrap round from the long side to the short.
@@ -57,7 +57,7 @@ def test_the_median_follows_the_chosen_center(fisher):
     y = rq.sphere(np.vstack([fisher(700, 0, kappa=60).vectors, side]))
     assert rq.quantiles(y, center="mode").median.vectors[0, 2] > np.cos(0.08)
     assert rq.quantiles(y, center=rq.sphere([[1, 0, 0]])).median.vectors[0, 0] > np.cos(0.08)
-    assert rq.quantiles(y).median.vectors[0, 2] < np.cos(0.15)
+    assert rq.quantiles(y, center="mean").median.vectors[0, 2] < np.cos(0.15)
 
 
 @pytest.mark.parametrize("law", ["needle", "uniform", "two modes", "lopsided"])
@@ -96,7 +96,7 @@ def test_signs_point_from_the_pole_to_the_images(lopsided):
 @given(
     st.sampled_from(SPACES),
     st.sampled_from(["caps", "strips"]),
-    st.sampled_from(["mean", "mode"]),
+    st.sampled_from(["median", "mean", "mode"]),
     st.integers(8, 150),
     st.integers(0, 1000),
 )

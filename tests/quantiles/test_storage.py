@@ -27,13 +27,16 @@ def altered(header=(), save=np.savez, **arrays):
     return file
 
 
-@pytest.mark.parametrize("center", ["mean", "mode", rq.latlon([10], [20])])
-@pytest.mark.parametrize("regions", ["caps", "strips"])
-def test_saving_and_pickling_keep_every_answer(tmp_path, regions, center):
+@pytest.mark.parametrize("center", ["median", "mean", "mode", rq.latlon([10], [20])])
+@pytest.mark.parametrize("regions", ["caps", "strips", "bands"])
+@pytest.mark.parametrize("weights", [None, np.arange(90) % 4])
+def test_saving_and_pickling_keep_every_answer(tmp_path, regions, center, weights):
     lat, lon = np.random.default_rng(0).normal(15, 9, (2, 90)).round(-1)
     lat[4] = np.nan
     y, new = rq.latlon(lat, lon), rq.latlon(lon[50:] + 0.3, lat[50:] + 0.1)
-    q = rq.quantiles(y, regions, center=center, nan_policy="omit").calibrate(new[:25])
+    q = rq.quantiles(y, regions, center=center, weights=weights, nan_policy="omit").calibrate(
+        new[:25]
+    )
     q.save(tmp_path / "fit")
     for copy in (rq.load(str(tmp_path / "fit")), pickle.loads(pickle.dumps(q))):
         pd.testing.assert_frame_equal(copy.to_frame(), q.to_frame())
@@ -79,7 +82,7 @@ def test_missing_paths_are_named(tmp_path):
         rq.load(KEPT).save(tmp_path / "absent" / "fit.npz")
 
 
-@pytest.mark.parametrize("header", [{"version": 2}, {"kind": "something new"}])
+@pytest.mark.parametrize("header", [{"version": 3}, {"kind": "something new"}])
 def test_a_newer_file_asks_for_an_upgrade(header):
     with pytest.raises(ValueError, match="newer release"):
         rq.load(altered(header))

@@ -37,9 +37,9 @@ def test_weighted_plans_cost_what_pots_do(name, options):
     x, y = model.rvs(1000, 0)
     local = rq.quantile_regression(y, x, regions=model.regions, n_grid=301, **options).at(x[0])
     fit = local._fit
-    costs = y.manifold.cost_matrix(fit.points, fit.grid.vectors)
-    ours = costs[fit.plan.rows, fit.plan.columns] @ fit.plan.mass
-    costs = y.manifold.cost_matrix(fit.frame.apply(local.data.vectors), fit.grid.vectors)
+    costs = y.manifold.cost_matrix(fit.ranking.points, fit.grid.vectors)
+    ours = costs[fit.ranking.plan.rows, fit.ranking.plan.columns] @ fit.ranking.plan.mass
+    costs = y.manifold.cost_matrix(fit.ranking.frame.apply(local.data.vectors), fit.grid.vectors)
     assert ours == pytest.approx(ot.emd2(local.weights, [], costs, numItermax=10**8), abs=1e-9)
 
 

@@ -47,4 +47,5 @@ for module in (rq, distributions, datasets):
                 if inspect.isfunction(function) and method[0] != "_" and method not in GENERICS:
                     show(f"rmq_{method}.rmq_{snake(name)}", function, skip=1)
 
+show("rmq_repeat.rmq_points", rq.Points.repeat, skip=1)
 show("rmq_frechet_mean.rmq_points", rq.Points.frechet_mean, skip=1)

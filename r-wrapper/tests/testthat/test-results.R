@@ -3,12 +3,33 @@ test_that("a fit has plain fields in line with the input, and R's usual methods"
   q <- rmq_quantiles(y, nan_policy = "omit")
   expect_identical(q$ranks, c(2L, 1L, NA, 0L, 1L, 2L))
   expect_equal(q$levels, q$ranks / 3)
-  expect_equal(predict(q), q$levels)
+  expect_equal(predict(q), q$levels, tolerance = 0.1)
   expect_identical(rmq_contains(q, y, 0.5, nan_policy = "omit"), q$ranks < 2)
   expect_identical(as.data.frame(q)[1:2], data.frame(angle = y$coordinates, rank = q$ranks))
   expect_identical(tidy(q), as.data.frame(q))
   expect_output(print(q), "^Quantiles of")
   expect_output(print(summary(q)), "1 omitted")
+})
+
+test_that("density regions print, plot and save, and bad weights name their rows from 1", {
+  y <- draws("S3", 80)
+  d <- rmq_density_regions(y)
+  expect_output(print(summary(d)), "Density regions.*Mode")
+  path <- withr::local_tempfile()
+  rmq_save(d, path)
+  expect_identical(predict(rmq_load(path)), predict(d))
+  expect_s3_class(ggplot2::autoplot(d), "ggplot")
+  expect_error(rmq_cdf(d, y), "has no cdf")
+  expect_error(rmq_quantiles(y, weights = c(1, -1, 3:80)), "negative in row 2")
+  expect_error(rmq_repeat(y[1:2], c(1, 0.5)), "whole number in row 2")
+})
+
+test_that("fits that the first release kept with saveRDS() still answer", {
+  kept <- readRDS(test_path("fits-format-1.rds"))
+  expect_identical(as.data.frame(kept$quantiles)$rank, kept$quantiles$ranks)
+  expect_identical(is.na(predict(kept$quantiles)), is.na(kept$points))
+  expect_equal(rmq_median(kept$regression, c(10, 20))$vectors, kept$medians$vectors)
+  expect_lt(rmq_level(kept$local, kept$local$median), 0.05)
 })
 
 test_that("a transport's rows count from 1", {

@@ -1,15 +1,26 @@
 """Tracing the boundary of a region: arcs on the circle, and closed curves on S² and T²."""
 
 from collections.abc import Callable
+from typing import NamedTuple
 
 import numpy as np
 
 from .._base import Floats, Ints, weighted_quantiles
 from .._geometry import Manifold
-from .level import LevelFunction
 
 _LINES_NEAR_DATA = 130
 _LINES_ANYWHERE = 50
+
+
+class Landmarks(NamedTuple):
+    """What a mesh needs to know to miss no piece of a region."""
+
+    #: The level changes fast around these weighted points, over distances of about `scale`.
+    points: Floats
+    shares: Floats
+    scale: float
+    #: Where the level is least: a point, or a function that changes sign on a curve.
+    deepest: Floats | Callable[[Floats], Floats] | None
 
 
 class Mesh:
@@ -18,13 +29,17 @@ class Mesh:
     Its cells are intervals on the circle, and anticlockwise triangles in two dimensions.
     """
 
-    def __init__(self, function: LevelFunction) -> None:
-        points, shares = function.fit.points, function.fit.shares
-        self._function = function
-        self._manifold = manifold = function.layout.manifold
-        self._nodes, self._cells = _lay_out(manifold, points, shares, function.landscape.scale)
-        self._close_in_on_the_center()
-        self._levels = function.smooth(self._nodes)
+    def __init__(
+        self, manifold: Manifold, function: Callable[[Floats], Floats], landmarks: Landmarks
+    ) -> None:
+        self._manifold, self._function = manifold, function
+        self._nodes, self._cells = _lay_out(manifold, *landmarks[:3])
+        # Nodes move to the deepest places, so that the thinnest regions hold some.
+        if callable(deepest := landmarks.deepest):
+            self._move_onto_curve(deepest)
+        elif deepest is not None:
+            self._nodes[manifold.cost(self._nodes, deepest).argmin()] = deepest
+        self._levels = function(self._nodes)
 
     def boundary(self, level: float) -> list[Floats]:
         """Return the pieces of the boundary, largest first, with the region on their left."""
@@ -41,9 +56,8 @@ class Mesh:
         order = np.argsort(keys)
         next_keys = following[returning] * len(inside) + corners[returning]
         successors = order[np.searchsorted(keys[order], next_keys)]
-        crossings = self._crossings(inner, outer, self._function.smooth, level)
-        clear = self._function.pins(crossings)[1] == 0
-        loops = [_thinned(crossings, loop[clear[loop]]) for loop in _cycles(successors)]
+        crossings = self._crossings(inner, outer, self._function, level)
+        loops = [_thinned(crossings, loop) for loop in _cycles(successors)]
         loops.sort(key=len, reverse=True)
         return [crossings[np.append(loop, loop[0])] for loop in loops if len(loop) > 2]
 
@@ -54,7 +68,7 @@ class Mesh:
             ends = np.roll(ends, -1)
         inner = np.column_stack([starts, ends])[np.argsort(-((ends - starts) % len(inside)))]
         outer = (inner + np.array([-1, 1])) % len(inside)
-        crossings = self._crossings(inner.ravel(), outer.ravel(), self._function.smooth, level)
+        crossings = self._crossings(inner.ravel(), outer.ravel(), self._function, level)
         return list(crossings.reshape(-1, 2, 2))
 
     def _crossings(
@@ -78,25 +92,15 @@ class Mesh:
         at_node = np.abs(found.f_bracket[1]) < np.abs(found.f_bracket[0])
         return along(np.where(np.isnan(found.x), at_node, found.x), edges)
 
-    def _close_in_on_the_center(self) -> None:
-        """Move nodes onto the central curve or point, so that the thinnest regions hold some."""
-        layout, landscape = self._function.layout, self._function.landscape
-        if layout.median_dim < self._manifold.dim - 1:
-            best = np.argmin(landscape(self._nodes)[1])
-            around = self._nodes[np.unique(self._cells[(self._cells == best).any(axis=1)])]
-            for _ in range(16):
-                scores = landscape(around)[1]
-                around = self._manifold.normalize(0.7 * around + 0.3 * around[scores.argmin()])
-            self._nodes[best] = around[scores.argmin()]
-            return
-        k = layout.constrained[0]
-        column = self._manifold.slices[k].start + (layout.roles[k] == "pole")
-        images, scores = landscape(self._nodes)
-        sides = images[:, column]
+    def _move_onto_curve(self, side: Callable[[Floats], Floats]) -> None:
+        """Move one end of each edge on which `side` changes sign to that place, if it is deeper."""
+        sides, levels = side(self._nodes), self._function(self._nodes)
         edges = np.stack([self._cells.ravel(), np.roll(self._cells, -1, axis=1).ravel()])
-        edges = edges[:, (sides[edges[0]] > 0) & (sides[edges[1]] <= 0) & (scores[edges[0]] < 0.3)]
-        zeros = self._crossings(edges[0], edges[1], lambda y: landscape(y)[0][:, column], 0)
-        self._nodes[np.where(scores[edges[0]] <= scores[edges[1]], *edges)] = zeros
+        edges = edges[:, (sides[edges[0]] > 0) & (sides[edges[1]] <= 0)]
+        zeros = self._crossings(edges[0], edges[1], side, 0)
+        ends = np.where(levels[edges[0]] <= levels[edges[1]], edges[0], edges[1])
+        deeper = self._function(zeros) < levels[ends]
+        self._nodes[ends[deeper]] = zeros[deeper]
 
 
 def _lay_out(

@@ -1,0 +1,111 @@
+"""The score of a place in one dimension, where regions are equal-tailed arcs."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from .._base import Floats
+from .._ranking import is_median
+from .._regions import Part, logit
+from .landscape import Landscape, Penalty
+
+# Past the last row but one, the miss rate falls as this power of the distance from the median.
+# The normal law's does so between its 80% and 90% points.
+_TAIL_POWER = 3
+# The ends of a 90% arc stay where they are, even on the long side of an exponential law.
+_EMPTY = 10.0
+_SAME = 1e-12
+_TURN = 2 * np.pi
+
+
+class _Side(NamedTuple):
+    """Levels at distances from the median, and the distance at which the other side begins."""
+
+    distances: Floats
+    levels: Floats
+    end: float
+
+    @classmethod
+    def of(cls, distances: Floats, masses: Floats, end: float, size: float) -> "_Side":
+        """Make a knot of each row but the outermost, which may be a stray."""
+        distances, masses = distances[masses > 0], masses[masses > 0]
+        count = max(int(np.searchsorted(masses, 1 - 1.5 / size)), min(len(masses), 1))
+        if not count:
+            return cls(np.array([0, _SAME]), np.array([0, 0.5]), end)
+        levels = masses[:count] * size / (size + 1)
+        return cls(np.append(0, distances[:count]), np.append(0, levels), end)
+
+    def __call__(self, distances: Floats) -> Floats:
+        last, beyond = self.distances[-1], np.maximum(distances, self.distances[-1])
+        # This is 1 up to the last knot, and 0 at the end.
+        ratio = last / beyond * (self.end - beyond + _SAME) / (self.end - last + _SAME)
+        tail = (1 - self.levels[-1]) * (1 - ratio**_TAIL_POWER)
+        return np.interp(distances, self.distances, self.levels) + tail
+
+
+class Sides:
+    """|2F − 1|, for the interpolated distribution function F that is ½ at the median.
+
+    If the median's diameter `bisects` the rows, F starts opposite it. Rows that are tied with the
+    median then count on whichever side is short of them.
+    """
+
+    def __init__(self, median: Floats, part: Part, bisects: bool) -> None:
+        self._turn = np.array([[median[0], -median[1]], [median[1], median[0]]])
+        ahead = self._ahead(part.points)
+        # A row at the median lies half on each side.
+        rows = np.flatnonzero(np.minimum(ahead, _TURN - ahead) > _SAME)
+        rows = rows[np.argsort(ahead[rows])]
+        ahead, masses = ahead[rows], part.shares[rows]
+        passed = (1 - masses.sum()) / 2 + masses.cumsum() - masses / 2
+        if bisects:
+            passed += (
+                0.5 - (1 - masses.sum()) / 2 - masses @ (np.sign((np.pi - ahead).round(9)) + 1) / 2
+            )
+        half = np.searchsorted(passed, 0.5 - _SAME)
+        last, first = np.concatenate([[0], ahead, [_TURN]])[half : half + 2]
+        seam = np.pi if last < np.pi < first else (last + first) / 2
+        self._forward = _Side.of(ahead[:half], 2 * passed[:half], seam, part.size)
+        behind, left = _TURN - ahead[half:][::-1], 1 - passed[half:][::-1]
+        self._backward = _Side.of(behind, 2 * left, _TURN - seam, part.size)
+
+    def __call__(self, points: Floats) -> Floats:
+        """Return the levels, with a minus sign on the side of smaller angles."""
+        ahead, seam = self._ahead(points), self._forward.end
+        forward = self._forward(np.minimum(ahead, seam))
+        return np.where(ahead <= seam, forward, -self._backward(_TURN - np.maximum(ahead, seam)))
+
+    def _ahead(self, points: Floats) -> Floats:
+        x, y = (points @ self._turn).T
+        return np.arctan2(y, x) % _TURN
+
+
+class Arcs:
+    """logit |2F − 1|, plus the penalty of empty space.
+
+    Between ordered rows a new draw is equally likely to fall anywhere, so F needs no
+    cross-validation, and a fold takes that of the `whole` sample.
+    """
+
+    def __init__(self, landscape: Landscape, whole: "Arcs | None") -> None:
+        self.landscape, median = landscape, landscape.fit.median
+        self._penalty = Penalty(landscape, median, _EMPTY)
+        self._sides: Sides = (
+            whole._sides
+            if whole
+            else Sides(median, landscape.part, is_median(landscape.fit.center))
+        )
+        # Two rows share each rank. One of them stands for the draws that fall before the next.
+        self._step = 1 / (whole.landscape.part.size + 1) if whole else 0
+
+    def __call__(self, points: Floats) -> Floats:
+        signed, places = self._sides(points), self.landscape.metric(points)
+        levels = np.abs(signed)
+        levels += (signed > -1e-9) * np.minimum(self._step, (1 - levels) / 2)
+        return logit(levels) + self._penalty(
+            self.landscape.around(places), self._penalty.radii(places)
+        )
+
+    def directions(self, points: Floats) -> Floats:
+        """Return a point on the ray of each point's image."""
+        return np.outer(np.where(self._sides(points) < 0, -1.0, 1.0), [0, 1])

@@ -1,0 +1,60 @@
+"""The median as one point: the middle of the rows that the plan sends close to the pole."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from .._base import Floats, evenly_by_weight, taper
+from .._geometry import Manifold
+
+# Enough starts and rows to find the cluster that holds most of the central weight.
+_STARTS, _ROWS = 32, 500
+# Of four modes, one holds at least this share of the weight.
+_CORE = 0.25
+# In units of the core's radius: a window that covers a normal cluster but stops short of others,
+# and the distance within which rows pull as they would on a mean, which steadies the steps.
+_WINDOW, _SOFT = 8.0, 0.3
+_STEPS, _TOLERANCE = 50, 0.003
+
+
+def central_weights(levels: Floats, size: float, dim: int) -> Floats:
+    """Return the weight (1 − (τ / h)²)² of each level τ up to h = dim / ∛n.
+
+    h falls to 0 as the sample grows, so the median tends to Q(pole). In many dimensions no row is
+    near the centre, and h is so large that all rows count alike.
+    """
+    return taper(levels, dim * size ** (-1 / 3))
+
+
+class Core(NamedTuple):
+    """The smallest ball around a row that holds a quarter of the weight, and three rows."""
+
+    center: Floats
+    radius: float
+
+    @classmethod
+    def of(cls, manifold: Manifold, points: Floats, weights: Floats) -> "Core":
+        """Search among some of the rows."""
+        starts = points[evenly_by_weight(weights, _STARTS)[0]]
+        rows, masses = evenly_by_weight(weights, _ROWS)
+        costs = manifold.cost_matrix(starts, points[rows])
+        order = np.argsort(costs, axis=1)
+        last = (masses[order].cumsum(axis=1) < _CORE - 1e-9).sum(axis=1)
+        last = np.maximum(last, min(2, len(rows) - 1))
+        radii = np.sqrt(2 * np.take_along_axis(costs, order, 1)[np.arange(len(starts)), last])
+        best = np.argmax(radii <= radii.min() * (1 + 1e-6))
+        return cls(starts[best], radii[best] + 1e-14)
+
+    def median(self, manifold: Manifold, points: Floats, weights: Floats) -> Floats:
+        """Return the weighted geodesic median of the rows around the core, by Weiszfeld's steps."""
+        used = weights > 1e-15 * weights.max()
+        points, weights, median = points[used], weights[used], self.center
+        for _ in range(_STEPS):
+            tangents = manifold.log(median, points)
+            distances = np.linalg.norm(tangents, axis=1) / self.radius
+            pull = weights * taper(distances, _WINDOW) / np.hypot(distances, _SOFT)
+            step = pull @ tangents / pull.sum()
+            median = manifold.normalize(manifold.exp(median, step))
+            if np.linalg.norm(step) < _TOLERANCE * self.radius:
+                break
+        return median

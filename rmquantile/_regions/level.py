@@ -1,0 +1,61 @@
+"""The level function, from which everything about nested regions follows."""
+
+from abc import ABC, abstractmethod
+from functools import cached_property
+
+import numpy as np
+
+from .._base import Floats
+from .._geometry import Manifold
+from .._ranking import Frame
+from .contours import Landmarks, Mesh
+
+
+class LevelFunction(ABC):
+    """A continuous function from a space to [0, 1], in a frame. Its sublevel sets are regions."""
+
+    manifold: Manifold
+    frame: Frame
+
+    @abstractmethod
+    def __call__(self, points: Floats) -> Floats:
+        """Return the level of each point."""
+
+    @abstractmethod
+    def landmarks(self) -> Landmarks:
+        """Say where the function changes fast, and where it is least."""
+
+    def boundary(self, level: float) -> list[Floats]:
+        """Return a region's boundary in pieces, largest first, with the region on their left."""
+        return self._mesh.boundary(level) if 0 < level < 1 else []
+
+    @cached_property
+    def _mesh(self) -> Mesh:
+        return Mesh(self.manifold, self, self.landmarks())
+
+
+class Bands(LevelFunction):
+    """The level |2τ − 1|, for another function's level τ: equation (2.9)."""
+
+    def __init__(self, inner: LevelFunction) -> None:
+        self._inner, self.manifold, self.frame = inner, inner.manifold, inner.frame
+
+    def __call__(self, points: Floats) -> Floats:
+        return np.abs(2 * self._inner(points) - 1)
+
+    def landmarks(self) -> Landmarks:
+        return self._inner.landmarks()
+
+    def boundary(self, level: float) -> list[Floats]:
+        if not 0 < level < 1:
+            return []
+        outer, inner = (self._inner.boundary((1 + sign * level) / 2) for sign in (1, -1))
+        pieces = [*outer, *(piece[::-1] for piece in inner)]
+        if self.manifold.dim > 1 or not pieces:
+            return pieces
+        # An arc runs from any start to the next end.
+        ends = np.array(pieces)
+        angles = np.arctan2(ends[..., 1], ends[..., 0])
+        lengths = (angles[:, 1] - angles[:, :1]) % (2 * np.pi)
+        arcs = np.stack([ends[:, 0], ends[lengths.argmin(axis=1), 1]], axis=1)
+        return list(arcs[np.argsort(-lengths.min(axis=1))])

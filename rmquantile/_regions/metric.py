@@ -1,0 +1,90 @@
+"""The metric in which a sample is locally round."""
+
+import numpy as np
+
+from .._base import Floats, Ints, evenly_by_weight, group_means, group_sums, taper
+from .._geometry import Manifold
+from .sample import Part
+
+# This many points find a ratio of two widths to within a tenth.
+_POINTS = 256
+# Pairs further apart than this many times the distance to this neighbour bridge empty space.
+_BRIDGE, _NEIGHBOUR = 5.0, 4
+# Each step can stretch an axis several times, so these reach any ratio that data have.
+_STEPS = 8
+# Above this dimension so few points show each factor's width, but not its shape.
+_LARGEST_CORRELATED = 30
+# Keeps the stretch finite for points that lie exactly on a curve.
+_THINNEST = 0.02
+
+
+class Metric:
+    """Euclidean coordinates in which the sample's clusters are round.
+
+    The shape S is the mean of u uᵀ over the unit directions u between nearby points. Axes are
+    stretched by S^(−1/2), after S is shrunk towards I by the share of it that noise explains, and
+    that is repeated until only noise is left.
+    """
+
+    def __init__(self, manifold: Manifold, part: Part) -> None:
+        dim, factors = manifold.dim, manifold.embedded_factors
+        self._manifold, self._stretch = manifold, np.eye(dim)
+        tangents = _tangents(manifold, part.points[evenly_by_weight(part.shares, _POINTS)[0]])
+        for _ in range(_STEPS if dim > 1 and len(tangents) > _NEIGHBOUR else 0):
+            step = _rounding_step(
+                tangents @ self._stretch, factors[:dim], min(part.size, len(tangents))
+            )
+            if step is None:
+                break
+            self._stretch = self._stretch @ step
+        # A factor's other coordinates stretch as its widest axis does.
+        least = np.full(factors.max() + 1, np.inf)
+        np.minimum.at(least, factors[:dim], np.linalg.norm(self._stretch, axis=1))
+        self._stretch /= least.min()
+        self._others = least[factors[dim:]] / least.min()
+
+    @classmethod
+    def of(cls, manifold: Manifold, part: Part, whole: "Metric | None" = None) -> "Metric":
+        """Find a part's metric. In a large sample, that of the `whole` serves every fold."""
+        return whole if whole and len(part.points) > _POINTS else cls(manifold, part)
+
+    def __call__(self, points: Floats) -> Floats:
+        """Return the coordinates of points of the frame."""
+        embedded, dim = self._manifold.embed(points), self._manifold.dim
+        return np.hstack([embedded[:, :dim] @ self._stretch, embedded[:, dim:] * self._others])
+
+
+def _tangents(manifold: Manifold, points: Floats) -> Floats:
+    """Return normal coordinates about the pole, which keep lengths along every radius."""
+    dim, factors = manifold.dim, manifold.embedded_factors
+    across = manifold.embed(points)[:, :dim]
+    lengths = np.sqrt(group_sums(factors[:dim], np.ones(dim), across.T**2)).T
+    distances = manifold.factor_distances(points, manifold.normalize(np.zeros(manifold.width)))
+    return across * (distances / (lengths + 1e-100))[:, factors[:dim]]
+
+
+def _rounding_step(places: Floats, factors: Ints, size: float) -> Floats | None:
+    """Return the shrunk S^(−1/2), or None if the places are round enough."""
+    from scipy.spatial.distance import cdist
+
+    dim, distances = places.shape[1], cdist(places, places)
+    reach = np.partition(distances, _NEIGHBOUR, axis=1)[:, _NEIGHBOUR] + 1e-100
+    np.fill_diagonal(distances, 1e9)
+    weights = taper(distances, _BRIDGE * np.minimum.outer(reach, reach)) / (distances**2 + 1e-100)
+    np.fill_diagonal(weights, 0)
+    tangents = places - places[0]
+    # Σ w_ij (x_i − x_j)(x_i − x_j)ᵀ / 2, through the graph's Laplacian.
+    shape = tangents.T @ (weights.sum(axis=1)[:, None] * tangents - weights @ tangents)
+    entries = dim * (dim + 1) / 2 - 1
+    if dim > _LARGEST_CORRELATED:
+        widths = group_means(factors, np.ones(dim), shape.diagonal())
+        shape, entries = np.diag(widths[factors]), len(widths) - 1
+    if entries == 0 or not np.trace(shape) > 0:
+        return None
+    excess = shape * dim / np.trace(shape) - np.eye(dim)
+    # For round data Σ excess² is a multiple of χ², and this is its mean plus two sd.
+    noise = 2 * dim / (dim + 2) / size * (entries + 2 * (2 * entries) ** 0.5)
+    if np.sum(excess**2) <= noise:
+        return None
+    values, axes = np.linalg.eigh(np.eye(dim) + excess * (1 - noise / 2 / np.sum(excess**2)))
+    return (axes * np.maximum(values, _THINNEST) ** -0.5) @ axes.T

@@ -1,0 +1,144 @@
+"""The sample behind a level function: rounded rows fill their cells, and replicates count once."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from .._base import Bools, Floats, Ints, Nearby, group_sums, irrationals, oblique
+from .._geometry import Points
+from .._ranking import Frame
+
+# Enough points to fill the cells of any table; more would only take time.
+_MOST_IN_CELLS = 20_000
+# A weighted table does not say how many rows it counts. This many for each cell fill them evenly.
+_ROWS_IN_A_CELL, _ADJACENT = 16, 0.75
+# A jump in the levels of less than this does no harm.
+_HEAVY_CELL = 0.02
+_LARGEST_REPLICATE = 16
+# In a larger sample every neighbourhood holds many times the largest replicate.
+_MOST_SEARCHED = 40_000
+# Replicates are nearer than these fractions of the distance to the 16th neighbour, on a curve and
+# elsewhere. Independent points have such a twin one time in twenty-five at most.
+_TWIN_ON_A_CURVE, _TWIN = 0.001, 0.05
+# A point this many times as heavy as the typical one is an atom, which new draws meet again.
+_ATOM = 10
+# However few the points, leaving one out must leave most of the mass.
+_MOST_LEFT_OUT = 0.4
+
+
+class Part(NamedTuple):
+    """Some of a sample's points, with the fields of `Sample`; the shares add up to 1."""
+
+    points: Floats
+    shares: Floats
+    sources: Ints
+    size: float
+
+
+@dataclass(frozen=True, eq=False)
+class Sample:
+    """Points in a frame, with their shares of the mass.
+
+    Attributes
+    ----------
+    sources : ndarray
+        The distinct row that each point stands for; of replicates, the first.
+    trials : ndarray
+        Where each point is scored when it is left out. In a cell that is heavy, or has more than
+        two points along each axis, that is its own place, so that levels do not jump. Otherwise it
+        is the recorded value, where a new draw would be.
+    spare : ndarray
+        The mass that each point gives up when it is left out: all of it, unless it is an atom.
+    size : float
+        The effective number of independent points.
+    """
+
+    points: Floats
+    shares: Floats
+    sources: Ints
+    trials: Floats
+    spare: Floats
+    size: float
+
+    @classmethod
+    def of(cls, like: Points, frame: Frame, points: Floats, shares: Floats, n: int) -> "Sample":
+        """Prepare the distinct points of `n` rows that are recorded as `like` is."""
+        sources, trials = np.arange(len(points)), points
+        if np.any(like.resolution):
+            edges = _cell_edges(like, frame, points[shares.argmax()])
+            n *= _ROWS_IN_A_CELL if len(points) == n and _is_table(points, shares, edges) else 1
+            counts = np.round(shares * min(n, _MOST_IN_CELLS)).clip(min=1).astype(np.int64)
+            sources = np.repeat(sources, counts)
+            filled = _fill_cells(like, frame, points, counts, edges)
+            full = (shares > _HEAVY_CELL) | (counts ** (1 / like.manifold.dim) > 2)
+            trials = np.where(full[sources, None], filled, points[sources])
+            points, shares = filled, (shares / counts)[sources]
+        firsts, groups = np.unique(_replicates(points, like.manifold.dim), return_inverse=True)
+        shares = group_sums(groups, shares)
+        spare = np.minimum(shares, min(_ATOM * np.median(shares), _MOST_LEFT_OUT))
+        return cls(
+            points[firsts],
+            shares,
+            sources[firsts],
+            trials[firsts],
+            spare,
+            min(1 / float(shares @ spare), n),
+        )
+
+    @property
+    def whole(self) -> Part:
+        """All the points."""
+        return Part(self.points, self.shares, self.sources, self.size)
+
+    def without(self, held: Bools) -> Part:
+        """Return what is left when some points give up their spare mass."""
+        shares = self.shares - held * self.spare
+        used, left = shares > 1e-9 * self.shares, shares.sum()
+        return Part(self.points[used], shares[used] / left, self.sources[used], self.size * left)
+
+
+def _cell_edges(like: Points, frame: Frame, point: Floats) -> Floats:
+    """Return the chord across a point's rounding cell, along each coordinate."""
+    steps = np.eye(len(like.names)) / 2
+    copies = np.tile(frame.invert(point), (len(steps), 1))
+    return frame.apply(like.shifted(copies, steps) - like.shifted(copies, -steps))
+
+
+def _is_table(points: Floats, shares: Floats, edges: Floats) -> bool:
+    """Return whether weighted points mostly lie in adjacent cells, as single rows seldom do."""
+    if np.allclose(shares * len(shares), 1):
+        return False
+    gaps = Nearby(points).nearest(points, 2)[0][:, 1]
+    return bool(np.mean(gaps < 1.01 * np.linalg.norm(edges, axis=1).max()) > _ADJACENT)
+
+
+def _fill_cells(like: Points, frame: Frame, points: Floats, counts: Ints, edges: Floats) -> Floats:
+    """Replace each point by `counts` points that are spread evenly over its rounding cell."""
+    filled, sizes = np.repeat(points, counts, axis=0), np.repeat(counts, counts)
+    tied = sizes > 1
+    if not tied.any():
+        return filled
+    # A Kronecker set, counted from its middle so that it is symmetric about the recorded value.
+    places = (np.arange(len(filled)) - np.repeat(counts.cumsum() - (counts + 1) / 2, counts))[tied]
+    width = len(like.names)
+    offsets = np.column_stack([places / sizes[tied], np.outer(places, irrationals(width - 1))])
+    offsets -= np.round(offsets)
+    # The frame decides which column takes which sequence, and in which sense.
+    slants = edges @ oblique(points.shape[1])
+    offsets = offsets[:, np.argsort(np.argsort(-np.abs(slants)))] * np.where(slants < 0, -1, 1)
+    filled[tied] = frame.apply(like.shifted(frame.invert(filled[tied]), offsets))
+    return filled
+
+
+def _replicates(points: Floats, dim: int) -> Ints:
+    """Return, for each point, the first of those that are far closer to it than chance would be."""
+    if len(points) > _MOST_SEARCHED:
+        return np.arange(len(points))
+    # A fifth of a small sample may be a cluster, which is no replicate.
+    k = min(_LARGEST_REPLICATE, len(points) // 5) + 1
+    distances, rows = Nearby(points).nearest(points, k)
+    # The neighbours of a small cluster lie in other clusters, and are no measure of its spacing.
+    reach = np.minimum(distances[:, -1:], np.median(distances[:, -1]))
+    close = distances <= (_TWIN_ON_A_CURVE if dim == 1 else _TWIN) * reach
+    return np.where(close, rows, len(points)).min(axis=1)

@@ -1,0 +1,66 @@
+"""How far a place is from the data, and averages over the data around it."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from .._base import Floats, Ints, Nearby, even_cells, group_means, group_sums, taper
+from .metric import Metric
+from .sample import Part
+
+# Points are merged where they differ by less, so no distance that matters is shorter.
+_SHORTEST = 1e-14
+
+
+class Neighbourhoods(NamedTuple):
+    """For each of some places: its sparsity, and the nodes around it with weights that add to 1."""
+
+    sparsity: Floats
+    nodes: Ints
+    weights: Floats
+
+    def average(self, values: Floats) -> Floats:
+        """Average a table that has a row for each node."""
+        return np.einsum("ij,ijk->ik", self.weights, values.take(self.nodes, axis=0))
+
+
+class Nodes:
+    """A sample gathered into nodes of about equal mass, which bounds the cost of a search.
+
+    The squared distance from a place to a node is the mean of those to the node's points. A
+    neighbourhood holds the share `mass` of the sample. A search finds `searched` nodes, and on
+    average half of them hold that mass.
+    """
+
+    def __init__(self, metric: Metric, part: Part, mass: float, searched: int) -> None:
+        self._shares, self._mass, self._searched = part.shares, mass, searched
+        places = metric(part.points)
+        self._cells = even_cells(places, self._shares, round(searched / 2 / mass))
+        self._masses = group_sums(self._cells, self._shares)
+        self.centers = self.means(places)
+        variances = self.means(np.sum((places - self.centers[self._cells]) ** 2, axis=1))
+        # One more coordinate, in which every query is 0, adds the variance to a squared distance.
+        self._search = Nearby(np.column_stack([self.centers, np.sqrt(variances)]))
+
+    def means(self, values: Floats) -> Floats:
+        """Return each node's mean of values on the points."""
+        return group_means(self._cells, self._shares, values)
+
+    def around(self, places: Floats) -> Neighbourhoods:
+        """Look around places, which are in the metric's coordinates.
+
+        With r(u) the radius of the ball that holds the share u of a neighbourhood, the sparsity is
+        the integral of 6 u (1 − u) log r(u). Times the dimension it estimates minus the log
+        density, up to a constant.
+        """
+        queries = np.column_stack([places, np.zeros(len(places))])
+        distances, nodes, radius = self._search.around(queries, self._searched)
+        masses = self._masses.take(nodes)
+        # The first step of this sum is left out. The nearest node thus counts as being as far as
+        # the second, and a row cannot vouch for its own place.
+        logs = np.log(np.hstack([distances[:, 1:], radius]) + _SHORTEST)
+        lacking = np.maximum(1 - masses.cumsum(axis=1)[:, 1:] / self._mass, 0)
+        sparsity = logs[:, 0] + np.einsum("ij,ij->i", lacking**2 * (3 - 2 * lacking), np.diff(logs))
+        # The cap keeps an atom from drowning its neighbours.
+        weights = np.minimum(masses, self._mass) * taper(distances, radius)
+        return Neighbourhoods(sparsity, nodes, weights / weights.sum(axis=1, keepdims=True))

@@ -1,0 +1,82 @@
+"""The default median, and the regions around it, on untidy samples."""
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from scipy.optimize import minimize
+
+import rmquantile as rq
+
+
+def degrees(angles):
+    return rq.circle(angles, units="degrees")
+
+
+@settings(max_examples=60)
+@given(st.integers(5, 200), st.floats(0, 0.4), st.integers(0, 10**6))
+def test_on_the_circle_the_median_has_least_mean_distance_and_ranks_count_from_it(n, strays, seed):
+    rng = np.random.default_rng(seed)
+    angles = np.where(rng.random(n) < strays, rng.uniform(-180, 180, n), rng.gamma(2, 15, n))
+    q = rq.quantiles(degrees(angles))
+    offsets = (angles - q.median.coordinates + 180) % 360 - 180
+    pairs = np.abs((angles[:, None] - angles + 180) % 360 - 180)
+    assert np.abs(offsets).mean() == pytest.approx(pairs.mean(axis=1).min())
+    from_middle = np.argsort(np.argsort(offsets)) - (n - 1) / 2
+    np.testing.assert_array_equal(q.ranks, np.ceil(np.abs(from_middle)))
+
+
+@pytest.mark.parametrize("n", [30, 31, 400])
+@pytest.mark.parametrize("level", [0.25, 0.5, 0.9])
+def test_arcs_are_equal_tailed(n, level):
+    angles = np.random.default_rng(n).gamma(3, 8, n)
+    (arc,) = rq.quantiles(degrees(angles)).contour(level)
+    start, end = (arc.coordinates + 180) % 360 - 180
+    tails = np.sum(angles < start), np.sum(angles > end)
+    np.testing.assert_allclose(tails, n * (1 - level) / 2, atol=1.01)
+
+
+def test_rows_tied_with_the_median_leave_the_strays_outside():
+    angles = np.repeat([-160, -60, 20, 90, 105, 106, 107, 108, 140], [5, 5, 4, 1, 8, 20, 22, 4, 4])
+    q = rq.quantiles(degrees(angles + np.where(abs(angles - 106) > 5, np.arange(73), 0) % 9))
+    assert q.median.coordinates == pytest.approx(106)
+    assert q.level(q.median) < 0.01
+    assert q.level(q.data)[abs(angles - 106) > 5].min() > 0.6
+
+
+@pytest.mark.parametrize("dims", [(1,), (2,), (1, 1), (2, 1), (20,)])
+def test_a_clump_of_strays_is_outermost_and_hardly_moves_the_median(dims):
+    manifold, rng = rq.Manifold(dims), np.random.default_rng(0)
+    center, other = manifold.uniform(2, rng)
+    towards = manifold.log(center, other)
+    clump = manifold.exp(center, towards * 2.1 / np.linalg.norm(towards))
+    noise = 0.05 / manifold.dim**0.5 * rng.normal(size=(1000, manifold.width))
+    vectors = manifold.normalize(np.repeat([center, clump], [900, 100], axis=0) + noise)
+    q = rq.quantiles(rq.Points.on(manifold, vectors))
+    geodesic = minimize(lambda m: manifold.distance(manifold.normalize(m), vectors).sum(), center).x
+    errors = manifold.distance(np.vstack([q.median.vectors, manifold.normalize(geodesic)]), center)
+    assert errors[0] < 1.5 * errors[1]
+    assert q.level(q.data[900:]).min() > 0.88
+    assert q.ranks[900:].min() > q.n_rings / 3
+
+
+def test_the_median_of_several_modes_is_central_and_among_data():
+    y = rq.torus(rq.datasets.proteins()[["phi", "psi"]], units="degrees")
+    q = rq.quantiles(y)
+    close = y.manifold.distance(y.vectors, q.median.vectors) < np.radians(5)
+    assert close.sum() > 20
+    assert np.median(q.level(y[close])) < 0.05
+
+
+def test_the_median_of_two_equal_modes_is_not_in_the_gap():
+    angles = np.random.default_rng(0).normal([0, 100], [2, 4], (50, 2)).ravel()
+    q = rq.quantiles(degrees(angles))
+    assert q.median.coordinates == pytest.approx(angles[::2].max())
+    assert q.level(degrees([50])) > 0.95
+
+
+def test_regression_has_the_same_default():
+    rng = np.random.default_rng(0)
+    angles = rng.normal(0, 5, 600) + 120 * (rng.random(600) < 0.1)
+    model = rq.quantile_regression(degrees(angles), np.arange(600), "knn", k=600)
+    assert model.median([300]).coordinates == pytest.approx(np.median(angles))

@@ -1,0 +1,33 @@
+"""Density regions, against known densities."""
+
+import numpy as np
+import pytest
+from scipy.stats import spearmanr
+
+import rmquantile as rq
+from rmquantile.distributions import Mixture, VonMises, paper_model
+
+
+@pytest.mark.parametrize("name", ["S2", "S3", "T2", "T3"])
+def test_the_regions_are_close_to_the_highest_density_ones(name):
+    law = paper_model(name)
+    regions, new = rq.density_regions(law.rvs(2000, 0)), law.rvs(3000, 1)
+    assert spearmanr(regions.level(new), law.pdf(new))[0] < -0.9
+    everywhere = new.with_vectors(new.manifold.lattice(8000))
+    smallest = np.mean(law.pdf(everywhere) >= np.quantile(law.pdf(new), 0.1))
+    assert regions.contains(everywhere, 0.9).mean() < 1.12 * smallest
+
+
+def test_each_mode_gets_an_arc_and_the_densest_comes_first():
+    law = Mixture([VonMises(6, 200, "hours"), VonMises(17, 8, "hours")], [1, 2])
+    regions = rq.density_regions(law.rvs(600, 0))
+    assert regions.mode.coordinates == pytest.approx(6, abs=0.3)
+    assert [len(regions.contour(level)) for level in (0.15, 0.8)] == [1, 2]
+
+
+def test_the_plot_marks_the_mode_and_has_no_grid():
+    regions = rq.density_regions(paper_model("T3").rvs(100, 0))
+    ax = regions.plot(0.5, fill=True)
+    assert [text.get_text() for text in ax.get_legend().get_texts()] == ["50%", "mode"]
+    with pytest.raises(ValueError, match="Only quantile regions"):
+        regions.plot(panel="grid")
