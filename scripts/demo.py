@@ -7,7 +7,7 @@ import matplotlib.pyplot as plt
 import rmquantile as rq
 
 comets = rq.torus(rq.datasets.comets()[["perihelion", "node"]], units="degrees")
-q = rq.quantiles(comets, center="mode")
+q = rq.quantiles(comets)
 print(q.summary())
 
 figure, (square, ring) = plt.subplots(1, 2, figsize=(9.6, 4.1), layout="compressed")

@@ -12,7 +12,7 @@ from .._ranking import Frame
 # Enough points to fill the cells of any table; more would only take time.
 _MOST_IN_CELLS = 20_000
 # A weighted table does not say how many rows it counts. This many for each cell fill them evenly.
-_ROWS_IN_A_CELL, _ADJACENT = 16, 0.75
+_ROWS_IN_A_CELL, _MOSTLY = 16, 0.75
 # A jump in the levels of less than this does no harm.
 _HEAVY_CELL = 0.02
 _LARGEST_REPLICATE = 16
@@ -67,7 +67,7 @@ class Sample:
         sources, trials = np.arange(len(points)), points
         if np.any(like.resolution):
             edges = _cell_edges(like, frame, points[shares.argmax()])
-            n *= _ROWS_IN_A_CELL if len(points) == n and _is_table(points, shares, edges) else 1
+            n *= _ROWS_IN_A_CELL if _is_table(points, shares, edges, n) else 1
             counts = np.round(shares * min(n, _MOST_IN_CELLS)).clip(min=1).astype(np.int64)
             sources = np.repeat(sources, counts)
             filled = _fill_cells(like, frame, points, counts, edges)
@@ -105,12 +105,12 @@ def _cell_edges(like: Points, frame: Frame, point: Floats) -> Floats:
     return frame.apply(like.shifted(copies, steps) - like.shifted(copies, -steps))
 
 
-def _is_table(points: Floats, shares: Floats, edges: Floats) -> bool:
-    """Return whether weighted points mostly lie in adjacent cells, as single rows seldom do."""
-    if np.allclose(shares * len(shares), 1):
+def _is_table(points: Floats, shares: Floats, edges: Floats, n: int) -> bool:
+    """Return whether n weighted rows mostly lie in adjacent cells, and yet mostly one in each."""
+    if len(points) < _MOSTLY * n or np.allclose(shares * n, np.round(shares * n)):
         return False
     gaps = Nearby(points).nearest(points, 2)[0][:, 1]
-    return bool(np.mean(gaps < 1.01 * np.linalg.norm(edges, axis=1).max()) > _ADJACENT)
+    return bool(np.mean(gaps < 1.01 * np.linalg.norm(edges, axis=1).max()) > _MOSTLY)
 
 
 def _fill_cells(like: Points, frame: Frame, points: Floats, counts: Ints, edges: Floats) -> Floats:
