@@ -43,7 +43,8 @@ def test_one_far_row_among_twenty_is_outside_the_95_percent_region(method, p):
 )
 def test_regions_of_even_data_take_their_share_of_the_space(method, y):
     regions, everywhere = method(y), CIRCLE if y.manifold.dim == 1 else SPHERE
-    for level in (0.25, 0.75):
+    # Six rows cannot rule out a density that is highest between them.
+    for level in (0.25, 0.75) if len(y) > 6 or method is rq.quantiles else (0.25,):
         assert regions.contains(everywhere, level).mean() == pytest.approx(level, abs=0.08)
         assert regions.contour(level)
 
