@@ -2,24 +2,43 @@
 
 import argparse
 from contextlib import ExitStack
+from dataclasses import replace
 from unittest.mock import patch
 
 import numpy as np
 import regions
 from report import header, row
-from scenarios import Law, Recording, draw_size, log_uniform
+from scenarios import Law, Mode, Recording, draw_size, draw_space, log_uniform
 
 import rmquantile as rq
 
 PLANES = [rq.Manifold((2,)), rq.Manifold((1, 1))]
 
 
-def area(rng, effort, **kind):
+def modes(rng, effort):
     """Return the 90% region's share of the space, in percent."""
     manifold = PLANES[rng.integers(2)]
-    law = Law.draw(rng, manifold, kappas=(5, 200), strays=0, **kind)
+    law = Law.draw(rng, manifold, kappas=(5, 200), strays=0, modes=3)
     y = Recording()(manifold, law.sample(draw_size(rng, 30), rng))
     return "", 100 * rq.quantiles(y).contains(y.with_vectors(manifold.lattice(20_000)), 0.9).mean()
+
+
+def thin(rng, effort):
+    """Return the 90% region's area over the true one's, for two angles of unequal spread."""
+    widths = 20 * np.array([1, log_uniform(rng, 0.02, 0.5)])
+    q = rq.quantiles(rq.torus(rng.normal(0, widths, (draw_size(rng, 30), 2)), "degrees"))
+    box = 8 * np.array([20, (20 * widths[1]) ** 0.5])
+    inside = q.contains(rq.torus(rng.uniform(-box, box, (20_000, 2)), "degrees"), 0.9).mean()
+    return "", inside * 4 * box.prod() / (np.pi * widths.prod() * 2 * np.log(10))
+
+
+def clump(rng, effort):
+    manifold = draw_space(rng)
+    law = Law.draw(rng, manifold, modes=1, kappas=(1e3, 1e4), shapes=["round"], strays=0.2)
+    law = replace(law, clump=Mode.draw(rng, manifold, 1e3, "round"))
+    vectors, labels = law.labelled(draw_size(rng, 100), rng)
+    y = Recording()(manifold, vectors)
+    return "", 100 * rq.quantiles(y).contains(y[labels < 0], 0.7).mean()
 
 
 def replicates(rng, effort):
@@ -48,18 +67,18 @@ def diffuse(rng, effort):
 STAGES = {
     "The metric": (
         {"_regions.metric._STEPS": 0},
-        "share of the space at 0.9, elongated modes, %",
-        lambda rng, effort: area(rng, effort, modes=1, shapes=["elongated"]),
+        "area over the true one's at 0.9, angles of unequal spread",
+        thin,
     ),
     "Emptiness": (
         {"_quantiles.scores._EMPTY": 1e300},
         "share of the space at 0.9, three modes, %",
-        lambda rng, effort: area(rng, effort, modes=3),
+        modes,
     ),
     "Remoteness": (
         {"_quantiles.landscape._REMOTE": 1e300},
-        "share of far strays in the 50% region",
-        regions.strays_inside,
+        "share of a far clump of 20% in the 70% region, %",
+        clump,
     ),
     "The bend": (
         {"_quantiles.scores._ROWS_TO_TRUST": 1e300},
