@@ -2,7 +2,19 @@
 
 from . import datasets, distributions
 from ._base import RowError
-from ._geometry import Manifold, Points, circle, decinc, latlon, product, sphere, torus
+from ._geometry import (
+    Manifold,
+    Points,
+    circle,
+    decinc,
+    latlon,
+    planes,
+    product,
+    real,
+    rotations,
+    sphere,
+    torus,
+)
 from ._inference import (
     ComparisonResult,
     TestResult,
@@ -40,10 +52,13 @@ __all__ = [
     "k_sample_test",
     "latlon",
     "load",
+    "planes",
     "plot",
     "product",
     "quantile_regression",
     "quantiles",
+    "real",
+    "rotations",
     "sphere",
     "symmetry_test",
     "torus",

@@ -1,25 +1,54 @@
-"""Products of spheres, and points on them. Only this layer knows about coordinates."""
+"""Products of factors, and points on them. Only this layer knows about coordinates."""
 
-from .charts import Angle, Chart, DecInc, LatLon, UnitVector, wrap
-from .constructors import circle, decinc, latlon, product, sphere, torus
-from .manifold import MAX_DIMENSION, Manifold, cap_angle, cap_mass
-from .mean import frechet_mean
-from .points import Points, check_points, complete_rows, describe_point, weighted_rows
+from .charts import Angle, Chart, DecInc, LatLon, Number, StrikeDip, UnitVector, wrap
+from .constructors import circle, decinc, latlon, planes, product, real, sphere, torus
+from .factors import (
+    AxialCircle,
+    Factor,
+    Kind,
+    Line,
+    Projective,
+    Rotations,
+    Sphere,
+    cap_angle,
+    cap_mass,
+)
+from .manifold import MAX_DIMENSION, Batch, Manifold, frechet_mean
+from .points import (
+    Points,
+    check_points,
+    check_varying,
+    complete_rows,
+    describe_point,
+    weighted_rows,
+)
+from .rotations import rotations
 from .ties import Ties, merge_ties
 
 __all__ = [
     "MAX_DIMENSION",
     "Angle",
+    "AxialCircle",
+    "Batch",
     "Chart",
     "DecInc",
+    "Factor",
+    "Kind",
     "LatLon",
+    "Line",
     "Manifold",
+    "Number",
     "Points",
+    "Projective",
+    "Rotations",
+    "Sphere",
+    "StrikeDip",
     "Ties",
     "UnitVector",
     "cap_angle",
     "cap_mass",
     "check_points",
+    "check_varying",
     "circle",
     "complete_rows",
     "decinc",
@@ -27,7 +56,10 @@ __all__ = [
     "frechet_mean",
     "latlon",
     "merge_ties",
+    "planes",
     "product",
+    "real",
+    "rotations",
     "sphere",
     "torus",
     "weighted_rows",

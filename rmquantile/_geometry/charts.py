@@ -7,6 +7,7 @@ from typing import Any, ClassVar
 import numpy as np
 
 from .._base import Floats
+from .factors import AxialCircle, Factor, Line, Projective, Sphere
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -20,16 +21,25 @@ class Chart(ABC):
 
     @property
     @abstractmethod
-    def dim(self) -> int:
-        """The dimension of the factor."""
+    def factor(self) -> Factor:
+        """The space that the coordinates describe."""
+
+    @property
+    def n_columns(self) -> int:
+        """The number of coordinates."""
+        return self.factor.dim
 
     @abstractmethod
     def to_vectors(self, columns: Floats) -> Floats:
-        """Turn coordinates into unit vectors."""
+        """Turn coordinates into the factor's own columns."""
 
     @abstractmethod
     def to_columns(self, vectors: Floats) -> Floats:
-        """Turn unit vectors into coordinates."""
+        """Turn the factor's own columns into coordinates."""
+
+    def present(self, columns: Floats) -> Any:
+        """Return coordinates in the form that the data came in."""
+        return columns[:, 0] if self.n_columns == 1 else columns
 
     def round(self, columns: Floats) -> Floats:
         """Round coordinates as the data were rounded."""
@@ -37,7 +47,7 @@ class Chart(ABC):
         rounded = self.origins + steps * np.round((columns - self.origins) / steps)
         return np.where(self.steps, rounded, columns)
 
-    def spread(self, columns: Floats, rng: np.random.Generator) -> Floats:
+    def jitter(self, columns: Floats, rng: np.random.Generator) -> Floats:
         """Move each point to a uniformly random place in its rounding cell."""
         return columns + np.multiply(self.steps, rng.uniform(-0.5, 0.5, columns.shape))
 
@@ -48,19 +58,26 @@ class Chart(ABC):
 
 @dataclass(frozen=True, kw_only=True)
 class Angle(Chart):
-    """A circle, with answers in [-period / 2, period / 2) if signed and in [0, period) if not."""
+    """A circle, with answers in [-cycle / 2, cycle / 2) if signed and in [0, cycle) if not."""
 
     kind = "angle"
+    #: The length of a full turn.
     period: float
     signed: bool
     #: Where angle 0 points, in radians counter-clockwise from the first axis, and which way
     #: angles grow. R's `circular` objects state both; None means that the data did not.
     zero: float | None = None
     clockwise: bool = False
+    axial: bool = False
 
     @property
-    def dim(self) -> int:
-        return 1
+    def factor(self) -> Factor:
+        return AxialCircle() if self.axial else Sphere(1)
+
+    @property
+    def cycle(self) -> float:
+        """The angle after which points repeat: a turn, or half a turn for axes."""
+        return self.period / (1 + self.axial)
 
     @property
     def units(self) -> str:
@@ -68,31 +85,63 @@ class Angle(Chart):
         return next((name for name, period in PERIODS.items() if period == self.period), "")
 
     def to_vectors(self, columns: Floats) -> Floats:
-        return np.column_stack(_cos_sin(columns[:, 0], self.period)) @ self._axes
+        return np.column_stack(_cos_sin(columns[:, 0], self.cycle)) @ self._axes
 
     def to_columns(self, vectors: Floats) -> Floats:
         x, y = self._axes @ vectors.T
-        return _angle(x, y, self.period, self.signed)[:, None]
+        return _angle(x, y, self.cycle, self.signed)[:, None]
 
     @property
     def _axes(self) -> Floats:
-        """The directions of angle 0 and of a quarter turn, as rows."""
-        x, y = np.cos(self.zero or 0.0), np.sin(self.zero or 0.0)
+        """The directions of angle 0 and of a quarter cycle, as rows."""
+        zero = (self.zero or 0.0) * (1 + self.axial)
+        x, y = np.cos(zero), np.sin(zero)
         return np.array([[x, y], [y, -x] if self.clockwise else [-y, x]])
 
 
 @dataclass(frozen=True, kw_only=True)
 class UnitVector(Chart):
-    """A sphere of any dimension, in Cartesian coordinates."""
+    """Directions or axes of any dimension, in Cartesian coordinates."""
 
     kind = "vector"
+    axial: bool = False
 
     @property
-    def dim(self) -> int:
-        return len(self.names) - 1
+    def factor(self) -> Factor:
+        dim = len(self.names) - 1
+        if not self.axial:
+            return Sphere(dim)
+        return AxialCircle() if dim == 1 else Projective(dim)
+
+    @property
+    def n_columns(self) -> int:
+        return len(self.names)
 
     def to_vectors(self, columns: Floats) -> Floats:
-        return columns / np.linalg.norm(columns, axis=1, keepdims=True)
+        vectors = columns / np.linalg.norm(columns, axis=1, keepdims=True)
+        if self.factor != AxialCircle():
+            return vectors
+        x, y = vectors.T
+        return np.column_stack([(x - y) * (x + y), 2 * x * y])
+
+    def to_columns(self, vectors: Floats) -> Floats:
+        if self.factor != AxialCircle():
+            return vectors
+        return np.column_stack(_cos_sin(_angle(vectors[:, 0], vectors[:, 1], 180.0, False), 360.0))
+
+
+@dataclass(frozen=True, kw_only=True)
+class Number(Chart):
+    """A real factor, in the unit and from the origin that it came in."""
+
+    kind = "real"
+
+    @property
+    def factor(self) -> Factor:
+        return Line()
+
+    def to_vectors(self, columns: Floats) -> Floats:
+        return columns
 
     def to_columns(self, vectors: Floats) -> Floats:
         return vectors
@@ -106,29 +155,28 @@ class LatLon(Chart):
     #: The columns of the elevation and of the azimuth.
     order: ClassVar[tuple[int, int]] = (0, 1)
     signed: bool
+    #: Whether the points are axes. Their answers have no negative elevation.
+    axial: bool = False
 
     @property
-    def dim(self) -> int:
-        return 2
+    def factor(self) -> Factor:
+        return Projective(2) if self.axial else Sphere(2)
 
     def to_vectors(self, columns: Floats) -> Floats:
         (radius, z), (x, y) = (_cos_sin(columns[:, k], 360.0) for k in self.order)
         return np.column_stack([radius * x, radius * y, z])
 
     def to_columns(self, vectors: Floats) -> Floats:
-        x, y, z = vectors.T
-        elevation = np.degrees(np.arctan2(z, np.hypot(x, y)))
+        x, y, z = self.factor.canonical(vectors).T
+        elevation = np.degrees(np.arctan2(np.abs(z) if self.axial else z, np.hypot(x, y)))
         return np.column_stack([elevation, _angle(x, y, 360.0, self.signed)])[:, self.order]
 
-    def spread(self, columns: Floats, rng: np.random.Generator) -> Floats:
-        spread = super().spread(columns, rng)
+    def jitter(self, columns: Floats, rng: np.random.Generator) -> Floats:
+        moved = super().jitter(columns, rng)
         k = self.order[0]
         if self.steps[k]:
-            # Area is uniform in the sine of the elevation, and a cell ends at the pole.
-            edges = columns[:, k] + np.array([[-0.5], [0.5]]) * self.steps[k]
-            low, high = np.sin(np.radians(edges.clip(-90, 90)))
-            spread[:, k] = np.degrees(np.arcsin(low + (high - low) * rng.random(len(columns))))
-        return spread
+            moved[:, k] = jitter_elevation(columns[:, k], self.steps[k], rng)
+        return moved
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -139,32 +187,34 @@ class DecInc(LatLon):
     order = (1, 0)
 
 
+@dataclass(frozen=True, kw_only=True)
+class StrikeDip(DecInc):
+    """Planes in degrees, by the right-hand rule. The points are their poles."""
+
+    kind = "strikedip"
+    axial: bool = True
+
+    def to_vectors(self, columns: Floats) -> Floats:
+        return super().to_vectors(columns * [1, -1] + [-90, 90])
+
+    def to_columns(self, vectors: Floats) -> Floats:
+        north, east, down = self.factor.canonical(vectors).T
+        dip = np.degrees(np.arctan2(np.hypot(north, east), np.abs(down)))
+        return np.column_stack([_angle(-east, north, 360.0, self.signed), dip])
+
+    def jitter(self, columns: Floats, rng: np.random.Generator) -> Floats:
+        # The pole plunges by 90° less the dip.
+        return super().jitter(columns * [1, -1] + [0, 90], rng) * [1, -1] + [0, 90]
+
+
 PERIODS = {"degrees": 360.0, "radians": 2 * np.pi, "hours": 24.0}
 
-_KINDS: dict[str, Any] = {chart.kind: chart for chart in (Angle, UnitVector, LatLon, DecInc)}
 
-
-def chart_from_description(description: dict[str, Any]) -> Chart:
-    """Invert `Chart.describe`. A description that is not one raises a ValueError."""
-    try:
-        fields = dict(description)
-        kind = _KINDS[fields.pop("kind")]
-        fields["names"] = tuple(map(str, fields["names"]))
-        for key in ("steps", "origins"):
-            fields[key] = tuple(map(float, fields[key]))
-        chart = kind(**fields)
-        columns = len(chart.names) if kind is UnitVector else chart.dim
-        sound = (
-            len(chart.names) == len(chart.steps) == len(chart.origins) == columns
-            and np.isfinite(chart.steps + chart.origins).all()
-            and 0 < fields.get("period", 1) < np.inf
-            and np.isfinite(fields.get("zero") or 0.0)
-        )
-    except (KeyError, TypeError, ValueError):
-        sound = False
-    if not sound:
-        raise ValueError("The description of the coordinates is damaged.")
-    return chart
+def jitter_elevation(degrees: Floats, step: float, rng: np.random.Generator) -> Floats:
+    """Draw from each rounding cell. Area is uniform in the sine, and a cell ends at the pole."""
+    edges = degrees + np.array([[-0.5], [0.5]]) * step
+    low, high = np.sin(np.radians(edges.clip(-90, 90)))
+    return np.degrees(np.arcsin(low + (high - low) * rng.random(len(degrees))))
 
 
 def wrap(angles: Floats, period: float, signed: bool) -> Floats:

@@ -1,29 +1,43 @@
 """The public ways to make points, each with the checks of its coordinates."""
 
+from collections import Counter
 from dataclasses import replace
-from numbers import Real
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .._base import Floats, as_numbers, column_names, refuse_rows
-from .charts import PERIODS, Angle, Chart, DecInc, LatLon, UnitVector, wrap
+from .._base import Floats, column_names, refuse_rows
+from .charts import Angle, DecInc, LatLon, Number, StrikeDip, UnitVector, wrap
+from .columns import (
+    check_angles,
+    check_unit_length,
+    read_column,
+    read_flags,
+    read_pair,
+    read_period,
+    read_rounding,
+    read_table,
+)
+from .descriptions import axis_names
 from .manifold import Manifold
-from .points import Points, axis_names, check_points
-from .rounding import rounding_step
+from .points import Points, check_points
 
-# Rounding each coordinate of a unit vector to two places moves it by at most this much.
-_ROUNDING_ERROR = 0.005
+# Sums of squares of larger numbers could overflow.
+_LARGEST = 1e100
 
 
 def circle(
-    angles: ArrayLike, units: str | float | None = None, *, resolution: float | None = None
+    angles: ArrayLike,
+    units: str | float | None = None,
+    *,
+    axial: bool = False,
+    resolution: float | None = None,
 ) -> Points:
     """Make points on the circle.
 
     Answers come back from -half a turn to half a turn if any angle is negative, and from zero
-    to a full turn if none is.
+    to a full turn if none is. For axes the ranges are half as long.
 
     Parameters
     ----------
@@ -31,6 +45,8 @@ def circle(
         One column, within two turns of zero. Missing values are kept, for ``nan_policy``.
     units : {"degrees", "radians", "hours"} or float
         The unit, or the length of one turn, such as 365.25 for days. It must be given.
+    axial : bool
+        Whether the angles are those of undirected lines, so that a and a + half a turn are one.
     resolution : float, optional
         The step to which the angles are rounded; 0 for none. By default it is read off them.
 
@@ -38,15 +54,18 @@ def circle(
     --------
     >>> circle([23.5, 0.25, 25], units="hours").coordinates
     array([23.5 ,  0.25,  1.  ])
+    >>> circle([175, 15, 185], units="degrees", axial=True).frechet_mean()
+    <1 point on RP¹: angle = 5>
     """
     names = column_names(angles, ["angle"])
-    return _angles(_column(angles, "angles")[:, None], names, units, resolution)
+    return _angles(read_column(angles, "angles")[:, None], names, units, axial, resolution)
 
 
 def torus(
     angle_columns: ArrayLike,
     units: str | float | None = None,
     *,
+    axial: bool | ArrayLike = False,
     resolution: ArrayLike | None = None,
 ) -> Points:
     """Make points on a torus, with one circle for each column.
@@ -58,6 +77,8 @@ def torus(
         `product` of circles.
     units : {"degrees", "radians", "hours"} or float
         As for `circle`.
+    axial : bool or sequence of bool
+        As for `circle`; one for all columns, or one for each.
     resolution : float or array_like, optional
         As for `circle`; one step, or one for each column.
 
@@ -66,13 +87,15 @@ def torus(
     >>> torus([[-60, 140], [-65, -40]], units="degrees")
     <2 points on T²: angle1, angle2>
     """
-    table = _table(angle_columns, "angle_columns")
+    table = read_table(angle_columns, "angle_columns")
     Manifold((1,) * table.shape[1])  # refuses a transposed table before any work on it
     names = column_names(angle_columns, [f"angle{k + 1}" for k in range(table.shape[1])])
-    return _angles(table, names, units, resolution)
+    return _angles(table, names, units, axial, resolution)
 
 
-def sphere(unit_vectors: ArrayLike, *, resolution: ArrayLike | None = None) -> Points:
+def sphere(
+    unit_vectors: ArrayLike, *, axial: bool = False, resolution: ArrayLike | None = None
+) -> Points:
     """Make points on the sphere S^p from Cartesian coordinates.
 
     Parameters
@@ -80,6 +103,9 @@ def sphere(unit_vectors: ArrayLike, *, resolution: ArrayLike | None = None) -> P
     unit_vectors : array_like
         An n × (p + 1) table. A flat list is one point. Rows may miss unit length by what
         rounding to two places explains, and are scaled to it.
+    axial : bool
+        Whether the vectors stand for undirected lines, so that v and −v are one. Answers then have
+        a positive last coordinate.
     resolution : float or array_like, optional
         As for `torus`.
 
@@ -88,20 +114,19 @@ def sphere(unit_vectors: ArrayLike, *, resolution: ArrayLike | None = None) -> P
     >>> sphere([[0, 0, 1], [0.577, 0.577, 0.577]])
     <2 points on S²: x, y, z>
     """
-    table = _table(unit_vectors, "unit_vectors")
+    table = read_table(unit_vectors, "unit_vectors")
     width = table.shape[1]
     if width < 2:
         raise ValueError("unit_vectors needs at least two columns. For angles, use circle().")
     Manifold((width - 1,))  # refuses a transposed table before any work on it
-    lengths = np.linalg.norm(table, axis=1)
-    refuse_rows(lengths == 0, "unit_vectors is zero in {rows}, which is no direction.")
-    refuse_rows(
-        np.abs(lengths - 1) > _ROUNDING_ERROR * np.sqrt(width),
-        "unit_vectors does not have unit length in {rows}. If only the direction matters, divide "
-        "each row by its length. For angles, use latlon(), decinc() or torus().",
+    advice = (
+        "If only the direction matters, divide each row by its length. For angles, use latlon(), "
+        "decinc() or torus()."
     )
+    check_unit_length(table, "unit_vectors", advice)
+    (axial,) = read_flags(axial, "axial")
     names = column_names(unit_vectors, axis_names(width))
-    chart = UnitVector(names=names, **_rounding(table, None, resolution))
+    chart = UnitVector(names=names, axial=axial, **read_rounding(table, None, resolution))
     return Points.from_parts([chart], [table])
 
 
@@ -121,10 +146,12 @@ def latlon(lat: ArrayLike, lon: ArrayLike, *, resolution: ArrayLike | None = Non
     array([[0., 1., 0.],
            [0., 0., 1.]])
     """
-    return _two_angles(LatLon, {"lat": lat, "lon": lon}, resolution)
+    return _two_angles(LatLon, {"lat": lat, "lon": lon}, False, resolution)
 
 
-def decinc(dec: ArrayLike, inc: ArrayLike, *, resolution: ArrayLike | None = None) -> Points:
+def decinc(
+    dec: ArrayLike, inc: ArrayLike, *, axial: bool = False, resolution: ArrayLike | None = None
+) -> Points:
     """Make points on the sphere from declination and inclination.
 
     The vectors' axes are north, east and down.
@@ -133,6 +160,9 @@ def decinc(dec: ArrayLike, inc: ArrayLike, *, resolution: ArrayLike | None = Non
     ----------
     dec, inc : array_like
         Degrees clockwise from north, and degrees below the horizontal, from -90 to 90.
+    axial : bool
+        Whether they are the trend and plunge of undirected lines. Answers are then in the lower
+        hemisphere.
     resolution : float or array_like, optional
         As for `torus`.
 
@@ -141,7 +171,67 @@ def decinc(dec: ArrayLike, inc: ArrayLike, *, resolution: ArrayLike | None = Non
     >>> decinc(90, 30).vectors.round(3)
     array([[0.   , 0.866, 0.5  ]])
     """
-    return _two_angles(DecInc, {"dec": dec, "inc": inc}, resolution)
+    return _two_angles(DecInc, {"dec": dec, "inc": inc}, axial, resolution)
+
+
+def planes(strike: ArrayLike, dip: ArrayLike, *, resolution: ArrayLike | None = None) -> Points:
+    """Make planes from strike and dip. The points are their poles, as axes.
+
+    They lie in the space of ``decinc(trend, plunge, axial=True)``, and answers come back as
+    strike and dip.
+
+    Parameters
+    ----------
+    strike : array_like
+        Degrees clockwise from north, by the right-hand rule: the plane dips to the right of it.
+        From a dip direction, subtract 90.
+    dip : array_like
+        Degrees below the horizontal, from 0 to 90.
+    resolution : float or array_like, optional
+        As for `torus`.
+
+    Examples
+    --------
+    >>> planes([40, 220], [80, 86]).frechet_mean()
+    <1 point on RP²: strike = 40, dip = 87>
+    """
+    given = {"strike": strike, "dip": dip}
+    dips = read_pair(given)[:, 1]
+    refuse_rows(
+        (dips < 0) | (dips > 90 + 1e-9),
+        "dip is negative or beyond 90° in {rows}. Are the two columns swapped (the order is "
+        "strike, dip), or is it a code for a missing value? An overturned plane is the one with "
+        "strike + 180 and 180 − dip.",
+    )
+    return _two_angles(StrikeDip, given, True, resolution)
+
+
+def real(values: ArrayLike, *, resolution: float | None = None) -> Points:
+    """Make a real factor, such as a speed, to join to directions with `product`.
+
+    Ranks, regions and tests scale it by the data, so its unit and origin do not matter.
+    `transport` takes it as it is, with one unit counting as much as one radian.
+
+    Parameters
+    ----------
+    values : array_like
+        One column. Missing values are kept, for ``nan_policy``.
+    resolution : float, optional
+        The step to which the values are rounded; 0 for none. By default it is read off them.
+
+    Examples
+    --------
+    >>> product(circle([350, 20], units="degrees"), real([4.5, 12.0]))
+    <2 points on S¹ × R: angle, value>
+    """
+    table = read_column(values, "values")[:, None]
+    refuse_rows(
+        np.abs(table) > _LARGEST,
+        f"values is beyond ±{_LARGEST:g} in {{rows}}. Is it a code for a missing value?",
+    )
+    names = column_names(values, ["value"])
+    chart = Number(names=names, **read_rounding(table, np.inf, resolution))
+    return Points.from_parts([chart], [table])
 
 
 def product(*factors: Points) -> Points:
@@ -162,104 +252,49 @@ def product(*factors: Points) -> Points:
     lengths = [len(check_points(factor, "Each factor")) for factor in factors]
     if len(set(lengths)) > 1:
         raise ValueError(f"The factors must have the same number of rows, but have {lengths}.")
-    taken = [name for factor in factors for name in factor.names]
+    taken = Counter(name for factor in factors for name in factor.names)
     charts = [
-        replace(chart, names=tuple(f"{n}_{k}" if taken.count(n) > 1 else n for n in chart.names))
+        replace(chart, names=tuple(f"{n}_{k}" if taken[n] > 1 else n for n in chart.names))
         for k, chart in enumerate((chart for factor in factors for chart in factor.charts), 1)
     ]
     vectors = np.hstack([factor.vectors for factor in factors])
     return Points(charts, vectors, np.hstack([factor.columns for factor in factors]))
 
 
-def _angles(table: Floats, names: tuple[str, ...], units: Any, resolution: Any) -> Points:
-    period = _period(units)
-    signed = [_check_angles(column, n, period) for column, n in zip(table.T, names, strict=True)]
-    rounding = _rounding(table, period, resolution)
-    charts: list[Chart] = [
+def _angles(
+    table: Floats, names: tuple[str, ...], units: Any, axial: Any, resolution: Any
+) -> Points:
+    period, axes = read_period(units), read_flags(axial, "axial", len(names))
+    signed = [check_angles(column, n, period) for column, n in zip(table.T, names, strict=True)]
+    rounding = read_rounding(table, period / np.add(axes, 1), resolution)
+    charts = [
         Angle(
             names=(name,),
             period=period,
             signed=signed[k],
+            axial=axes[k],
             steps=(rounding["steps"][k],),
             origins=(rounding["origins"][k],),
         )
         for k, name in enumerate(names)
     ]
-    parts = [wrap(table[:, [k]], period, signed[k]) for k in range(len(names))]
+    parts = [wrap(table[:, [k]], chart.cycle, chart.signed) for k, chart in enumerate(charts)]
     return Points.from_parts(charts, parts)
 
 
-def _two_angles(kind: type[LatLon], given: dict[str, Any], resolution: Any) -> Points:
-    labels = list(given)
-    columns = [_column(values, label) for label, values in given.items()]
-    if len(columns[0]) != len(columns[1]):
-        raise ValueError(
-            f"{labels[0]} has {len(columns[0]):,} rows, but {labels[1]} has {len(columns[1]):,}."
-        )
-    table = np.column_stack(columns)
-    up, around = kind.order
+def _two_angles(kind: type[LatLon], given: dict[str, Any], axial: Any, resolution: Any) -> Points:
+    labels, table, (up, around) = list(given), read_pair(given), kind.order
+    (axial,) = read_flags(axial, "axial")
     refuse_rows(
         np.abs(table[:, up]) > 90 + 1e-9,
         f"{labels[up]} is beyond ±90° in {{rows}}. Are the two columns swapped (the order is "
         f"{labels[0]}, {labels[1]}), or is it a code for a missing value?",
     )
-    signed = _check_angles(table[:, around], labels[around], 360.0)
+    signed = check_angles(table[:, around], labels[around], 360.0)
+    if axial:
+        table[:, around] += 180 * (table[:, up] < 0)
+        table[:, up] = np.abs(table[:, up])
     names = tuple(column_names(values, [label])[0] for label, values in given.items())
-    chart = kind(names=names, signed=signed, **_rounding(table, 360.0, resolution))
+    chart = kind(names=names, signed=signed, axial=axial, **read_rounding(table, 360.0, resolution))
     table[:, around] = wrap(table[:, around], 360.0, signed)
     return Points.from_parts([chart], [table])
-
-
-def _period(units: Any) -> float:
-    if isinstance(units, str) and units in PERIODS:
-        return PERIODS[units]
-    if isinstance(units, Real) and not isinstance(units, bool) and 0 < float(units) < np.inf:
-        return float(units)
-    choices = '"degrees", "radians", "hours", or the length of one turn as a positive number'
-    if units is None:
-        raise TypeError(f"Angles need units, and there is no default. Pass units= {choices}.")
-    raise ValueError(f"units must be {choices}, not {units!r}.")
-
-
-def _check_angles(angles: Floats, name: str, period: float) -> bool:
-    """Refuse angles beyond two turns, and return whether the column uses negative ones."""
-    beyond = np.abs(angles) > 2 * period * (1 + 1e-6)
-    if beyond.any():
-        refuse_rows(
-            beyond,
-            f"{name} is more than two turns from zero in {{rows}}: {angles[beyond][0]:g}, where "
-            f"a turn is {period:g}. That is usually a code for a missing value, such as -999, or "
-            "wrong units, such as degrees declared as radians. If the angles really are "
-            f"cumulative, wrap them first: take them modulo {period:.16g}.",
-        )
-    return bool((angles < 0).any())
-
-
-def _rounding(table: Floats, period: float | None, resolution: Any) -> dict[str, Any]:
-    """Return the steps and origins of each column's rounding, as a chart takes them."""
-    if resolution is None:
-        steps, origins = zip(*(rounding_step(column, period) for column in table.T), strict=True)
-        return {"steps": steps, "origins": origins}
-    given = as_numbers(resolution, "resolution")
-    if given.shape not in ((1,), table.shape[1:]) or not np.all(given >= 0):
-        raise ValueError("resolution must be one step of 0 or more, or one for each column.")
-    if given.max() > (period or 2) / 2:
-        raise ValueError(f"A resolution of {given.max():g} is too coarse. Is it in other units?")
-    given = np.broadcast_to(given, table.shape[1:])
-    lowest = np.fmin.reduce(table, axis=0, initial=np.finfo(float).max)
-    offsets = np.where(given, lowest % np.where(given, given, 1), 0.0)
-    return {"steps": tuple(given.tolist()), "origins": tuple(offsets.tolist())}
-
-
-def _column(values: Any, name: str) -> Floats:
-    column = as_numbers(values, name)
-    if column.shape[1:] not in ((), (1,)):
-        raise ValueError(f"{name} must be one column, but its shape is {column.shape}.")
-    return column.ravel()
-
-
-def _table(values: Any, name: str) -> Floats:
-    table = np.atleast_2d(as_numbers(values, name))
-    if table.ndim != 2 or table.shape[1] == 0:
-        raise ValueError(f"{name} must be a table with a row for each point, not {table.shape}.")
-    return table

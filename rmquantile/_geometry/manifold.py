@@ -1,30 +1,52 @@
-"""The geometry of a product of spheres, on unit vectors laid side by side."""
+"""The geometry of a product of factors, on their columns laid side by side."""
 
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import accumulate, groupby
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import ArrayLike
 
-from .._base import MAX_ROWS, Floats, Seed, check_count, kronecker
+from .._base import MAX_ROWS, Floats, Ints, Seed, check_count, kronecker
+from .factors import Factor, Sphere
+from .ties import Ties, merge_ties
 
-MAX_DIMENSION = 100
-
-_SUPERSCRIPTS = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
+MAX_DIMENSION = 1000
 
 
-@dataclass(frozen=True)
+class Batch(NamedTuple):
+    """Equal factors of a product, which one call of a `Factor` method serves."""
+
+    factor: Factor
+    #: Their numbers in the product.
+    members: Ints
+    columns: slice | Ints
+
+    def take(self, vectors: Floats) -> Floats:
+        """Return their columns, with the last axis split into (member, column)."""
+        shape = *vectors.shape[:-1], len(self.members), self.factor.width
+        return vectors[..., self.columns].reshape(shape)
+
+    def put(self, vectors: Floats, parts: Floats) -> None:
+        """Write what `take` would read."""
+        vectors[..., self.columns] = _side_by_side(parts)
+
+
+@dataclass(frozen=True, init=False, repr=False)
 class Manifold:
-    """A product of spheres: ``(1,)`` is the circle, ``(2,)`` the sphere, ``(1, 1)`` a torus.
+    """A product of factors: ``(1,)`` is the circle, ``(2,)`` the sphere, ``(1, 1)`` a torus.
 
-    Methods take and return plain arrays whose last axis holds the factors' unit vectors side
-    by side, as in `Points.vectors`. Leading axes broadcast. Lengths are in radians.
+    For spaces with axes, rotations or real factors, take the ``manifold`` of some points.
+
+    Methods take and return plain arrays whose last axis holds the factors' columns side by side,
+    as in `Points.vectors`. Leading axes broadcast. Lengths are in radians, and on a real factor
+    in its own unit.
 
     Parameters
     ----------
     dims : tuple of int
-        The dimension of each factor.
+        The dimension of each sphere. The ``factors`` of other spaces may stand among them.
 
     Examples
     --------
@@ -35,44 +57,82 @@ class Manifold:
     T² [50.]
     """
 
-    dims: tuple[int, ...]
+    factors: tuple[Factor, ...]
 
-    def __post_init__(self) -> None:
-        dims = tuple(check_count(p, "The dimension of a factor") for p in self.dims)
-        if not 1 <= sum(dims) <= MAX_DIMENSION:
+    def __init__(self, dims: Iterable[int | Factor]) -> None:
+        factors = tuple(
+            p if isinstance(p, Factor) else Sphere(check_count(p, "The dimension of a factor"))
+            for p in dims
+        )
+        object.__setattr__(self, "factors", factors)
+        if not 1 <= self.dim <= MAX_DIMENSION:
             raise ValueError(
-                f"The dimension must be from 1 to {MAX_DIMENSION}, not {sum(dims):,}. "
+                f"The dimension must be from 1 to {MAX_DIMENSION:,}, not {self.dim:,}. "
                 "Give one row for each point, and one column for each coordinate."
             )
-        object.__setattr__(self, "dims", dims)
 
     def __str__(self) -> str:
-        names = []
-        for p, run in groupby(self.dims):
-            count = len(list(run))
-            names += [f"T{count}"] if p == 1 and count > 1 else [f"S{p}"] * count
-        return " × ".join(names).translate(_SUPERSCRIPTS)
+        return " × ".join(factor.power(len(list(run))) for factor, run in groupby(self.factors))
 
-    @property
+    def __repr__(self) -> str:
+        return f"<Manifold {self}>"
+
+    @cached_property
+    def dims(self) -> tuple[int, ...]:
+        """The dimension of each factor."""
+        return tuple(factor.dim for factor in self.factors)
+
+    @cached_property
     def dim(self) -> int:
         """The dimension of the space."""
         return sum(self.dims)
 
-    @property
+    @cached_property
     def width(self) -> int:
         """The number of columns in a point's vector."""
-        return self.dim + len(self.dims)
+        return sum(factor.width for factor in self.factors)
 
     @cached_property
     def slices(self) -> tuple[slice, ...]:
         """The columns of each factor."""
-        ends = accumulate(p + 1 for p in self.dims)
-        return tuple(slice(end - p - 1, end) for p, end in zip(self.dims, ends, strict=True))
+        widths = [factor.width for factor in self.factors]
+        return tuple(slice(end - w, end) for w, end in zip(widths, accumulate(widths), strict=True))
+
+    @cached_property
+    def column_factors(self) -> Ints:
+        """The number of the factor that each column belongs to."""
+        return np.repeat(np.arange(len(self.factors)), [factor.width for factor in self.factors])
+
+    @cached_property
+    def real_columns(self) -> Ints:
+        """The columns of the real factors, which have no unit or uniform law of their own."""
+        pairs = zip(self.factors, self.slices, strict=True)
+        return np.array([s.start for factor, s in pairs if not factor.compact], dtype=np.int64)
+
+    @cached_property
+    def pole(self) -> Floats:
+        """The pole in standard position: each factor's first axis, or zero on a real factor."""
+        return self.normalize(np.zeros(self.width))
+
+    @cached_property
+    def batches(self) -> tuple[Batch, ...]:
+        """The factors, gathered into sets of equal ones."""
+        return self.batches_by(self.factors)
+
+    def batches_by(self, labels: Sequence[Hashable]) -> tuple[Batch, ...]:
+        """Gather the factors that are equal, and have equal labels."""
+        sets: dict[tuple[Factor, Hashable], list[int]] = {}
+        for k, key in enumerate(zip(self.factors, labels, strict=True)):
+            sets.setdefault(key, []).append(k)
+        return tuple(Batch(f, np.array(ks), self._columns(ks)) for (f, _), ks in sets.items())
 
     def factor_distances(self, x: Floats, y: Floats) -> Floats:
-        """Return the great-circle distance in each factor, along the last axis."""
-        # Unlike arccos⟨x, y⟩, the two chords keep every digit near 0 and near π.
-        return 2 * np.arctan2(self._lengths(x - y), self._lengths(x + y))
+        """Return the geodesic distance in each factor, along the last axis."""
+        parts = [b.factor.distance(b.take(x), b.take(y)) for b in self.batches]
+        if len(parts) == 1:
+            return parts[0]
+        order = np.concatenate([batch.members for batch in self.batches]).argsort()
+        return np.concatenate(parts, axis=-1)[..., order]
 
     def distance(self, x: Floats, y: Floats) -> Floats:
         """Return the geodesic distance: the factors' squared distances add."""
@@ -80,66 +140,96 @@ class Manifold:
 
     def cost(self, x: Floats, y: Floats) -> Floats:
         """Return the transport cost d(x, y)² / 2."""
-        angles = self.factor_distances(x, y)
-        return np.einsum("...k,...k->...", angles, angles) / 2
+        distances = self.factor_distances(x, y)
+        return np.einsum("...k,...k->...", distances, distances) / 2
 
     def cost_matrix(self, x: Floats, y: Floats) -> Floats:
         """Return the cost from every row of `x` to every row of `y`; for small sets."""
         total = np.zeros((len(x), len(y)))
-        for s in self.slices:
-            angles = _all_angles(x[:, s], y[:, s])
-            total += np.square(angles, out=angles)
+        for factor, s in zip(self.factors, self.slices, strict=True):
+            distances = factor.distance_matrix(x[:, s], y[:, s])
+            total += np.square(distances, out=distances)
         return total / 2
 
     def exp(self, x: Floats, v: Floats) -> Floats:
         """Follow the geodesic that leaves `x` with the tangent velocity `v`, for unit time."""
-        angles = self._spread(self._lengths(v))
-        return np.cos(angles) * x + np.sinc(angles / np.pi) * v
+        return self._each(lambda factor: factor.exp, x, v)
 
     def log(self, x: Floats, y: Floats) -> Floats:
         """Return the shortest tangent vector at `x` that `exp` takes to `y`.
 
         Every direction leads to an antipode; there the result is one of them, of length π.
         """
-        x, y = np.broadcast_arrays(x, y)
-        # Measuring from the nearer of ±x avoids cancellation in the projection.
-        nearer = np.where(self._spread(self._sums(x * y)) < 0, -x, x)
-        tangent = self._project(x, y - nearer)
-        stuck = self._spread(self._lengths(tangent) < 1e-15)
-        if stuck.any():
-            tangent = np.where(stuck, self._any_tangent(x), tangent)
-        return self.normalize(tangent) * self._spread(self.factor_distances(x, y))
+        return self._each(lambda factor: factor.log, x, y)
+
+    def reflect(self, vectors: Floats, about: Floats) -> Floats:
+        """Return the points that lie as far from `about`, in the opposite direction."""
+        return self._each(lambda factor: factor.reflect, vectors, about)
 
     def normalize(self, vectors: Floats) -> Floats:
-        """Scale each factor to unit length; a zero vector becomes the factor's first axis."""
-        lengths = self._spread(self._lengths(vectors))
-        vanished = lengths == 0
-        if vanished.any():
-            first_axes = np.isin(np.arange(self.width), self._starts)
-            return np.where(vanished, first_axes, vectors / np.where(vanished, 1, lengths))
-        return vectors / lengths
+        """Scale each unit vector to its length; a zero vector becomes the factor's first axis."""
+        return self._each(lambda factor: factor.normalize, vectors)
+
+    def canonical(self, vectors: Floats) -> Floats:
+        """Give axes and quaternions the sign that makes their last nonzero coordinate positive."""
+        return self._each(lambda factor: factor.canonical, vectors) if self._signless else vectors
+
+    def aligned(self, vectors: Floats, to: Floats) -> Floats:
+        """Give axes and quaternions the sign that is nearer to `to`.
+
+        With weights that add up to 1, ``normalize(weights @ aligned(vectors, to))`` is an average.
+        """
+        if self._signless:
+            return self._each(lambda factor: factor.aligned, vectors, to)
+        shape = np.broadcast_shapes(vectors.shape, to.shape)
+        return vectors if shape == vectors.shape else np.broadcast_to(vectors, shape)
+
+    def bounded(self, vectors: Floats) -> Floats:
+        """Draw in the far values of real factors, in a frame. Their order is kept."""
+        return self._each(lambda factor: factor.bounded, vectors)
+
+    def offsets(self, vectors: Floats) -> Floats:
+        """Return how points in a frame differ from its pole, whatever the signs of axes."""
+        return self._each(lambda factor: factor.offsets, vectors)
+
+    def embed(self, vectors: Floats) -> Floats:
+        """Return Euclidean coordinates of points in a frame, for neighbour searches.
+
+        They are continuous, ignore the signs of axes, and keep short distances nearly as they are.
+        The first `dim` columns are the factors' tangent coordinates at the pole, in order.
+        """
+        return self._embedded(vectors).take(self._embedding[0], axis=-1)
+
+    @property
+    def embed_factors(self) -> Ints:
+        """The number of the factor that each column of `embed` belongs to."""
+        return self._embedding[1]
+
+    def ties(self, vectors: Floats) -> Ties:
+        """Merge the rows that are one point."""
+        if not self._signless and not self.real_columns.size:
+            return merge_ties(vectors)
+        _, counts, inverse = merge_ties(self._each(lambda factor: factor.tie_keys, vectors))
+        distinct = np.empty((len(counts), self.width))
+        distinct[inverse] = self.canonical(vectors)
+        return Ties(distinct, counts, inverse)
 
     def uniform(self, n: int, rng: Seed = None) -> Floats:
-        """Draw `n` points from the uniform distribution."""
+        """Draw `n` points from the uniform distribution; on a real factor, from that of [-π, π]."""
         shape = check_count(n, "n", 0, MAX_ROWS), self.width
-        return self.normalize(np.random.default_rng(rng).standard_normal(shape))
+        normal = np.random.default_rng(rng).standard_normal(shape)
+        return self._each(lambda factor: factor.from_normal, normal)
 
     def from_unit_cube(self, u: Floats) -> Floats:
         """Map rows of [0, 1]^dim to the space, so that uniform goes to uniform.
 
         In a sphere of two or more dimensions, the factor's first coordinate is the mass of the
-        cap around its first axis. The last coordinate of each factor is a fraction of a turn.
+        cap around its first axis. The last coordinate of each sphere is a fraction of a turn.
         """
-        vectors = np.empty((len(u), self.width))
-        coordinates = iter(u.T)
-        for p, s in zip(self.dims, self.slices, strict=True):
-            radius = np.ones(len(u))
-            for k in range(p):
-                mass = next(coordinates)
-                angle = cap_angle(p - k, mass) if k < p - 1 else 2 * np.pi * mass
-                vectors[:, s.start + k] = radius * np.cos(angle)
-                radius = radius * np.sin(angle)
-            vectors[:, s.stop - 1] = radius
+        vectors, firsts = np.empty((len(u), self.width)), np.cumsum([0, *self.dims])
+        for batch in self.batches:
+            cubes = u[:, firsts[batch.members, None] + np.arange(batch.factor.dim)]
+            batch.put(vectors, batch.factor.from_unit_cube(cubes))
         return vectors
 
     def lattice(self, n: int) -> Floats:
@@ -147,68 +237,50 @@ class Manifold:
         return self.from_unit_cube(kronecker(check_count(n, "n", 0, MAX_ROWS), self.dim))
 
     @cached_property
-    def _starts(self) -> list[int]:
-        return [s.start for s in self.slices]
+    def _signless(self) -> bool:
+        return any(factor.signless for factor in self.factors)
 
-    def _sums(self, values: Floats) -> Floats:
-        return values @ self._membership
+    def _columns(self, members: list[int]) -> slice | Ints:
+        if members[-1] - members[0] == len(members) - 1:
+            return slice(self.slices[members[0]].start, self.slices[members[-1]].stop)
+        return np.flatnonzero(np.isin(self.column_factors, members))
+
+    def _each(self, method: Callable[[Factor], Callable[..., Floats]], *arrays: Floats) -> Floats:
+        """Apply, factor by factor, a method that returns as many columns as it takes."""
+        parts = [method(b.factor)(*map(b.take, arrays)) for b in self.batches]
+        if len(parts) == 1:
+            return _side_by_side(parts[0])
+        result = np.empty((*parts[0].shape[:-2], self.width))
+        for batch, part in zip(self.batches, parts, strict=True):
+            batch.put(result, part)
+        return result
+
+    def _embedded(self, vectors: Floats) -> Floats:
+        parts = [_side_by_side(b.factor.embed(b.take(vectors))) for b in self.batches]
+        return np.concatenate(parts, axis=-1)
 
     @cached_property
-    def _membership(self) -> Floats:
-        return np.repeat(np.eye(len(self.dims)), np.add(self.dims, 1), axis=0)
-
-    def _lengths(self, vectors: Floats) -> Floats:
-        return np.sqrt(self._sums(vectors * vectors))
-
-    def _spread(self, per_factor: np.ndarray) -> np.ndarray:
-        """Repeat each factor's value over that factor's columns."""
-        return per_factor.repeat([p + 1 for p in self.dims], axis=-1)
-
-    def _project(self, x: Floats, v: Floats) -> Floats:
-        return v - self._spread(self._sums(x * v)) * x
-
-    def _any_tangent(self, x: Floats) -> Floats:
-        """Project the axis that is most nearly perpendicular to `x`, in each factor."""
-        axes = [np.eye(s.stop - s.start)[np.abs(x[..., s]).argmin(axis=-1)] for s in self.slices]
-        return self._project(x, np.concatenate(axes, axis=-1))
+    def _embedding(self) -> tuple[Ints, Ints]:
+        """Return the order in which `embed` takes the batches' columns, and their factors."""
+        owners, normal = [], []
+        for factor, members, _ in self.batches:
+            width = len(factor.embed(factor.pole))
+            owners.append(members.repeat(width))
+            normal.append(np.tile(np.arange(width) >= factor.dim, len(members)))
+        order = np.lexsort((np.concatenate(owners), np.concatenate(normal)))
+        return order, np.concatenate(owners)[order]
 
 
-def _all_angles(x: Floats, y: Floats) -> Floats:
-    """Return the angle between every two rows of one factor, by the quickest accurate route."""
-    if x.shape[1] == 2:
-        gaps = np.abs(np.arctan2(x[:, 1:], x[:, :1]) - np.arctan2(y[:, 1], y[:, 0]))
-        return np.minimum(gaps, 2 * np.pi - gaps, out=gaps)
-    cosines = x @ y.T
-    # arccos loses digits near ±1, so those few pairs take the chords.
-    close = (np.abs(cosines) > 1 - 1e-6).ravel().nonzero()[0]
-    if len(close) == 0:
-        return np.arccos(cosines, out=cosines)
-    i, j = np.divmod(close, len(y))
-    angles = np.arccos(cosines.clip(-1, 1))
-    angles[i, j] = Manifold((x.shape[1] - 1,)).distance(x[i], y[j])
-    return angles
+def frechet_mean(manifold: Manifold, vectors: Floats, weights: Floats | None = None) -> Floats:
+    """Return the point m that minimises Σ w_i d(m, y_i)², as one vector.
+
+    Squared distances add over the factors, so each factor has its own mean.
+    """
+    shares = np.ones(len(vectors)) if weights is None else weights / weights.max()
+    shares = shares / shares.sum()
+    pairs = zip(manifold.factors, manifold.slices, strict=True)
+    return np.concatenate([factor.mean(vectors[:, s], shares) for factor, s in pairs])
 
 
-def cap_mass(p: int, angle: ArrayLike) -> Floats:
-    """Return the uniform mass of S^p within `angle` of a pole: equation (2.3)."""
-    angle = np.asarray(angle, dtype=np.float64)
-    if p == 1:
-        return angle / np.pi
-    height = np.sin(angle / 2) ** 2
-    if p == 2:
-        return height
-    from scipy.special import betainc
-
-    return betainc(p / 2, p / 2, height)
-
-
-def cap_angle(p: int, mass: ArrayLike) -> Floats:
-    """Return the angular radius of the cap of S^p with this uniform mass."""
-    mass = np.asarray(mass, dtype=np.float64)
-    if p == 1:
-        return np.pi * mass
-    if p > 2:
-        from scipy.special import betaincinv
-
-        mass = betaincinv(p / 2, p / 2, mass)
-    return 2 * np.arcsin(np.sqrt(mass))
+def _side_by_side(parts: Floats) -> Floats:
+    return parts.reshape(*parts.shape[:-2], parts.shape[-2] * parts.shape[-1])

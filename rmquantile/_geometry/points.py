@@ -9,24 +9,26 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from .._base import Bools, Floats, Seed, check_choice, check_length, check_weights, refuse_rows
-from .charts import Angle, Chart, UnitVector, chart_from_description
-from .manifold import Manifold
-from .mean import frechet_mean
+from .charts import Chart
+from .descriptions import chart_from_description, plain_chart
+from .manifold import Manifold, frechet_mean
 
 
 class Points:
-    """Rows of points on a product of spheres.
+    """Rows of points that know their space and their coordinates.
 
-    Make them with `circle`, `torus`, `sphere`, `latlon`, `decinc` or `product`. They are
-    immutable. ``len(y)`` counts the rows, and ``y[rows]`` takes a number, a slice, a list of
-    numbers or a mask. A row with a missing coordinate is kept, for ``nan_policy`` to deal with.
+    Make them with `circle`, `torus`, `sphere`, `latlon`, `decinc`, `planes`, `rotations`, `real`
+    or `product`. They are immutable. ``len(y)`` counts the rows, and ``y[rows]`` takes a number, a
+    slice, a list of numbers or a mask. A row with a missing coordinate is kept, for ``nan_policy``
+    to deal with.
 
     Attributes
     ----------
     manifold : Manifold
         The space.
     vectors : ndarray
-        The factors' unit vectors side by side, one row for each point.
+        The factors' unit vectors side by side, one row for each point. Axes in the plane have
+        that of the doubled angle, rotations a quaternion (x, y, z, w), and a real factor its value.
 
     Examples
     --------
@@ -42,25 +44,17 @@ class Points:
         self, charts: Sequence[Chart], vectors: Floats, columns: Floats | None = None
     ) -> None:
         self.charts = tuple(charts)
-        self.manifold = Manifold(tuple(chart.dim for chart in charts))
-        self.vectors = _frozen(np.reshape(vectors, (-1, self.manifold.width)))
+        self.manifold = Manifold(chart.factor for chart in charts)
+        rows = np.reshape(vectors, (-1, self.manifold.width))
+        self.vectors = _frozen(self.manifold.canonical(rows))
         if columns is not None:
             self.columns = _frozen(columns)
 
     @classmethod
     def on(cls, manifold: Manifold, vectors: Floats) -> "Points":
         """Wrap unit vectors: circles get radians in [-π, π), and spheres Cartesian coordinates."""
-        charts: list[Chart] = []
-        for k, p in enumerate(manifold.dims):
-            number = str(k + 1) if len(manifold.dims) > 1 else ""
-            if p == 1:
-                exact: dict[str, Any] = {"steps": (0.0,), "origins": (0.0,)}
-                name = f"angle{number}"
-                charts.append(Angle(names=(name,), period=2 * np.pi, signed=True, **exact))
-            else:
-                names = tuple(axis + (number and f"_{number}") for axis in axis_names(p + 1))
-                zeros = (0.0,) * (p + 1)
-                charts.append(UnitVector(names=names, steps=zeros, origins=zeros))
+        numbered = len(manifold.factors) > 1
+        charts = [plain_chart(f, str(k) * numbered) for k, f in enumerate(manifold.factors, 1)]
         return cls(charts, vectors)
 
     @classmethod
@@ -79,9 +73,9 @@ class Points:
         return _frozen(np.hstack([chart.to_columns(self.vectors[:, s]) for chart, s in factors]))
 
     @property
-    def coordinates(self) -> Floats:
-        """The points in the coordinates that they came in; one-dimensional for a circle."""
-        return self.columns[:, 0] if len(self.names) == 1 else self.columns
+    def coordinates(self) -> Any:
+        """The points in the form that they came in; one-dimensional for a circle."""
+        return self.charts[0].present(self.columns) if len(self.charts) == 1 else self.columns
 
     @property
     def names(self) -> tuple[str, ...]:
@@ -110,7 +104,8 @@ class Points:
         """Return the point of least mean squared geodesic distance, equation (2.11).
 
         On circles it is exact. On a sphere it is provably the global minimum unless the data are
-        diffuse, and then it is the best of seven descents from well-separated starts.
+        diffuse, and then it is the best of seven descents from well-separated starts. Diffuse axes and
+        rotations get up to 17 descents, or one from the best start if there are over 5,000 rows.
 
         Examples
         --------
@@ -131,10 +126,10 @@ class Points:
         parts = Points(self.charts, vectors)._parts()
         return Points.from_parts(self.charts, [chart.round(part) for chart, part in parts])
 
-    def spread(self, rng: Seed = None) -> "Points":
+    def jitter(self, rng: Seed = None) -> "Points":
         """Return the points, each moved to a uniformly random place in its rounding cell."""
         rng = np.random.default_rng(rng)
-        moved = [chart.to_vectors(chart.spread(part, rng)) for chart, part in self._parts()]
+        moved = [chart.to_vectors(chart.jitter(part, rng)) for chart, part in self._parts()]
         return self.with_vectors(np.hstack(moved))
 
     def factor(self, *indices: int) -> "Points":
@@ -182,11 +177,6 @@ def describe_point(point: Points) -> str:
     return ", ".join(f"{name} = {value:.5g}" for name, value in pairs)
 
 
-def axis_names(width: int) -> list[str]:
-    """Return the default names of Cartesian coordinates."""
-    return list("xyz"[:width]) if width <= 3 else [f"x{k + 1}" for k in range(width)]
-
-
 def check_points(value: Any, name: str, manifold: Manifold | None = None) -> Points:
     """Return `value` if it is Points, and lies on `manifold` where one is given."""
     if not isinstance(value, Points):
@@ -197,9 +187,29 @@ def check_points(value: Any, name: str, manifold: Manifold | None = None) -> Poi
     if manifold is not None and value.manifold != manifold:
         raise ValueError(
             f"{name} is from another space: it lies on {value.manifold}, not on {manifold}."
+            + _hint(value.manifold, manifold)
         )
     check_length(value, name)
     return value
+
+
+def check_varying(points: Points, name: str) -> None:
+    """Refuse a sample in which a real factor is constant, and so has no scale."""
+    manifold, rows = points.manifold, ~points.missing
+    for column in manifold.real_columns:
+        values = points.vectors[rows, column]
+        if len(values) > 1 and values.min() == values.max():
+            label = points.charts[manifold.column_factors[column]].names[0]
+            raise ValueError(
+                f"The real factor {label} of {name} is constant: every value is {values[0]:g}. "
+                "It has no spread to be scaled by, so leave it out."
+            )
+
+
+def _hint(given: Manifold, wanted: Manifold) -> str:
+    if given.dims != wanted.dims or given.width != wanted.width or "SO(3)" in f"{given}{wanted}":
+        return ""
+    return " One holds axes and the other directions. Make both with axial=True, or neither."
 
 
 def complete_rows(nan_policy: str, **inputs: Points | np.ndarray) -> Bools:

@@ -11,6 +11,10 @@ _CHANCE = 1e-5
 _PARTS_OF_A_TURN = np.array([*range(4, 361), 400, 640, 720, 1440, 3600, 6400, 21600], dtype=float)
 _CUSTOMARY_PARTS = np.array([4, 6, 8, 12, 16, 18, 24, 36, 72], dtype=float)
 _FIRST_LOOK = 16
+# Real values this close, as a share of their range, are one: 0.1 + 0.2 and 0.3.
+_SAME_VALUE = 1e-12
+# Printing may move a converted value off its lattice by this share of a step.
+_PRINTED = 0.12
 
 
 def rounding_step(values: Floats, period: float | None) -> tuple[float, float]:
@@ -39,6 +43,25 @@ def rounding_step(values: Floats, period: float | None) -> tuple[float, float]:
         if worst <= digit + blur and sites >= 3 and separate and chance < _CHANCE:
             return float(step), float(origin % step)
     return max(_step_of_ties(values, period, blur + digit * (digit < period / 3600)), digit), 0.0
+
+
+def real_step(values: Floats) -> tuple[float, float]:
+    """Return (step, origin) for a real column, by a rule that no unit or origin changes.
+
+    The step is the least gap between values, if they all lie on its lattice: nearly and beyond
+    chance, as knots do when printed in m/s, or exactly and with ties.
+    """
+    values = values[~np.isnan(values)]
+    sites = np.unique(values)
+    gaps = np.diff(sites)
+    gaps = gaps[gaps > _SAME_VALUE * gaps.sum()]
+    if len(gaps) == 0:
+        return 0.0, 0.0
+    step = (sites[-1] - sites[0]) / np.round(gaps / np.median(gaps[gaps < 1.5 * gaps.min()])).sum()
+    worst = _misfit(sites - sites[0], step).max() / step
+    beyond_chance = worst < _PRINTED and (2 * _PRINTED) ** (len(gaps) - 1) < _CHANCE
+    tied = worst < _PRINTED**2 and len(values) >= max(len(sites) + 1, 5)
+    return (float(step), float(sites[0] % step)) if beyond_chance or tied else (0.0, 0.0)
 
 
 def _step_of_ties(values: Floats, period: float, tolerance: float) -> float:

@@ -25,7 +25,7 @@ def spread(y: Points, rng: np.random.Generator) -> Points:
 
     The rows come back in another order. Uniform points, rounded and spread, are uniform again.
     """
-    return y[value_order(y)].spread(rng) if is_rounded(y) else y
+    return y[value_order(y)].jitter(rng) if is_rounded(y) else y
 
 
 def unround(
@@ -39,7 +39,7 @@ def unround(
     """
     if not is_rounded(y):
         return y
-    n, current = len(y), y.spread(rng)
+    n, current = len(y), y.jitter(rng)
     rounded = y.round_like(y.vectors).vectors
     if len(merge_ties(rounded).counts) > 0.9 * n:
         return current

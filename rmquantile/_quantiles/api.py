@@ -129,7 +129,7 @@ class Quantiles(Regions):
         A circle has one column, positive towards larger angles. A sphere has one for each
         Cartesian coordinate.
         """
-        signs = self._fit.frame.invert(self._fit.grid.signs[self._dealt])
+        signs = self._fit.frame.turn_back(self._fit.grid.signs[self._dealt])
         manifold, pole = self.manifold, self.pole.vectors[0]
         parts = [
             sense * signs[:, s] @ [[-pole[s][1]], [pole[s][0]]] if p == 1 else signs[:, s]

@@ -104,5 +104,5 @@ def two_steps(
 
     ranking = rank(standard.manifold, vectors, grid.vectors, weights, frame_of=step_one)
     size = len(vectors) if weights is None else weights.sum() ** 2 / (weights @ weights)
-    frame = Frame(sorting @ ranking.frame.axes)
+    frame = ranking.frame.after(sorting)
     return Fit(layout, center, grid, replace(ranking, frame=frame), size)

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from .._base import Floats, Nearby, check_choice, group_means, group_sums, taper, tree_cells
-from .._geometry import Manifold, Points, check_points, frechet_mean
+from .._geometry import Manifold, Points, check_points
 from .frame import Frame, find_frame
 from .layout import Layout
 from .ranking import plan_onto
@@ -54,8 +54,8 @@ def _theta(layout: Layout, vectors: Floats, shares: Floats, center: Center) -> F
         [
             _axis(vectors[:, s], shares)
             if role == "equator"
-            else frechet_mean(Manifold((p,)), vectors[:, s], shares)
-            for role, p, s in zip(layout.roles, manifold.dims, manifold.slices, strict=True)
+            else factor.mean(vectors[:, s], shares)
+            for role, factor, s in zip(layout.roles, manifold.factors, manifold.slices, strict=True)
         ]
     )
 
@@ -96,7 +96,7 @@ def _step_one(layout: Layout, frame: Frame, points: Floats, shares: Floats) -> F
     pull = (masses[nearest] * taper(distances, radius))[0]
     # Where the images cancel, as those of a single point do, θ itself remains.
     image = manifold.normalize(pull @ images[nearest[0]] / pull.sum() + theta / count)
-    turned = np.repeat(np.equal(layout.roles, "pole"), np.add(manifold.dims, 1))
+    turned = np.equal(layout.roles, "pole")[manifold.column_factors]
     return frame.turned_to(manifold, np.where(turned, image, theta))
 
 

@@ -7,7 +7,6 @@ from typing import Any
 import numpy as np
 
 from .._base import Floats, Ints, check_count, kronecker
-from .._geometry import Manifold
 from .layout import Layout
 
 MIN_POINTS = 3
@@ -118,35 +117,30 @@ def _rays(layout: Layout, count: int) -> Floats:
     rays = np.empty((count, manifold.dim))
     for number, k in enumerate(faces):
         rows = numbers == number
-        if _has_sides(layout, k):
+        if manifold.factors[k].has_sides(layout.roles[k]):
             edge, cube[rows, 0] = 1 - sides[rows], np.where(reverse, 1 - along, along)[rows]
         else:
             edge, cube[rows, 0] = 1, (sides + along)[rows] / 2
         rays[rows] = np.insert(cube[rows, : manifold.dim - 1], firsts[k], edge, axis=1)
     # Halving every τ_j keeps the ray, and stays clear of the antipodes, where rays meet.
     for k in faces:
-        depth = rays[:, firsts[k]]
-        if _has_sides(layout, k):
-            depth -= (depth - 0.5) / 2 + (0.5 if layout.roles[k] == "pole" else 0)
-        else:
-            depth /= 2
+        factor, role, first = manifold.factors[k], layout.roles[k], rays[:, firsts[k]]
+        center = factor.cube_center(role)
+        outwards = first - 0.5 if factor.has_sides(role) else (1 - 2 * center) * first
+        rays[:, firsts[k]] = center + outwards / 2
     return manifold.from_unit_cube(rays)
-
-
-def _has_sides(layout: Layout, k: int) -> bool:
-    return layout.manifold.dims[k] == 1 or layout.roles[k] == "equator"
 
 
 def _central_points(layout: Layout, count: int) -> Floats:
     """Spread points over M₀; in order along it, if it is a curve."""
     manifold = layout.manifold
     coordinates = iter(kronecker(count, max(layout.median_dim, 1)).T)
-    points = np.zeros((count, manifold.width))
-    for role, p, s in zip(layout.roles, manifold.dims, manifold.slices, strict=True):
-        if role == "pole":
-            points[:, s.start] = 1
-        else:
-            q = p - (role == "equator")
-            cube = np.column_stack([next(coordinates) for _ in range(q)])
-            points[:, s.stop - q - 1 : s.stop] = Manifold((q,)).from_unit_cube(cube)
+    points = np.tile(layout.pole, (count, 1))
+    for role, factor, s in zip(layout.roles, manifold.factors, manifold.slices, strict=True):
+        if role != "pole":
+            cube = np.column_stack(
+                [next(coordinates) for _ in range(factor.dim - (role != "free"))]
+            )
+            on = factor.from_unit_cube if role == "free" else factor.equator
+            points[:, s] = on(cube)
     return points

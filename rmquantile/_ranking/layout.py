@@ -1,4 +1,4 @@
-"""The nested regions of the uniform distribution (§2.3), about each factor's first axis."""
+"""The nested regions of the uniform distribution (§2.3), about each factor's standard pole."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from .._base import Floats, check_choice
-from .._geometry import Manifold, cap_angle, cap_mass
+from .._geometry import Batch, Manifold
 
 ROLES = ("pole", "equator", "free")
 
@@ -22,7 +22,7 @@ class Layout:
     @classmethod
     def of(cls, manifold: Manifold, regions: Any = "caps") -> "Layout":
         """Read the `regions` argument: "caps", "strips" or one role for each factor."""
-        count = len(manifold.dims)
+        count = len(manifold.factors)
         if isinstance(regions, str) and not (count == 1 and regions in ROLES):
             caps = check_choice(regions, "regions", ("caps", "strips")) == "caps"
             regions = ["pole"] * count if caps else ["equator"] + ["free"] * (count - 1)
@@ -43,17 +43,17 @@ class Layout:
 
     def in_order(self) -> tuple["Layout", Floats]:
         """Return the layout with its factors sorted, and the matrix that sorts vectors likewise."""
-        dims, slices = self.manifold.dims, self.manifold.slices
-        order = sorted(range(len(dims)), key=lambda k: (ROLES.index(self.roles[k]), -dims[k]))
-        identity = np.eye(self.manifold.width)
-        manifold = Manifold(tuple(dims[k] for k in order))
-        sorting = np.hstack([identity[:, slices[k]] for k in order])
+        factors, columns = self.manifold.factors, self.manifold.column_factors
+        keys = [(ROLES.index(r), -f.dim, str(f)) for r, f in zip(self.roles, factors, strict=True)]
+        order = sorted(range(len(factors)), key=keys.__getitem__)
+        sorting = np.eye(len(columns))[:, np.argsort(np.argsort(order)[columns], kind="stable")]
+        manifold = Manifold(factors[k] for k in order)
         return Layout(manifold, tuple(self.roles[k] for k in order)), sorting
 
-    @cached_property
+    @property
     def pole(self) -> Floats:
-        """The point with each factor on its first axis."""
-        return self.manifold.normalize(np.zeros(self.manifold.width))
+        """The point with each factor at its standard pole."""
+        return self.manifold.pole
 
     @property
     def constrained(self) -> list[int]:
@@ -68,13 +68,10 @@ class Layout:
 
     def depths(self, vectors: Floats) -> Floats:
         """Return τ_j: the uniform mass nearer to each constrained factor's pole or equator."""
-        depths = []
-        for k in self.constrained:
-            part = vectors[:, self.manifold.slices[k]]
-            angle = np.arctan2(np.linalg.norm(part[:, 1:], axis=1), part[:, 0])
-            mass = cap_mass(self.manifold.dims[k], angle)
-            depths.append(mass if self.roles[k] == "pole" else np.abs(1 - 2 * mass))
-        return np.column_stack(depths)
+        depths = np.empty((len(vectors), len(self.roles)))
+        for batch, role in self._batches:
+            depths[:, batch.members] = batch.factor.depth(batch.take(vectors), role)
+        return depths[:, self.constrained]
 
     def level(self, vectors: Floats) -> Floats:
         """Return (max τ_j)^m over the m constrained factors, which is uniform on [0, 1]."""
@@ -86,25 +83,21 @@ class Layout:
         depths /= depths.max(axis=1, keepdims=True)
         depths *= levels[:, None] ** (1 / len(self.constrained))
         moved = vectors.copy()
-        for k, depth in zip(self.constrained, depths.T, strict=True):
-            p, part = self.manifold.dims[k], moved[:, self.manifold.slices[k]]
-            if self.roles[k] == "equator":
-                depth = (1 - np.copysign(depth, part[:, 0])) / 2
-            angle = cap_angle(p, depth)
-            lengths = np.linalg.norm(part[:, 1:], axis=1, keepdims=True)
-            around = np.where(lengths > 0, part[:, 1:], np.eye(p)[0]) / (lengths + (lengths == 0))
-            part[:, 0], part[:, 1:] = np.cos(angle), np.sin(angle)[:, None] * around
+        for batch, role in self._batches:
+            wanted = depths[:, np.searchsorted(self.constrained, batch.members)]
+            batch.put(moved, batch.factor.at_depth(batch.take(vectors), wanted, role))
         return moved
 
     def signs(self, vectors: Floats) -> Floats:
         """Return the unit vector, normal to M₀, in which each point's ray leaves it (3.3)."""
         signs = np.zeros_like(vectors)
-        for k, depth in zip(self.constrained, self.depths(vectors).T, strict=True):
-            s = self.manifold.slices[k]
-            columns = slice(s.start + 1, s.stop) if self.roles[k] == "pole" else [s.start]
-            signs[:, columns] = depth[:, None] * _unit(vectors[:, columns])
-        return _unit(signs)
+        for batch, role in self._batches:
+            factor, part = batch.factor, batch.take(vectors)
+            batch.put(signs, factor.depth(part, role)[..., None] * factor.outward(part, role))
+        return signs / np.maximum(np.linalg.norm(signs, axis=1, keepdims=True), 1e-300)
 
-
-def _unit(vectors: Floats) -> Floats:
-    return vectors / np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-300)
+    @cached_property
+    def _batches(self) -> list[tuple[Batch, str]]:
+        """The constrained factors, in sets of equal ones with one role."""
+        pairs = ((b, self.roles[b.members[0]]) for b in self.manifold.batches_by(self.roles))
+        return [(batch, role) for batch, role in pairs if role != "free"]

@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from .._base import Floats, Ints, group_sums, inverse_permutation, oblique
-from .._geometry import Manifold, merge_ties
+from .._geometry import Manifold
 from .._transport import Plan, solve
 from .frame import Frame
 
@@ -72,7 +72,7 @@ def rank(
 
     `frame_of` chooses the frame, from the distinct points and their shares of the mass.
     """
-    points, totals, inverse = merge_ties(vectors)
+    points, totals, inverse = manifold.ties(vectors)
     totals = totals if weights is None else np.bincount(inverse, weights)
     frame = frame_of(points, totals / totals.sum())
     points = frame.apply(points)
@@ -88,5 +88,5 @@ def plan_onto(manifold: Manifold, points: Floats, weights: np.ndarray, grid: Flo
     them, which rounding error and the solver's path would otherwise do.
     """
     nudged = manifold.normalize(grid + _NUDGE * oblique(grid.size).reshape(grid.shape))
-    found = solve(manifold, points, nudged, weights)
+    found = solve(manifold, manifold.bounded(points), nudged, weights)
     return Plan(found.rows, found.columns, found.mass)

@@ -1,4 +1,4 @@
-"""Exact optimal transport on products of spheres."""
+"""Exact optimal transport on products of factors."""
 
 from .api import transport
 from .plans import Plan

@@ -19,8 +19,8 @@ def transport(
     """Move one set of points onto another at the least total cost d² / 2, exactly.
 
     This is problem (3.1) of Hallin and Liu, or (4.4) with weights; d is geodesic distance in
-    radians. The potentials are checked against every pair before the result is returned, and
-    memory is linear in the number of points.
+    radians, and a real factor counts as it is given. The potentials are checked against every
+    pair before the result is returned, and memory is linear in the number of points.
 
     Parameters
     ----------

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from scipy import integrate, stats
 
 from rmquantile import Manifold, latlon
-from rmquantile._geometry import cap_angle, cap_mass
+from rmquantile._geometry import AxialCircle, Line, cap_angle, cap_mass
 
 manifolds = st.lists(st.integers(1, 5), min_size=1, max_size=4).map(tuple).map(Manifold)
 
@@ -61,4 +61,8 @@ def test_the_lattice_is_more_even_than_a_random_sample(dims):
 
 
 def test_spaces_have_readable_names():
+    assert [str(Manifold(d)) for d in [(2,) * 168, (AxialCircle(), 1, Line())]] == [
+        "(S²)¹⁶⁸",
+        "RP¹ × S¹ × R",
+    ]
     assert [str(Manifold(d)) for d in [(1,), (1, 1, 2), (12, 1)]] == ["S¹", "T² × S²", "S¹² × S¹"]

@@ -41,11 +41,11 @@ def test_a_given_resolution_wins_and_survives_subsetting():
     ]
 
 
-def test_spreading_rounded_uniform_points_makes_them_uniform_again():
+def test_jittering_rounded_uniform_points_makes_them_uniform_again():
     sphere = rq.Manifold((2,))
     lat, lon = rq.latlon(0, 0).with_vectors(sphere.uniform(500_000, 1)).coordinates.T
     y = rq.latlon(np.round(lat / 45) * 45, np.round(lon / 45) * 45)
-    spread = y.spread(2)
+    spread = y.jitter(2)
     for column in spread.vectors.T:  # Archimedes: each coordinate is uniform
         assert stats.kstest(column, stats.uniform(-1, 2).cdf).pvalue > 0.01
     np.testing.assert_allclose(y.round_like(spread.vectors).vectors, y.vectors, atol=1e-12)

@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 from scipy.stats import kstest
 
 from rmquantile import Manifold
+from rmquantile._geometry import AxialCircle, Line, Projective, Rotations
 from rmquantile._ranking import Layout, make_grid
 
 LAYOUTS = [
@@ -22,6 +23,12 @@ LAYOUTS = [
         ((2, 1), "caps"),
         ((2, 2), ["pole", "free"]),
         ((3, 2, 1), ["equator", "pole", "free"]),
+        ((Projective(2),), "caps"),
+        ((Projective(2),), "strips"),
+        ((Rotations(),), "caps"),
+        ((Rotations(),), "strips"),
+        ((1, Line()), "caps"),
+        ((Line(), Projective(2), AxialCircle(), Line()), ["free", "pole", "pole", "pole"]),
     ]
 ]
 every_layout = pytest.mark.parametrize("layout", LAYOUTS, ids=lambda x: f"{x.manifold} {x}")
@@ -54,10 +61,13 @@ def test_any_number_of_points_lies_on_its_rings(layout, n):
 
 @every_layout
 def test_a_large_grid_has_the_moments_of_the_uniform(layout):
-    vectors = make_grid(layout, 20_011).vectors
-    sizes = np.add(layout.manifold.dims, 1)
-    np.testing.assert_allclose(vectors.mean(axis=0), 0, atol=0.025)
-    np.testing.assert_allclose(np.cov(vectors.T), np.diag(1 / np.repeat(sizes, sizes)), atol=0.025)
+    manifold = layout.manifold
+    grid, draws = (
+        manifold.embed(v) for v in (make_grid(layout, 20_011).vectors, manifold.uniform(10**5, 0))
+    )
+    sizes = np.maximum(draws.std(axis=0), 1)
+    np.testing.assert_allclose((grid.mean(axis=0) - draws.mean(axis=0)) / sizes, 0, atol=0.025)
+    np.testing.assert_allclose(np.cov((grid / sizes).T), np.cov((draws / sizes).T), atol=0.025)
 
 
 def test_the_papers_grids_can_be_had():

@@ -7,8 +7,11 @@ import numpy as np
 import ot
 
 from rmquantile import Manifold
+from rmquantile._geometry import AxialCircle, Line, Projective, Rotations
 
 SPACES = [(p,) for p in range(1, 6)] + [(1,) * p for p in range(2, 8)] + [(2, 1), (1, 3), (2, 2, 1)]
+SPACES += [(Projective(2),), (Projective(5),), (Rotations(),), (Line(),), (1, Line())]
+SPACES += [(Line(), Projective(2), AxialCircle(), Line()), (Rotations(), 2, Projective(2))]
 
 
 def blob(manifold, n, rng, spread=0.3):
@@ -35,6 +38,12 @@ def lattice(manifold, n, rng):
     return manifold.from_unit_cube(rng.integers(steps + 1, size=(n, manifold.dim)) / steps)
 
 
+def right_angles(manifold, n, rng):
+    """Points near the coordinate axes, where the nearer end of an axis is about to change."""
+    axes = np.hstack([np.eye(f.width)[rng.integers(f.width, size=n)] for f in manifold.factors])
+    return jittered(manifold, axes * rng.choice([-1, 1], (n, 1)), rng, 10 ** rng.uniform(-16, -1))
+
+
 SHAPES = {
     "uniform": lambda m, n, rng: m.uniform(n, rng),
     "blob": blob,
@@ -49,6 +58,7 @@ SHAPES = {
     "near twins": lambda m, n, rng: jittered(m, repeats(m, n, rng, 1 + n // 20), rng, 1e-12),
     "two poles": lambda m, n, rng: m.uniform(1, rng) * rng.choice([-1.0, 1.0], (n, 1)),
     "lattice": lattice,
+    "right angles": right_angles,
 }
 
 WEIGHTS = {
@@ -81,10 +91,16 @@ def random_problem(seed, low, high):
 def all_costs(manifold, x, y):
     """Every pair's cost, from the sine and cosine of its angle. The package uses chords."""
     total = 0.0
-    for s in manifold.slices:
+    for factor, s in zip(manifold.factors, manifold.slices, strict=True):
+        if factor == Line():
+            total = total + (x[:, s] - y[:, s].T) ** 2 / 2
+            continue
         cosines = x[:, s] @ y[:, s].T
         squares = sum((y[:, k] - cosines * x[:, [k]]) ** 2 for k in range(s.start, s.stop))
-        total = total + np.arctan2(np.sqrt(squares), cosines) ** 2 / 2
+        angles = np.arctan2(np.sqrt(squares), cosines)
+        if isinstance(factor, Projective):
+            angles = np.arctan2(np.sqrt(squares), abs(cosines)) * (1 + (factor == Rotations()))
+        total = total + angles**2 / 2
     return total
 
 

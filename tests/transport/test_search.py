@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from rmquantile import Manifold
-from rmquantile._transport.sparse.costs import factor_edges, flatten
+from rmquantile._transport.sparse.costs import factor_table, flatten
 from rmquantile._transport.sparse.order import spatial_order
 from rmquantile._transport.sparse.search import Query, cheapest_arcs, open_sieve
 from rmquantile._transport.sparse.tree import build_tree, fit_floor
@@ -23,7 +23,7 @@ def test_the_cheapest_arcs_are_those_of_a_full_scan(dims, row_shape, column_shap
     costs = all_costs(manifold, x, y)
     # Prices under which many columns are nearly tied are the hardest on the bounds.
     prices = -costs[:5].min(axis=0) + noise * rng.random(len(y))
-    rows, tree = flatten(manifold, x), build_tree(factor_edges(manifold), flatten(manifold, y))
+    rows, tree = flatten(manifold, x), build_tree(factor_table(manifold), flatten(manifold, y))
     floor = fit_floor(tree, prices, rows, costs[:5].argmin(axis=0))
     query = Query(rows, np.arange(70), 5, np.full(70, 1e300), open_sieve(70, 333))
     arcs = cheapest_arcs(tree, floor, query)

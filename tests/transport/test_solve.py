@@ -11,6 +11,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from rmquantile import Manifold
+from rmquantile._geometry import Line, Projective, Rotations
 from rmquantile._transport import solve
 
 choosing = sys.modules[solve.__module__]
@@ -40,7 +41,9 @@ class TestOwnSolvers:
         x, y = SHAPES[shape](manifold, 271, rng), manifold.lattice(271)
         assert_optimal(solve(manifold, x, y), manifold, x, y)
 
-    @pytest.mark.parametrize("dims", [(1,), (2,), (1, 1), (4,), (2, 1)], ids=str)
+    @pytest.mark.parametrize(
+        "dims", [(1,), (2,), (1, 1), (4,), (2, 1), (Line(),), (Rotations(),)], ids=str
+    )
     @pytest.mark.parametrize("kind", WEIGHTS)
     def test_weights_and_unequal_sizes_cost_what_pot_finds(self, dims, kind):
         manifold, rng = Manifold(dims), np.random.default_rng(2)
@@ -48,7 +51,7 @@ class TestOwnSolvers:
         a, b = WEIGHTS[kind](150, rng), WEIGHTS[kind](413, rng)
         assert_optimal(solve(manifold, x, y, a, b), manifold, x, y, a, b)
 
-    @pytest.mark.parametrize("dims", [(2,), (1, 1)], ids=str)
+    @pytest.mark.parametrize("dims", [(2,), (1, 1), (Projective(2),), (1, Line())], ids=str)
     def test_four_levels_cost_what_pot_finds(self, dims):
         manifold, rng = Manifold(dims), np.random.default_rng(3)
         x = np.vstack([blob(manifold, 400, rng, spread) for spread in (0.02, 0.1, 0.4)])
@@ -80,7 +83,7 @@ class TestOwnSolvers:
         best = min(costs[range(n), order].mean() for order in permutations(range(n)))
         assert solve(manifold, x, y).cost == pytest.approx(best, abs=1e-12)
 
-    @pytest.mark.parametrize("dims", [(1,), (2,), (1, 1)], ids=str)
+    @pytest.mark.parametrize("dims", [(1,), (2,), (1, 1), (Rotations(),), (Line(),)], ids=str)
     def test_two_needles_side_by_side_keep_their_relative_accuracy(self, dims):
         from scipy.optimize import linear_sum_assignment
 
@@ -105,6 +108,19 @@ def test_a_large_turned_lattice_is_turned_back():
     result = solve(manifold, x, y)
     assert np.array_equal(result.rows, result.columns)
     assert result.cost == pytest.approx(((2 * np.pi * shift) ** 2).sum() / 2, rel=1e-10)
+
+
+@pytest.mark.parametrize("dims", [(Line(),), (1, Line())], ids=str)
+@pytest.mark.parametrize(("unit", "origin"), [(1e-6, 0), (1, 1.7e9), (1e6, 0)])
+def test_a_real_factor_counts_as_it_is_given(dims, unit, origin):
+    from scipy.optimize import linear_sum_assignment
+
+    manifold = Manifold(dims)
+    x, y = np.split(manifold.uniform(800, 11), 2)
+    for side in (x, y):
+        side[:, -1] = side[:, -1] * unit + origin
+    costs = all_costs(manifold, x, y)
+    assert solve(manifold, x, y).cost == pytest.approx(costs[linear_sum_assignment(costs)].mean())
 
 
 def test_threads_change_no_bit(monkeypatch):
@@ -142,6 +158,26 @@ class TestWrongAnswersAreRefused:
         monkeypatch.setattr(choosing, "solve_circle", faulty)
         with pytest.raises(RuntimeError, match="optimal"):
             solve(*self.problem(300))
+
+    @pytest.mark.parametrize("dims", [(Projective(2),), (Rotations(),), (1, Line())], ids=str)
+    def test_from_a_bound_that_is_too_high(self, monkeypatch, dims):
+        from rmquantile._transport.sparse import refine
+
+        honest = refine.build_tree
+
+        def too_tight(factors, points):
+            tree = honest(factors, points)
+            return tree._replace(reach=tree.reach / 10, depth=tree.depth / 10)
+
+        manifold, rng = Manifold(dims), np.random.default_rng(10)
+        problem = manifold, blob(manifold, 2000, rng), manifold.lattice(2000)
+        best = solve(*problem).cost
+        monkeypatch.setattr(refine, "build_tree", too_tight)
+        with pytest.raises(RuntimeError, match="optimal"):
+            solve(*problem)
+        # No other check notices, and the plan is worse.
+        monkeypatch.setattr(choosing, "_sampled_violation", lambda *_: 0.0)
+        assert solve(*problem).cost > best + 1e-9
 
     @pytest.mark.filterwarnings("ignore:numItermax")
     def test_from_pot_stopped_early(self, monkeypatch):

@@ -26,10 +26,10 @@ def empty_arcs(room: Ints) -> Arcs:
     return Arcs(start, start.copy(), np.empty(size, dtype=np.int32), np.empty(size))
 
 
-def listed_arcs(edges: Ints, rows: Floats, columns: Floats, i: Ints, j: Ints) -> Arcs:
+def listed_arcs(factors: Ints, rows: Floats, columns: Floats, i: Ints, j: Ints) -> Arcs:
     """Return the graph of the pairs (i[k], j[k])."""
     arcs = empty_arcs(np.bincount(i, minlength=len(rows)))
-    _add_pairs(arcs, edges, rows, columns, i, j)
+    _add_pairs(arcs, factors, rows, columns, i, j)
     return arcs
 
 
@@ -59,10 +59,10 @@ def prefetch_row(arcs: Arcs, i: int) -> None:
 
 
 @kernel
-def _add_pairs(arcs: Arcs, edges: Ints, rows: Floats, columns: Floats, i: Ints, j: Ints) -> None:
+def _add_pairs(arcs: Arcs, factors: Ints, rows: Floats, columns: Floats, i: Ints, j: Ints) -> None:
     for k in range(len(i)):
         a = arcs.stop[i[k]]
-        arcs.column[a], arcs.cost[a] = j[k], pair_cost(edges, rows, i[k], columns, j[k])
+        arcs.column[a], arcs.cost[a] = j[k], pair_cost(factors, rows, i[k], columns, j[k])
         arcs.stop[i[k]] = a + 1
 
 

@@ -1,7 +1,7 @@
 """The cost d²/2 inside compiled loops.
 
-The solver works in flat coordinates: one angle for a circle, and the unit vector for a sphere.
-`edges[f]:edges[f + 1]` are the columns of factor f.
+The solver works in flat coordinates: one angle for a circle, and a factor's own columns otherwise.
+Row f of the table `factors` says where factor f lies among them, and what kind it is.
 """
 
 from functools import cache
@@ -10,8 +10,12 @@ from math import pi, sqrt
 import numpy as np
 
 from ..._base import Floats, Ints
-from ..._geometry import Manifold
+from ..._geometry import Kind, Manifold
 from .compiled import step
+
+CIRCLE, LINE, SPHERE, PROJECTIVE = map(int, (Kind.CIRCLE, Kind.LINE, Kind.SPHERE, Kind.PROJECTIVE))
+#: The table's columns: the span FIRST:LAST of coordinates, the kind, and the cost's multiplier.
+FIRST, LAST, KIND, WEIGHT = range(4)
 
 
 def tolerance(u: Floats, v: Floats) -> float:
@@ -20,15 +24,22 @@ def tolerance(u: Floats, v: Floats) -> float:
 
 
 @cache
-def factor_edges(manifold: Manifold) -> Ints:
-    """Return where each factor's flat coordinates begin, and where the last ends."""
-    return np.cumsum([0, *(1 if p == 1 else p + 1 for p in manifold.dims)])
+def factor_table(manifold: Manifold) -> Ints:
+    """Describe the factors to the compiled loops."""
+    factors = manifold.factors
+    edges = np.cumsum([0, *(len(factor.flat(factor.pole)) for factor in factors)])
+    weights = [round(factor.stretch**2) for factor in factors]
+    return np.column_stack([edges[:-1], edges[1:], [factor.kind for factor in factors], weights])
 
 
 def flatten(manifold: Manifold, vectors: Floats) -> Floats:
     """Return flat coordinates."""
-    parts = (vectors[:, s] for s in manifold.slices)
-    return np.hstack([np.arctan2(v[:, 1:], v[:, :1]) if v.shape[1] == 2 else v for v in parts])
+    table = factor_table(manifold)
+    flat = np.empty((len(vectors), table[-1, LAST]))
+    for batch in manifold.batches:
+        parts = batch.factor.flat(batch.take(vectors))
+        flat[:, table[batch.members, FIRST, None] + np.arange(parts.shape[-1])] = parts
+    return flat
 
 
 # The Chebyshev approximation of arcsin(√s) / √s on [0, 1/2], in powers of z = 4s − 1 from the
@@ -84,17 +95,37 @@ def wrapped(difference: float) -> float:
 
 
 @step
-def pair_cost(edges: Ints, x: Floats, i: int, y: Floats, j: int) -> float:
+def is_flat(factors: Ints, f: int) -> bool:
+    """Say whether factor f is one coordinate, whose differences are distances."""
+    return factors[f, KIND] <= LINE
+
+
+@step
+def gap(factors: Ints, f: int, difference: float) -> float:
+    """Return the shortest step, in a flat factor, between points that differ by so much."""
+    return wrapped(difference) if factors[f, KIND] == CIRCLE else difference
+
+
+@step
+def chords(factors: Ints, f: int, x: Floats, i: int, y: Floats, j: int) -> tuple[float, float]:
+    """Return |x − y|² and |x + y|² in one factor."""
+    near = far = 0.0
+    for k in range(factors[f, FIRST], factors[f, LAST]):
+        near += (x[i, k] - y[j, k]) ** 2
+        far += (x[i, k] + y[j, k]) ** 2
+    return near, far
+
+
+@step
+def pair_cost(factors: Ints, x: Floats, i: int, y: Floats, j: int) -> float:
     """Return the cost between row i of x and row j of y."""
     total = 0.0
-    for f in range(len(edges) - 1):
-        first, last = edges[f], edges[f + 1]
-        if last - first == 1:
-            total += wrapped(x[i, first] - y[j, first]) ** 2
+    for f in range(len(factors)):
+        if is_flat(factors, f):
+            total += gap(factors, f, x[i, factors[f, FIRST]] - y[j, factors[f, FIRST]]) ** 2
         else:
-            near = far = 0.0
-            for k in range(first, last):
-                near += (x[i, k] - y[j, k]) ** 2
-                far += (x[i, k] + y[j, k]) ** 2
-            total += arc(near, far) ** 2
+            near, far = chords(factors, f, x, i, y, j)
+            if factors[f, KIND] == PROJECTIVE:
+                near, far = min(near, far), max(near, far)
+            total += factors[f, WEIGHT] * arc(near, far) ** 2
     return total / 2

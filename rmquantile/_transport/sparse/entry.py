@@ -6,11 +6,11 @@ from typing import NamedTuple
 import numpy as np
 
 from ..._base import Floats, Ints
-from ..._geometry import Manifold, Ties, merge_ties
+from ..._geometry import Manifold, Ties
 from ..plans import Plan, Solution, group_masses, split
-from .costs import factor_edges, flatten
+from .costs import factor_table, flatten
 from .multiscale import Side, solve_ordered
-from .order import spatial_order
+from .order import spatial_order, together
 from .refine import partners
 from .search import Query, cheapest_arcs, open_sieve
 from .tree import build_tree, fit_floor
@@ -25,7 +25,7 @@ class _Prepared(NamedTuple):
 
 def solve_sparse(manifold: Manifold, x: Floats, y: Floats, a: Ints, b: Ints) -> Solution:
     """Solve exactly, in linear memory. The result has been checked against every pair."""
-    ties = merge_ties(x), merge_ties(y)
+    ties = manifold.ties(x), manifold.ties(y)
     masses = group_masses(ties[0].inverse, a), group_masses(ties[1].inverse, b)
     fit_rows = [_splits_into_units(mass, int(a.sum())) for mass in masses]
     whole_units = any(fit_rows)
@@ -56,10 +56,11 @@ def _splits_into_units(mass: Ints, total: int) -> bool:
 
 def _prepare(manifold: Manifold, ties: Ties, mass: Ints, whole_units: bool) -> _Prepared:
     point = np.repeat(np.arange(len(mass)), mass if whole_units else 1)
-    flat = flatten(manifold, ties.vectors)
+    vectors = together(manifold, ties.vectors)
+    flat = flatten(manifold, vectors)
     point = point[spatial_order(flat.take(point, axis=0))]
     mass = np.ones_like(point) if whole_units else mass[point]
-    return _Prepared(Side(ties.vectors.take(point, axis=0), flat.take(point, axis=0), mass), point)
+    return _Prepared(Side(vectors.take(point, axis=0), flat.take(point, axis=0), mass), point)
 
 
 def _spacing(side: Side) -> float:
@@ -73,7 +74,7 @@ def largest_violation(manifold: Manifold, x: Floats, y: Floats, solution: Soluti
     """Return the most by which u[i] + v[j] exceeds the cost of any pair, or 0."""
     rows, columns = flatten(manifold, x), flatten(manifold, y)
     row_order, order = spatial_order(rows), spatial_order(columns)
-    tree, prices = build_tree(factor_edges(manifold), columns[order]), -solution.v[order]
+    tree, prices = build_tree(factor_table(manifold), columns[order]), -solution.v[order]
     floor = fit_floor(tree, prices, rows, partners(solution)[order])
     query = Query(rows, row_order, 1, solution.u, open_sieve(len(x), len(y)))
     arcs = cheapest_arcs(tree, floor, query)

@@ -5,12 +5,12 @@ from typing import NamedTuple
 import numpy as np
 
 from ..._base import Floats, Ints, inverse_permutation
-from ..._geometry import Manifold, merge_ties
+from ..._geometry import Manifold
 from ..plans import Plan, Solution, split, split_rows
 from .arcs import Arcs
 from .compiled import kernel
-from .costs import factor_edges, flatten, pair_cost
-from .order import spatial_order
+from .costs import factor_table, flatten, pair_cost
+from .order import spatial_order, together
 from .refine import Guess, Problem, partners, refine, solve_complete
 
 _GROUP = 4
@@ -48,15 +48,15 @@ def solve_ordered(manifold: Manifold, rows: Side, columns: Side, tied: bool) -> 
 def _solve_level(manifold: Manifold, rows: Side, columns: Side, tied: bool) -> _Level:
     points, b, merged = columns.flat, columns.mass, np.arange(len(columns.mass))
     if tied:
-        ties = merge_ties(columns.vectors)
-        points = flatten(manifold, ties.vectors)
+        ties = manifold.ties(columns.vectors)
+        points = flatten(manifold, together(manifold, ties.vectors))
         order = spatial_order(points)
         points, b, merged = (
             points[order],
             ties.counts[order],
             inverse_permutation(order)[ties.inverse],
         )
-    problem = Problem(factor_edges(manifold), rows.flat, rows.mass, points, b)
+    problem = Problem(factor_table(manifold), rows.flat, rows.mass, points, b)
     if len(rows.mass) <= _COARSEST:
         solution, arcs = solve_complete(problem)
     else:
@@ -96,8 +96,10 @@ def _coarsen(manifold: Manifold, side: Side, size: int, whole_units: bool) -> tu
     """Replace each run of `size` points, which is a cell of the k-d tree, by its centroid."""
     starts = np.arange(0, len(side.mass) - size + 1, size)
     groups = np.minimum(np.arange(len(side.mass)) // size, len(starts) - 1)
-    centroids = manifold.normalize(np.add.reduceat(side.vectors * side.mass[:, None], starts))
-    mass = side.mass[starts] if whole_units else np.add.reduceat(side.mass, starts)
+    totals = np.add.reduceat(side.mass, starts)
+    sums = np.add.reduceat(side.vectors * side.mass[:, None], starts)
+    centroids = manifold.normalize(sums / totals[:, None])
+    mass = side.mass[starts] if whole_units else totals
     return groups, Side(centroids, flatten(manifold, centroids), mass)
 
 
@@ -117,26 +119,26 @@ def _guess(problem: Problem, coarse: _Level, groups: Ints, plan: Plan) -> Guess:
     guess = Guess(np.empty(len(problem.b)), anchors, np.empty_like(problem.b), plan)
     guess.partners[plan.columns] = groups[plan.rows]
     slope = _Slope(anchors, solution.u, coarse.arcs, partners(solution), np.full(len(anchors), -1))
-    _climb(problem.edges, problem.columns, slope, guess.partners, guess.prices)
+    _climb(problem.factors, problem.columns, slope, guess.partners, guess.prices)
     return guess
 
 
 @kernel
-def _climb(edges: Ints, columns: Floats, slope: _Slope, partner: Ints, prices: Floats) -> None:
+def _climb(factors: Ints, columns: Floats, slope: _Slope, partner: Ints, prices: Floats) -> None:
     """Price each column at the most that a coarse row would pay: the c-transform of its values.
 
     The maximum is found by walking uphill from the column's partner, which moves along.
     """
     for j in range(len(columns)):
         best, here = partner[j], -1
-        price = slope.values[best] - pair_cost(edges, slope.rows, best, columns, j)
+        price = slope.values[best] - pair_cost(factors, slope.rows, best, columns, j)
         while here != best:
             here = best
             for a in range(slope.arcs.start[here], slope.arcs.stop[here]):
                 i = slope.holders[slope.arcs.column[a]]
                 if slope.tried[i] != j:
                     slope.tried[i] = j
-                    offer = slope.values[i] - pair_cost(edges, slope.rows, i, columns, j)
+                    offer = slope.values[i] - pair_cost(factors, slope.rows, i, columns, j)
                     if offer > price:
                         price, best = offer, i
         partner[j], prices[j] = best, price

@@ -3,7 +3,19 @@
 import numpy as np
 
 from ..._base import Floats, Ints
+from ..._geometry import Manifold
 from .compiled import U, kernel, step
+
+
+def together(manifold: Manifold, vectors: Floats) -> Floats:
+    """Turn all axes towards their principal axis, so that a change of sign cuts no cluster."""
+    if not any(factor.signless for factor in manifold.factors):
+        return vectors
+    principal = np.zeros(manifold.width)
+    for batch in manifold.batches:
+        parts = batch.take(vectors).swapaxes(0, 1)
+        batch.put(principal, np.linalg.eigh(parts.mT @ parts)[1][:, :, -1])
+    return manifold.aligned(vectors, principal)
 
 
 def spatial_order(flat: Floats) -> Ints:

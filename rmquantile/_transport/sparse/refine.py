@@ -21,7 +21,7 @@ _MAX_ROUNDS = 500
 class Problem(NamedTuple):
     """Rows and columns in flat coordinates and in spatial order, with their masses."""
 
-    edges: Ints
+    factors: Ints
     rows: Floats
     a: Ints
     columns: Floats
@@ -41,7 +41,7 @@ def solve_complete(problem: Problem) -> tuple[Solution, Arcs]:
     """Solve a small problem on all of its pairs."""
     n, m = len(problem.a), len(problem.b)
     pairs = np.divmod(np.arange(n * m), m)
-    arcs = listed_arcs(problem.edges, problem.rows, problem.columns, *pairs)
+    arcs = listed_arcs(problem.factors, problem.rows, problem.columns, *pairs)
     # Prices that make all columns equally dear on average are a good start.
     costs = arcs.cost.reshape(n, m)
     prices = -costs.mean(axis=0)
@@ -54,16 +54,16 @@ def refine(problem: Problem, guess: Guess, n_arcs: int) -> tuple[Solution, Arcs]
 
     The guessed plan's arcs join the graph, so that it always holds a complete plan.
     """
-    edges, rows, _, columns, _ = problem
+    factors, rows, _, columns, _ = problem
     n, m, prices = len(rows), len(columns), guess.prices
-    tree = build_tree(edges, columns)
+    tree = build_tree(factors, columns)
     floor = fit_floor(tree, prices, guess.anchors, guess.partners)
     query = Query(rows, np.arange(n), min(n_arcs, m), np.full(n, HUGE), open_sieve(n, m))
     arcs = cheapest_arcs(tree, floor, query)
     # No column outside row i's arcs has a value below proven[i], at the guessed prices.
     values, proven = (arcs.cost[a] + prices[arcs.column[a]] for a in (arcs.start, arcs.stop - 1))
     solver = _solver(problem, prices, values, proven)
-    arcs = union(arcs, listed_arcs(edges, rows, columns, *guess.plan[:2]), m)
+    arcs = union(arcs, listed_arcs(factors, rows, columns, *guess.plan[:2]), m)
     packet = np.arange(n) // LANES
     troubled = np.zeros(packet[-1] + 1, dtype=bool)
     for _ in range(_MAX_ROUNDS):

@@ -74,7 +74,7 @@ def cheapest_arcs(tree: Tree, floor: Floor, query: Query) -> Arcs:
 
 
 def _new_packet(query: Query) -> _Packet:
-    lanes = Lanes(np.empty((query.rows.shape[1], LANES)), *np.empty((4, LANES)))
+    lanes = Lanes(np.empty((query.rows.shape[1], LANES)), *np.empty((6, LANES)))
     best, best_column = np.empty((2, query.n_arcs, LANES))
     value, column = np.empty((2, LANES))
     nodes, bounds = np.empty(_MAX_DEPTH, dtype=np.int64), np.empty((_MAX_DEPTH, LANES))
@@ -141,7 +141,7 @@ def _worse_child(tree: Tree, floor: Floor, node: int, rows: Floats, guide: int) 
     for child in range(2 * node, 2 * node + 2):
         j = tree.middle[child]
         difference = (
-            pair_cost(tree.edges, rows, guide, tree.points, j) + floor.prices[j] - difference
+            pair_cost(tree.factors, rows, guide, tree.points, j) + floor.prices[j] - difference
         )
     return 2 * node + (difference > 0)
 

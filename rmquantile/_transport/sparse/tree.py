@@ -1,13 +1,13 @@
 """A k-d tree whose nodes bound the points, and the prices, below them."""
 
-from math import pi, sqrt
+from math import sqrt
 from typing import NamedTuple
 
 import numpy as np
 
 from ..._base import Floats, Ints
 from .compiled import HUGE, kernel, step
-from .costs import arc, wrapped
+from .costs import FIRST, KIND, LAST, PROJECTIVE, WEIGHT, arc, chords, gap, is_flat
 
 LEAF = 8
 
@@ -18,7 +18,7 @@ class Tree(NamedTuple):
     Node 1 is the root, node k has the children 2k and 2k + 1, and the second half are leaves.
     """
 
-    edges: Ints
+    factors: Ints
     points: Floats
     #: Each node's points are span[node, 0]:span[node, 1]; nodes past the last point are empty.
     span: Ints
@@ -34,7 +34,8 @@ class Floor(NamedTuple):
     """Prices, and in each node a plane under them.
 
     With e a point's offset from the centre, its price is at least `height` plus, per factor,
-    ⟨slope, e⟩ + rise · ⟨centre, e⟩ on a sphere (slope is tangent) or slope · e − e²/2 on a circle.
+    ⟨slope, e⟩ + rise · ⟨centre, e⟩ on a sphere (slope is tangent) or slope · e − e²/2 on a circle
+    or a line. Each factor's term is multiplied by its weight.
     """
 
     prices: Floats
@@ -43,7 +44,7 @@ class Floor(NamedTuple):
     rise: Floats
 
 
-def build_tree(edges: Ints, points: Floats) -> Tree:
+def build_tree(factors: Ints, points: Floats) -> Tree:
     """Build the tree over flat coordinates that are in `spatial_order`."""
     levels = (-(-len(points) // LEAF) - 1).bit_length()
     nodes = np.arange(2 << levels).clip(min=1)
@@ -51,10 +52,10 @@ def build_tree(edges: Ints, points: Floats) -> Tree:
     size = LEAF << (levels - level)
     first = (nodes - (1 << level)) * size
     span = np.column_stack([first, first + size]).clip(max=len(points))
-    per_factor = (len(nodes), len(edges) - 1)
+    per_factor = (len(nodes), len(factors))
     center = np.zeros((len(nodes), points.shape[1]))
     middle = np.zeros(len(nodes), dtype=np.int64)
-    tree = Tree(edges, points, span, center, middle, np.zeros(per_factor), np.zeros(per_factor))
+    tree = Tree(factors, points, span, center, middle, np.zeros(per_factor), np.zeros(per_factor))
     _enclose(tree)
     return tree
 
@@ -91,8 +92,8 @@ def _enclose(tree: Tree) -> None:
     for node in range(1, len(tree.span)):
         if tree.span[node, 0] == tree.span[node, 1]:
             continue
-        for f in range(len(tree.edges) - 1):
-            if tree.edges[f + 1] - tree.edges[f] == 1:
+        for f in range(len(tree.factors)):
+            if is_flat(tree.factors, f):
                 _enclose_arc(tree, node, f)
             else:
                 _enclose_cap(tree, node, f)
@@ -107,8 +108,8 @@ def _enclose(tree: Tree) -> None:
 
 @step
 def _enclose_arc(tree: Tree, node: int, f: int) -> None:
-    k = tree.edges[f]
-    low, high = pi, -pi
+    k = tree.factors[f, FIRST]
+    low, high = HUGE, -HUGE
     for j in range(tree.span[node, 0], tree.span[node, 1]):
         low, high = min(low, tree.points[j, k]), max(high, tree.points[j, k])
     center = tree.center[node, k] = (low + high) / 2
@@ -117,7 +118,7 @@ def _enclose_arc(tree: Tree, node: int, f: int) -> None:
 
 @step
 def _enclose_cap(tree: Tree, node: int, f: int) -> None:
-    first, last = tree.edges[f], tree.edges[f + 1]
+    first, last = tree.factors[f, FIRST], tree.factors[f, LAST]
     start, stop = tree.span[node, 0], tree.span[node, 1]
     square = 0.0
     for k in range(first, last):
@@ -147,7 +148,7 @@ def _fit_planes(tree: Tree, floor: Floor, rows: Floats, partners: Ints) -> None:
     for node in range(1, len(tree.span)):
         if tree.span[node, 0] == tree.span[node, 1]:
             continue
-        for f in range(len(tree.edges) - 1):
+        for f in range(len(tree.factors)):
             _choose_slope(tree, floor, node, f, rows, partners[tree.middle[node]])
         height = HUGE
         for j in range(tree.span[node, 0], tree.span[node, 1]):
@@ -157,31 +158,31 @@ def _fit_planes(tree: Tree, floor: Floor, rows: Floats, partners: Ints) -> None:
 
 @step
 def _choose_slope(tree: Tree, floor: Floor, node: int, f: int, rows: Floats, i: int) -> None:
-    first, last = tree.edges[f], tree.edges[f + 1]
-    if last - first == 1:
-        floor.slope[node, first] = wrapped(rows[i, first] - tree.center[node, first])
+    first, last = tree.factors[f, FIRST], tree.factors[f, LAST]
+    if is_flat(tree.factors, f):
+        floor.slope[node, first] = gap(tree.factors, f, rows[i, first] - tree.center[node, first])
         return
-    near = far = 0.0
-    for k in range(first, last):
-        near += (rows[i, k] - tree.center[node, k]) ** 2
-        far += (rows[i, k] + tree.center[node, k]) ** 2
+    near, far = chords(tree.factors, f, rows, i, tree.center, node)
+    sign = 1.0
+    if tree.factors[f, KIND] == PROJECTIVE and far < near:
+        near, far, sign = far, near, -1.0
     steepness, cosine = tangent_line(near, far, tree.reach[node, f])[1], (far - near) / 4
     # Rounding error in the plane grows with its steepness, so that is capped.
     steepness = min(steepness, 30.0)
     floor.rise[node, f] = steepness * cosine
     for k in range(first, last):
-        floor.slope[node, k] = steepness * (rows[i, k] - cosine * tree.center[node, k])
+        floor.slope[node, k] = steepness * (sign * rows[i, k] - cosine * tree.center[node, k])
 
 
 @step
 def _tilt(tree: Tree, floor: Floor, node: int, j: int) -> float:
     """Return how far the node's plane at point j lies above its height."""
     total = 0.0
-    for f in range(len(tree.edges) - 1):
-        first, last = tree.edges[f], tree.edges[f + 1]
+    for f in range(len(tree.factors)):
+        first, last = tree.factors[f, FIRST], tree.factors[f, LAST]
         # On a sphere ⟨centre, e⟩ = −|e|²/2, so a circle is the case of rise 1.
-        rise = 1.0 if last - first == 1 else floor.rise[node, f]
+        rise = 1.0 if is_flat(tree.factors, f) else floor.rise[node, f]
         for k in range(first, last):
             offset = tree.points[j, k] - tree.center[node, k]
-            total += offset * (floor.slope[node, k] - rise * offset / 2)
+            total += tree.factors[f, WEIGHT] * offset * (floor.slope[node, k] - rise * offset / 2)
     return total

@@ -1,33 +1,22 @@
-"""The Fréchet mean, equation (2.11): the point of least expected cost."""
+"""Fréchet means (2.11) of unit vectors: the points of least expected cost."""
 
 from typing import NamedTuple
 
 import numpy as np
 
-from .._base import Floats
-from .manifold import Manifold
+from ..._base import Floats
+from .factor import length, unit
 
 _CANDIDATES = 64
 _STARTS = 6
+# The cost of axes has a ridge at right angles to every row, and so more local minima.
+_AXIAL_STARTS = 16
 _BATCH = 1 << 18
+# The local minima of many axes differ too little to pay for descents from several starts.
+_MANY_AXES = 5000
 
 
-def frechet_mean(manifold: Manifold, vectors: Floats, weights: Floats | None = None) -> Floats:
-    """Return the point m that minimises Σ w_i d(m, y_i)², as one vector.
-
-    Squared distances add over the factors, so each factor has its own mean.
-    """
-    shares = np.ones(len(vectors)) if weights is None else weights / weights.max()
-    shares = shares / shares.sum()
-    return np.concatenate(
-        [
-            (_circle_mean if p == 1 else _sphere_mean)(vectors[:, s], shares)
-            for p, s in zip(manifold.dims, manifold.slices, strict=True)
-        ]
-    )
-
-
-def _circle_mean(vectors: Floats, shares: Floats) -> Floats:
+def circle_mean(vectors: Floats, shares: Floats) -> Floats:
     """Cut the circle open after each point in turn, and keep the cut of least variance."""
     angles = np.arctan2(vectors[:, 1], vectors[:, 0])
     order = np.argsort(angles)
@@ -39,24 +28,46 @@ def _circle_mean(vectors: Floats, shares: Floats) -> Floats:
     return np.array([np.cos(mean), np.sin(mean)])
 
 
-def _sphere_mean(vectors: Floats, shares: Floats) -> Floats:
+def sphere_mean(vectors: Floats, shares: Floats) -> Floats:
     """Descend from the mean direction, and from other starts unless that is provably best.
 
     arccos(t)² is convex in t = ⟨m, y⟩, so the cost lies above its tangent plane in the ambient
     space. At a stationary m that gives cost(x) ≥ cost(m) + λ(1 − ⟨x, m⟩), with λ the mean of
     d · cot d. Hence λ ≥ 0 proves that m is the global minimum.
     """
-    starts = Manifold((vectors.shape[1] - 1,)).normalize(shares @ vectors)[None]
-    if _expand(vectors, shares, starts).bend[0] >= 0:
-        starts, there = _descend(vectors, shares, starts)
+    total = shares @ vectors
+    starts = (unit(total) if length(total) > 0 else np.eye(len(total))[0])[None]
+    if _expand(vectors, shares, starts, False).bend[0] >= 0:
+        starts, there = _descend(vectors, shares, starts, False)
         if there.bend[0] >= 0:
             return starts[0]
-    starts = np.vstack([starts, *_promising_starts(vectors, shares, starts[0])])
-    batch = 1 + _BATCH // vectors.size
-    ends = [_descend(vectors, shares, starts[k : k + batch]) for k in range(0, len(starts), batch)]
+    starts = np.vstack([starts, *_promising_starts(vectors, shares, starts[0], False)])
+    return _best_descent(vectors, shares, starts, False)
+
+
+def axial_mean(vectors: Floats, shares: Floats) -> Floats:
+    """Descend from the principal axis, and from other starts unless the axes lie within 45° of it.
+
+    Within that radius the cost is convex, and no other choice of the rows' signs is better.
+    """
+    axis = np.linalg.eigh((vectors.T * shares) @ vectors)[1][:, -1]
+    starts = [axis]
+    if np.abs(vectors @ axis).min() < 0.5**0.5:
+        others = _promising_starts(vectors, shares, axis, True)
+        starts = starts + others if len(vectors) <= _MANY_AXES else others[:1]
+    return _best_descent(vectors, shares, np.array(starts), True)
+
+
+def _best_descent(vectors: Floats, shares: Floats, starts: Floats, axial: bool) -> Floats:
+    batches = np.split(starts, range(0, len(starts), 1 + _BATCH // vectors.size)[1:])
+    ends = [_descend(vectors, shares, batch, axial) for batch in batches]
     costs = np.concatenate([there.cost for _, there in ends])
     # Of means that are equally good, rounding error must not choose.
     return np.vstack([points for points, _ in ends])[np.argmax(costs <= costs.min() + 1e-14)]
+
+
+def _cosines(a: Floats, b: Floats, axial: bool) -> Floats:
+    return np.abs(a @ b.T) if axial else a @ b.T
 
 
 class _Expansion(NamedTuple):
@@ -67,14 +78,17 @@ class _Expansion(NamedTuple):
     step: Floats
 
 
-def _expand(vectors: Floats, shares: Floats, points: Floats) -> _Expansion:
+def _expand(vectors: Floats, shares: Floats, points: Floats, axial: bool) -> _Expansion:
     cosines = (points @ vectors.T).clip(-1 + 1e-15, 1 - 1e-15)
+    # An axis pulls with its nearer end.
+    pulls = np.copysign(shares, cosines) if axial else shares
+    cosines = np.abs(cosines) if axial else cosines
     distances, squares = np.arccos(cosines), (1 - cosines) * (1 + cosines)
     stretch = distances / np.sqrt(squares)
     bend = (stretch * cosines) @ shares
     identity = np.eye(points.shape[1])
     tangent = identity - points[:, :, None] * points[:, None, :]
-    downhill = tangent @ ((stretch * shares) @ vectors)[:, :, None]
+    downhill = tangent @ ((stretch * pulls) @ vectors)[:, :, None]
     radial = (vectors.T * (shares * (1 - stretch * cosines) / squares)[:, None]) @ vectors
     hessian = tangent @ radial @ tangent + bend[:, None, None] * tangent + identity - tangent
     # Taking the curvatures' sizes turns a step towards a saddle into one away from it.
@@ -84,16 +98,18 @@ def _expand(vectors: Floats, shares: Floats, points: Floats) -> _Expansion:
     return _Expansion(distances**2 @ shares / 2, bend, step[:, :, 0])
 
 
-def _descend(vectors: Floats, shares: Floats, points: Floats) -> tuple[Floats, _Expansion]:
+def _descend(
+    vectors: Floats, shares: Floats, points: Floats, axial: bool
+) -> tuple[Floats, _Expansion]:
     """Run Newton's method from each point to a local minimum, shortening steps that go uphill."""
-    points, here = points.copy(), _expand(vectors, shares, points)
+    points, here = points.copy(), _expand(vectors, shares, points, axial)
     for _ in range(200):
         moving = np.flatnonzero(np.abs(here.step).max(axis=1) > 1e-12)
         if len(moving) == 0:
             break
         trials = points[moving] + here.step[moving]
         trials /= np.linalg.norm(trials, axis=1, keepdims=True)
-        there = _expand(vectors, shares, trials)
+        there = _expand(vectors, shares, trials, axial)
         better = there.cost <= here.cost[moving] + 1e-14
         here.step[moving] /= 4
         for old, new in zip((points, *here), (trials, *there), strict=True):
@@ -102,19 +118,22 @@ def _descend(vectors: Floats, shares: Floats, points: Floats) -> tuple[Floats, _
     return points / np.linalg.norm(points, axis=1, keepdims=True), here
 
 
-def _promising_starts(vectors: Floats, shares: Floats, direction: Floats) -> list[Floats]:
+def _promising_starts(
+    vectors: Floats, shares: Floats, direction: Floats, axial: bool
+) -> list[Floats]:
     """Pick cheap, separated candidates. All come from the data, and so turn with them."""
-    order = np.argsort(vectors @ direction)
+    order = np.argsort(_cosines(vectors, direction, axial))
     picks = vectors[order[np.linspace(0, len(order) - 1, min(_CANDIDATES, len(order)), dtype=int)]]
     axes = np.linalg.eigh((vectors.T * shares) @ vectors)[1].T
-    candidates = np.vstack([picks, axes, -picks, -axes])
+    candidates = np.vstack([picks, axes] if axial else [picks, axes, -picks, -axes])
     values = np.zeros(len(candidates))
     for block in range(0, len(vectors), 4096):
         rows = slice(block, block + 4096)
-        values += np.arccos((candidates @ vectors[rows].T).clip(-1, 1)) ** 2 @ shares[rows]
+        cosines = _cosines(candidates, vectors[rows], axial).clip(-1, 1)
+        values += np.arccos(cosines) ** 2 @ shares[rows]
     candidates = candidates[np.argsort(values)]
     starts: list[Floats] = []
-    while len(candidates) and len(starts) < _STARTS:
+    while len(candidates) and len(starts) < (_AXIAL_STARTS if axial else _STARTS):
         starts.append(candidates[0])
-        candidates = candidates[candidates @ candidates[0] < np.cos(0.2)]
+        candidates = candidates[_cosines(candidates, candidates[0], axial) < np.cos(0.2)]
     return starts

@@ -1,8 +1,10 @@
-"""Transport on the circle, where the optimum is a cyclic shift of the sorted order.
+"""Transport in one dimension: the sorted order on the line, and a cyclic shift of it on the circle.
 
 Unroll the target periodically along the line. Pouring the sorted source into it from some
 offset gives a plan whose cost is convex in the offset, so bisection on the slope finds the best.
 """
+
+from collections.abc import Callable
 
 import numpy as np
 
@@ -15,13 +17,32 @@ _TURN = 2 * np.pi
 def solve_circle(source: Floats, target: Floats, a: Ints, b: Ints) -> Solution:
     """Solve between unit vectors of the plane."""
     x, y = (np.arctan2(side[:, 1], side[:, 0]) for side in (source, target))
+    return _in_order(_solve_sorted_circle, x, y, a, b)
+
+
+def solve_line(source: Floats, target: Floats, a: Ints, b: Ints) -> Solution:
+    """Solve between two columns of numbers."""
+    return _in_order(_solve_sorted_line, source[:, 0], target[:, 0], a, b)
+
+
+def _in_order(solver: Callable[..., Solution], x: Floats, y: Floats, a: Ints, b: Ints) -> Solution:
     rows, columns = np.argsort(x, kind="stable"), np.argsort(y, kind="stable")
-    (i, j, mass), u, v = _solve_sorted(x[rows], y[columns], a[rows], b[columns])
+    (i, j, mass), u, v = solver(x[rows], y[columns], a[rows], b[columns])
     plan = Plan(rows[i], columns[j], mass)
     return Solution(plan, u[inverse_permutation(rows)], v[inverse_permutation(columns)])
 
 
-def _solve_sorted(x: Floats, y: Floats, a: Ints, b: Ints) -> Solution:
+def _solve_sorted_line(x: Floats, y: Floats, a: Ints, b: Ints) -> Solution:
+    """The source that fills the last of a target is indifferent between it and the next."""
+    plan, gaps = staircase(a, b), np.diff(y)
+    crossing = x[np.searchsorted(np.cumsum(a), np.cumsum(b)[:-1])]
+    v = np.append(0, np.cumsum(gaps * (y[:-1] - crossing + gaps / 2)))
+    u = np.empty(len(x))
+    u[plan.rows] = (x[plan.rows] - y[plan.columns]) ** 2 / 2 - v[plan.columns]
+    return Solution(plan, u, v)
+
+
+def _solve_sorted_circle(x: Floats, y: Floats, a: Ints, b: Ints) -> Solution:
     ends_a, ends_b = np.cumsum(a), np.cumsum(b)
     total = int(ends_a[-1])
     gaps = np.diff(y, append=y[0] + _TURN)

@@ -1,0 +1,106 @@
+"""Reading and checking the columns that constructors are given."""
+
+from numbers import Real
+from typing import Any
+
+import numpy as np
+
+from .._base import Floats, as_numbers, refuse_rows
+from .charts import PERIODS
+from .rounding import real_step, rounding_step
+
+#: Rounding each coordinate of a unit vector to two places moves it by at most this much.
+ROUNDING_ERROR = 0.005
+
+
+def read_period(units: Any) -> float:
+    """Return the length of one turn."""
+    if isinstance(units, str) and units in PERIODS:
+        return PERIODS[units]
+    if isinstance(units, Real) and not isinstance(units, bool) and 0 < float(units) < np.inf:
+        return float(units)
+    choices = '"degrees", "radians", "hours", or the length of one turn as a positive number'
+    if units is None:
+        raise TypeError(f"Angles need units, and there is no default. Pass units= {choices}.")
+    raise ValueError(f"units must be {choices}, not {units!r}.")
+
+
+def check_angles(angles: Floats, name: str, period: float) -> bool:
+    """Refuse angles beyond two turns, and return whether the column uses negative ones."""
+    beyond = np.abs(angles) > 2 * period * (1 + 1e-6)
+    if beyond.any():
+        refuse_rows(
+            beyond,
+            f"{name} is more than two turns from zero in {{rows}}: {angles[beyond][0]:g}, where "
+            f"a turn is {period:g}. That is usually a code for a missing value, such as -999, or "
+            "wrong units, such as degrees declared as radians. If the angles really are "
+            f"cumulative, wrap them first: take them modulo {period:.16g}.",
+        )
+    return bool((angles < 0).any())
+
+
+def read_rounding(table: Floats, period: Any, resolution: Any) -> dict[str, Any]:
+    """Return the steps and origins of each column's rounding, as a chart takes them.
+
+    `period` is one for all columns or one for each. It is None for the coordinates of unit
+    vectors, and infinite for real numbers.
+    """
+    periods = np.broadcast_to(period, table.shape[1:])
+    if resolution is None:
+        found = [
+            real_step(column) if turn == np.inf else rounding_step(column, turn)
+            for column, turn in zip(table.T, periods.tolist(), strict=True)
+        ]
+        return dict(zip(("steps", "origins"), zip(*found, strict=True), strict=True))
+    given = as_numbers(resolution, "resolution")
+    if given.shape not in ((1,), table.shape[1:]) or not np.all(given >= 0):
+        raise ValueError("resolution must be one step of 0 or more, or one for each column.")
+    if np.any(given > (1 if period is None else periods / 2)):
+        raise ValueError(f"A resolution of {given.max():g} is too coarse. Is it in other units?")
+    given = np.broadcast_to(given, table.shape[1:])
+    lowest = np.fmin.reduce(table, axis=0, initial=np.finfo(float).max)
+    offsets = np.where(given, lowest % np.where(given, given, 1), 0.0)
+    return {"steps": tuple(given.tolist()), "origins": tuple(offsets.tolist())}
+
+
+def read_column(values: Any, name: str) -> Floats:
+    """Return one column of numbers."""
+    column = as_numbers(values, name)
+    if column.shape[1:] not in ((), (1,)):
+        raise ValueError(f"{name} must be one column, but its shape is {column.shape}.")
+    return column.ravel()
+
+
+def read_table(values: Any, name: str) -> Floats:
+    """Return a table of numbers, in which a flat list is one row."""
+    table = np.atleast_2d(as_numbers(values, name))
+    if table.ndim != 2 or table.shape[1] == 0:
+        raise ValueError(f"{name} must be a table with a row for each point, not {table.shape}.")
+    return table
+
+
+def read_pair(given: dict[str, Any]) -> Floats:
+    """Return two named columns of equal length as a table."""
+    (a, first), (b, second) = ((name, read_column(values, name)) for name, values in given.items())
+    if len(first) != len(second):
+        raise ValueError(f"{a} has {len(first):,} rows, but {b} has {len(second):,}.")
+    return np.column_stack([first, second])
+
+
+def read_flags(value: Any, name: str, count: int = 1) -> list[bool]:
+    """Return `count` truth values, from one for all or one for each."""
+    flags = np.atleast_1d(value)
+    if flags.dtype != bool or flags.shape not in ((1,), (count,)):
+        each = f", or one of them for each of the {count} columns" if count > 1 else ""
+        raise TypeError(f"{name} must be True or False{each}, not {value!r}.")
+    return np.broadcast_to(flags, count).tolist()
+
+
+def check_unit_length(table: Floats, name: str, advice: str) -> None:
+    """Refuse rows that miss unit length by more than rounding to two places explains."""
+    lengths = np.linalg.norm(table, axis=1)
+    refuse_rows(lengths == 0, f"{name} is zero in {{rows}}, which is no direction.")
+    refuse_rows(
+        np.abs(lengths - 1) > ROUNDING_ERROR * np.sqrt(table.shape[1]),
+        f"{name} does not have unit length in {{rows}}. {advice}",
+    )

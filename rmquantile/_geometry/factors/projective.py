@@ -1,0 +1,104 @@
+"""The projective space RP^p of axes, in which the unit vectors x and −x are one point."""
+
+from dataclasses import dataclass
+from math import log
+
+import numpy as np
+
+from ..._base import Floats
+from .factor import Kind, dot, superscript
+from .mean import axial_mean
+from .sphere import Sphere
+
+# A smaller coordinate is rounding error, as cos 90° is, and has no sign to go by.
+_ZERO = 1e-12
+# `embed` multiplies every coordinate by this many leading ones: all that rotations have.
+_LEADING = 4
+
+
+@dataclass(frozen=True)
+class Projective(Sphere):
+    """Axes in dim + 1 ≥ 3 dimensions. The distance is the acute angle."""
+
+    signless = True
+
+    def __str__(self) -> str:
+        return f"RP{superscript(self.dim)}"
+
+    @property
+    def kind(self) -> Kind:
+        return Kind.PROJECTIVE
+
+    @property
+    def log_volume(self) -> float:
+        return super().log_volume - log(2) + self.dim * log(self.stretch)
+
+    def distance(self, x: Floats, y: Floats) -> Floats:
+        return self.stretch * super().distance(x, self.aligned(y, x))
+
+    def distance_matrix(self, x: Floats, y: Floats) -> Floats:
+        cosines = x @ y.T
+        return self._from_cosines(np.abs(cosines, out=cosines), x, y)
+
+    def exp(self, x: Floats, v: Floats) -> Floats:
+        return super().exp(x, v / self.stretch)
+
+    def log(self, x: Floats, y: Floats) -> Floats:
+        return self.stretch * super().log(x, self.aligned(y, x))
+
+    def mean(self, rows: Floats, shares: Floats) -> Floats:
+        return self.canonical(axial_mean(rows, shares))
+
+    def canonical(self, x: Floats) -> Floats:
+        """The last coordinate that is not zero is positive."""
+        backwards = x[..., ::-1]
+        last = (np.abs(backwards) > _ZERO).argmax(axis=-1, keepdims=True)
+        return x * np.copysign(1, np.take_along_axis(backwards, last, axis=-1)) + 0.0
+
+    def aligned(self, x: Floats, to: Floats) -> Floats:
+        return x * np.copysign(1, dot(x, to))
+
+    def embed(self, x: Floats) -> Floats:
+        """The entries of xxᵀ / √2, each once; of a wide matrix, only its leading rows."""
+        i, j = np.triu_indices(min(_LEADING, self.width), m=self.width)
+        i, j = np.roll(i, -1), np.roll(j, -1)
+        return x[..., i] * x[..., j] * (self.stretch * np.where(i == j, 0.5**0.5, 1))
+
+    def offsets(self, x: Floats) -> Floats:
+        return self.stretch * (x * x[..., :1] - self.pole)
+
+    def from_unit_cube(self, u: Floats) -> Floats:
+        return super().from_unit_cube(_first_halved(u))
+
+    def equator(self, u: Floats) -> Floats:
+        return super().equator(_first_halved(u))
+
+    def cube_center(self, role: str) -> float:
+        return 0.0 if role == "pole" else 1.0
+
+    def depth(self, x: Floats, role: str) -> Floats:
+        return super().depth(self.aligned(x, self.pole), role) * (2 if role == "pole" else 1)
+
+    def at_depth(self, x: Floats, depth: Floats, role: str) -> Floats:
+        on_sphere = depth / 2 if role == "pole" else depth
+        return super().at_depth(self.aligned(x, self.pole), on_sphere, role)
+
+    def outward(self, x: Floats, role: str) -> Floats:
+        # A strip is a Möbius band, with one side. Its sides are told apart along the widest axis.
+        return super().outward(self.aligned(x, np.roll(self.pole, role == "equator")), role)
+
+
+@dataclass(frozen=True)
+class Rotations(Projective):
+    """SO(3), as unit quaternions (x, y, z, w). The distance is the angle of rotation."""
+
+    dim: int = 3
+    stretch = 2.0
+
+    def __str__(self) -> str:
+        return "SO(3)"
+
+
+def _first_halved(u: Floats) -> Floats:
+    """Half of a sphere holds each axis once."""
+    return np.concatenate([u[..., :1] / 2, u[..., 1:]], axis=-1)
