@@ -1,6 +1,6 @@
 #' Example data
 #'
-#' Four real data sets, with angles in degrees. Reading them needs no Python.
+#' Six real data sets, with angles in degrees. Reading them needs no Python.
 #'
 #' * `rmq_comets()`: 3,768 comets from the Small-Body Database of NASA's Jet Propulsion Laboratory.
 #'   `name`, the argument of `perihelion`, the longitude of the ascending `node`, `inclination`,
@@ -14,6 +14,12 @@
 #'   `inc`, the study's `polarity`, `age` in millions of years, `lat` and `lon`.
 #' * `rmq_proteins()`: 6,756 residues of 50 entries of the Protein Data Bank. `entry`, `chain`,
 #'   `position`, `residue`, and the backbone angles `phi` and `psi`.
+#' * `rmq_faults()`: 38 normal faults of Crete, from Angelier (1979) through mplstereonet. `strike`
+#'   by the right-hand rule, `dip`, and the `slip_trend` and `slip_plunge` of the line of slip.
+#' * `rmq_drill_rotations()`: 720 orientations of the wrist, elbow and shoulder of eight people who
+#'   drill a plate, from Rancourt, Rivest and Asselin (2000) through the package rotations.
+#'   `subject`, `joint`, `position`, `replicate`, and the quaternion `w`, `x`, `y`, `z`, which is
+#'   missing in 106 rows.
 #'
 #' @source Each table keeps the terms of its source, which are in
 #'   `system.file("python/rmquantile/datasets/tables/NOTICE.md", package = "rmquantile")`.
@@ -47,6 +53,18 @@ rmq_palaeomagnetic_sites <- function() {
 #' @export
 rmq_proteins <- function() {
   read_table("proteins")
+}
+
+#' @rdname rmq_datasets
+#' @export
+rmq_faults <- function() {
+  read_table("faults")
+}
+
+#' @rdname rmq_datasets
+#' @export
+rmq_drill_rotations <- function() {
+  read_table("drill_rotations")
 }
 
 read_table <- function(name) {

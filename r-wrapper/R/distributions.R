@@ -1,4 +1,4 @@
-#' Distributions on spheres, tori and their products
+#' Distributions of directions, axes and rotations
 #'
 #' For simulation, and as the null hypothesis of [rmq_goodness_of_fit_test()]. Draws come in the
 #' coordinates of `mu`. [rmq_product()] joins distributions as independent factors.
@@ -10,12 +10,20 @@
 #'   \eqn{b} are the two angles' differences from `mu`.
 #' * In `rmq_tangent_von_mises_fisher()`, \eqn{(1 + \cos d) / 2} has a beta distribution, and the
 #'   direction around `mu` is von Mises-Fisher towards `nu`.
+#' * `rmq_watson()`, for axes, has a density proportional to \eqn{\exp(\kappa \cos^2 d)}: a cluster
+#'   along `mu` if `kappa` is positive, and a girdle around it if it is negative.
+#' * `rmq_bingham()`, for axes or quaternions, has one proportional to
+#'   \eqn{\exp(\sum_j \kappa_j \langle y, a_j \rangle^2)}, where the \eqn{a_j} are the `axes`.
+#' * `rmq_isotropic_rotation()` has one proportional to \eqn{\exp(\kappa \cos d)}, where \eqn{d} is
+#'   the angle of the rotation from `mu`.
 #'
 #' @param space [Points][rmq_points] whose space and coordinates to use, or the dimension of each
 #'   factor.
 #' @param mu The centre: one point, a unit vector on a sphere, or angles in `units`.
 #' @param nu A point towards which the distribution is skewed.
-#' @param kappa The concentration; for the sine model, one or two.
+#' @param axes Axes at right angles to each other: points, or rows of unit vectors.
+#' @param kappa The concentration; for the sine model one or two, and for Bingham's one for each
+#'   of `axes`.
 #' @param dependence The sine model's \eqn{\lambda}.
 #' @param shape The two parameters of the beta distribution.
 #' @param components A list of distributions on one space.
@@ -65,6 +73,24 @@ rmq_bivariate_sine <- function(mu, kappa, dependence = 0, units = NULL) {
 
 #' @rdname rmq_distributions
 #' @export
+rmq_watson <- function(mu, kappa) {
+  forward("Watson")
+}
+
+#' @rdname rmq_distributions
+#' @export
+rmq_bingham <- function(axes, kappa) {
+  forward("Bingham")
+}
+
+#' @rdname rmq_distributions
+#' @export
+rmq_isotropic_rotation <- function(mu, kappa) {
+  forward("IsotropicRotation")
+}
+
+#' @rdname rmq_distributions
+#' @export
 rmq_mixture <- function(components, weights = NULL) {
   forward("Mixture")
 }
@@ -88,8 +114,9 @@ rmq_regression_model <- function(name) {
 #' @param size The number of draws.
 #' @param x Values of the covariate, to draw one response for each.
 #' @param points [Points][rmq_points].
-#' @param family One of the functions `rmq_von_mises`, `rmq_von_mises_fisher` and
-#'   `rmq_bivariate_sine`, or an `rmq_product_family()`.
+#' @param family One of the functions `rmq_von_mises`, `rmq_von_mises_fisher`,
+#'   `rmq_bivariate_sine`, `rmq_watson`, `rmq_bingham` and `rmq_isotropic_rotation`, or
+#'   an `rmq_product_family()`.
 #' @param ... One family for each independent factor; the sine model takes two. A distribution is
 #'   kept as it is.
 #' @inheritParams rmq_quantiles
@@ -153,7 +180,10 @@ as_family <- function(x) {
     TangentVonMisesFisher = rmq_tangent_von_mises_fisher,
     VonMises = rmq_von_mises,
     VonMisesFisher = rmq_von_mises_fisher,
-    BivariateSine = rmq_bivariate_sine
+    BivariateSine = rmq_bivariate_sine,
+    Watson = rmq_watson,
+    Bingham = rmq_bingham,
+    IsotropicRotation = rmq_isotropic_rotation
   )
   found <- names(Filter(function(maker) identical(x, maker), makers))
   if (length(found)) structure(list(family = found), class = "rmq_family") else x

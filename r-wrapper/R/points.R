@@ -1,12 +1,18 @@
-#' Make points on a circle, torus, sphere or product
+#' Make points from directions, axes, rotations and real numbers
 #'
 #' Every analysis starts from points. They know their space and the coordinates that they came in,
 #' and answers come back in those coordinates.
 #'
 #' Objects of class `circular`, and data frames of them, are points already: every function takes
-#' them directly, with their units, zero and rotation. `NA` of any type is a missing value, which
-#' each analysis treats by its `nan_policy`. Angles within two turns of zero are wrapped. Larger
-#' ones are refused, since they are usually a code for a missing value or in other units.
+#' them directly, with their units, zero and rotation, and as axes if their `modulo` is `"pi"`.
+#' `NA` of any type is a missing value, which each analysis treats by its `nan_policy`. Angles
+#' within two turns of zero are wrapped. Larger ones are refused, since they are usually a code for
+#' a missing value or in other units.
+#'
+#' `rmq_planes()` makes the poles of planes, as axes. `rmq_real()` makes a real factor, such as a
+#' speed, to join to a direction with `rmq_product()`. Ranks and regions scale it by the data, so
+#' that its unit and origin do not matter; [rmq_transport()] takes it as it is. For rotations, see
+#' [rmq_rotations()].
 #'
 #' @param angles A numeric vector, or a `circular` object.
 #' @param angle_columns A matrix or data frame with one column for each angle. A vector is one
@@ -16,6 +22,12 @@
 #' @param lat,lon Degrees north and degrees east.
 #' @param dec,inc Declination, in degrees clockwise from north, and inclination, in degrees below
 #'   the horizontal.
+#' @param strike,dip Degrees clockwise from north, such that the plane dips to the right, and
+#'   degrees below the horizontal, from 0 to 90.
+#' @param values A numeric vector.
+#' @param axial Whether the data are undirected lines, so that opposite directions are one point.
+#'   For a torus, one value or one for each column. For `rmq_decinc()` the angles are then trend
+#'   and plunge, and answers are in the lower hemisphere.
 #' @param units `"degrees"`, `"radians"`, `"hours"`, or the length of one turn, such as 365.25.
 #'   Plain numbers need it; a `circular` object has its own.
 #' @param resolution The step to which the coordinates are rounded, or 0 for none; one number, or
@@ -34,14 +46,18 @@
 #' rmq_torus(rmq_proteins()[c("phi", "psi")], units = "degrees")
 #' place_and_time <- rmq_product(rmq_latlon(c(10, 20), c(0, 5)), rmq_circle(c(6, 18), "hours"))
 #' rmq_factor(place_and_time, 1)
+#' rmq_quantiles(with(rmq_faults(), rmq_planes(strike, dip)))$median
+#' with(rmq_winds(), rmq_product(rmq_circle(jfk_direction, "degrees"), rmq_real(jfk_speed)))
 #' @name rmq_points
 NULL
 
 #' @rdname rmq_points
 #' @export
-rmq_circle <- function(angles, units = NULL, resolution = NULL) {
+rmq_circle <- function(angles, units = NULL, resolution = NULL, axial = FALSE) {
   name <- if (is.null(dim(angles))) variable_name(substitute(angles))
-  arguments <- list(angles = angles, units = units, resolution = resolution, name = name)
+  arguments <- list(
+    angles = angles, units = units, resolution = resolution, axial = axial, name = name
+  )
   call_engine("circle", arguments, call = sys.call())
 }
 
@@ -55,13 +71,13 @@ variable_name <- function(expression) {
 
 #' @rdname rmq_points
 #' @export
-rmq_torus <- function(angle_columns, units = NULL, resolution = NULL) {
+rmq_torus <- function(angle_columns, units = NULL, resolution = NULL, axial = FALSE) {
   forward("torus")
 }
 
 #' @rdname rmq_points
 #' @export
-rmq_sphere <- function(unit_vectors, resolution = NULL) {
+rmq_sphere <- function(unit_vectors, resolution = NULL, axial = FALSE) {
   forward("sphere")
 }
 
@@ -73,8 +89,47 @@ rmq_latlon <- function(lat, lon, resolution = NULL) {
 
 #' @rdname rmq_points
 #' @export
-rmq_decinc <- function(dec, inc, resolution = NULL) {
+rmq_decinc <- function(dec, inc, resolution = NULL, axial = FALSE) {
   forward("decinc")
+}
+
+#' @rdname rmq_points
+#' @export
+rmq_planes <- function(strike, dip, resolution = NULL) {
+  forward("planes")
+}
+
+#' @rdname rmq_points
+#' @export
+rmq_real <- function(values, resolution = NULL) {
+  name <- if (is.null(dim(values))) variable_name(substitute(values))
+  arguments <- list(values = values, resolution = resolution, name = name)
+  call_engine("real", arguments, call = sys.call())
+}
+
+#' Make rotations of three-dimensional space
+#'
+#' The distance between two rotations is the angle of the rotation from one to the other. Answers
+#' come back in the form that the data came in. Orientations that a crystal's symmetry makes
+#' equivalent count as different.
+#'
+#' @param values An n x 3 x 3 array of matrices, with `values[i, , ]` the i-th; or a matrix or data
+#'   frame with one unit quaternion, or three Euler angles, in each row. For a 3 x 3 x n array, give
+#'   `aperm(values, c(3, 1, 2))`.
+#' @param scalar_first For quaternions: `TRUE` for the order (w, x, y, z), and `FALSE` for
+#'   (x, y, z, w). It must be given.
+#' @param euler For Euler angles: their three axes. Capitals, as in Bunge's `"ZXZ"`, are axes that
+#'   turn with the body, and small letters are fixed axes. It must be given.
+#' @param units For Euler angles: `"degrees"` or `"radians"`. It must be given.
+#' @inheritParams rmq_points
+#' @return [Points][rmq_points], whose `vectors` are quaternions (x, y, z, w).
+#' @examplesIf rmq_ready()
+#' wrist <- subset(rmq_drill_rotations(), joint == "wrist" & !is.na(w))
+#' rmq_quantiles(rmq_rotations(wrist[c("w", "x", "y", "z")], scalar_first = TRUE))$median
+#' @export
+rmq_rotations <- function(values, scalar_first = NULL, euler = NULL, units = NULL,
+                          resolution = NULL) {
+  forward("rotations")
 }
 
 #' @rdname rmq_points
@@ -110,10 +165,17 @@ is.na.rmq_points <- function(x) {
   fields$vectors <- x$vectors[rows, , drop = FALSE]
   fields$coordinates <- if (is.matrix(x$coordinates)) {
     x$coordinates[rows, , drop = FALSE]
+  } else if (is_stack(x$coordinates)) {
+    x$coordinates[rows, , , drop = FALSE]
   } else {
     `attributes<-`(unclass(x$coordinates)[rows], attributes(x$coordinates))
   }
   structure(fields, class = class(x))
+}
+
+# Whether coordinates are rotation matrices.
+is_stack <- function(coordinates) {
+  length(dim(coordinates)) == 3
 }
 
 #' @export
@@ -126,7 +188,8 @@ c.rmq_points <- function(...) {
 
 #' @export
 as.matrix.rmq_points <- function(x, ...) {
-  matrix(as.double(x$coordinates), ncol = length(x$names), dimnames = list(NULL, x$names))
+  values <- if (is_stack(x$coordinates)) aperm(x$coordinates, c(1, 3, 2)) else x$coordinates
+  matrix(as.double(values), ncol = length(x$names), dimnames = list(NULL, x$names))
 }
 
 #' @export
@@ -164,7 +227,7 @@ rmq_frechet_mean <- function(y, weights = NULL, nan_policy = "raise") {
 #' Exact optimal transport between two sets of points
 #'
 #' Moves one set of points onto another at the least total cost, half the squared geodesic
-#' distance in radians. Memory is linear in the number of points.
+#' distance in radians. A real factor counts as it is given. Memory is linear in the number of points.
 #'
 #' @param source,target [Points][rmq_points] of one space. Their numbers may differ.
 #' @param source_weights,target_weights The mass of each point; equal by default. Each side's mass

@@ -7,10 +7,13 @@
 \alias{rmq_von_mises_fisher}
 \alias{rmq_tangent_von_mises_fisher}
 \alias{rmq_bivariate_sine}
+\alias{rmq_watson}
+\alias{rmq_bingham}
+\alias{rmq_isotropic_rotation}
 \alias{rmq_mixture}
 \alias{rmq_paper_model}
 \alias{rmq_regression_model}
-\title{Distributions on spheres, tori and their products}
+\title{Distributions of directions, axes and rotations}
 \usage{
 rmq_uniform(space)
 
@@ -21,6 +24,12 @@ rmq_von_mises_fisher(mu, kappa)
 rmq_tangent_von_mises_fisher(mu, nu, kappa, shape)
 
 rmq_bivariate_sine(mu, kappa, dependence = 0, units = NULL)
+
+rmq_watson(mu, kappa)
+
+rmq_bingham(axes, kappa)
+
+rmq_isotropic_rotation(mu, kappa)
 
 rmq_mixture(components, weights = NULL)
 
@@ -34,7 +43,8 @@ factor.}
 
 \item{mu}{The centre: one point, a unit vector on a sphere, or angles in \code{units}.}
 
-\item{kappa}{The concentration; for the sine model, one or two.}
+\item{kappa}{The concentration; for the sine model one or two, and for Bingham's one for each
+of \code{axes}.}
 
 \item{units}{\code{"degrees"}, \code{"radians"}, \code{"hours"}, or the length of one turn, such as 365.25.
 Plain numbers need it; a \code{circular} object has its own.}
@@ -44,6 +54,8 @@ Plain numbers need it; a \code{circular} object has its own.}
 \item{shape}{The two parameters of the beta distribution.}
 
 \item{dependence}{The sine model's \eqn{\lambda}.}
+
+\item{axes}{Axes at right angles to each other: points, or rows of unit vectors.}
 
 \item{components}{A list of distributions on one space.}
 
@@ -70,6 +82,12 @@ coordinates of \code{mu}. \code{\link[=rmq_product]{rmq_product()}} joins distri
 \eqn{b} are the two angles' differences from \code{mu}.
 \item In \code{rmq_tangent_von_mises_fisher()}, \eqn{(1 + \cos d) / 2} has a beta distribution, and the
 direction around \code{mu} is von Mises-Fisher towards \code{nu}.
+\item \code{rmq_watson()}, for axes, has a density proportional to \eqn{\exp(\kappa \cos^2 d)}: a cluster
+along \code{mu} if \code{kappa} is positive, and a girdle around it if it is negative.
+\item \code{rmq_bingham()}, for axes or quaternions, has one proportional to
+\eqn{\exp(\sum_j \kappa_j \langle y, a_j \rangle^2)}, where the \eqn{a_j} are the \code{axes}.
+\item \code{rmq_isotropic_rotation()} has one proportional to \eqn{\exp(\kappa \cos d)}, where \eqn{d} is
+the angle of the rotation from \code{mu}.
 }
 }
 \examples{

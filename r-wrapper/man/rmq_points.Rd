@@ -7,19 +7,25 @@
 \alias{rmq_sphere}
 \alias{rmq_latlon}
 \alias{rmq_decinc}
+\alias{rmq_planes}
+\alias{rmq_real}
 \alias{rmq_product}
 \alias{rmq_factor}
-\title{Make points on a circle, torus, sphere or product}
+\title{Make points from directions, axes, rotations and real numbers}
 \usage{
-rmq_circle(angles, units = NULL, resolution = NULL)
+rmq_circle(angles, units = NULL, resolution = NULL, axial = FALSE)
 
-rmq_torus(angle_columns, units = NULL, resolution = NULL)
+rmq_torus(angle_columns, units = NULL, resolution = NULL, axial = FALSE)
 
-rmq_sphere(unit_vectors, resolution = NULL)
+rmq_sphere(unit_vectors, resolution = NULL, axial = FALSE)
 
 rmq_latlon(lat, lon, resolution = NULL)
 
-rmq_decinc(dec, inc, resolution = NULL)
+rmq_decinc(dec, inc, resolution = NULL, axial = FALSE)
+
+rmq_planes(strike, dip, resolution = NULL)
+
+rmq_real(values, resolution = NULL)
 
 rmq_product(...)
 
@@ -34,6 +40,10 @@ Plain numbers need it; a \code{circular} object has its own.}
 \item{resolution}{The step to which the coordinates are rounded, or 0 for none; one number, or
 one for each column. By default it is read off the data.}
 
+\item{axial}{Whether the data are undirected lines, so that opposite directions are one point.
+For a torus, one value or one for each column. For \code{rmq_decinc()} the angles are then trend
+and plunge, and answers are in the lower hemisphere.}
+
 \item{angle_columns}{A matrix or data frame with one column for each angle. A vector is one
 point.}
 
@@ -44,6 +54,11 @@ A vector is one point.}
 
 \item{dec, inc}{Declination, in degrees clockwise from north, and inclination, in degrees below
 the horizontal.}
+
+\item{strike, dip}{Degrees clockwise from north, such that the plane dips to the right, and
+degrees below the horizontal, from 0 to 90.}
+
+\item{values}{A numeric vector.}
 
 \item{...}{Sets of points with the same number of rows, to be joined side by side; or
 \link[=rmq_distributions]{distributions}, to be joined as independent factors.}
@@ -64,9 +79,15 @@ and answers come back in those coordinates.
 }
 \details{
 Objects of class \code{circular}, and data frames of them, are points already: every function takes
-them directly, with their units, zero and rotation. \code{NA} of any type is a missing value, which
-each analysis treats by its \code{nan_policy}. Angles within two turns of zero are wrapped. Larger
-ones are refused, since they are usually a code for a missing value or in other units.
+them directly, with their units, zero and rotation, and as axes if their \code{modulo} is \code{"pi"}.
+\code{NA} of any type is a missing value, which each analysis treats by its \code{nan_policy}. Angles
+within two turns of zero are wrapped. Larger ones are refused, since they are usually a code for
+a missing value or in other units.
+
+\code{rmq_planes()} makes the poles of planes, as axes. \code{rmq_real()} makes a real factor, such as a
+speed, to join to a direction with \code{rmq_product()}. Ranks and regions scale it by the data, so
+that its unit and origin do not matter; \code{\link[=rmq_transport]{rmq_transport()}} takes it as it is. For rotations, see
+\code{\link[=rmq_rotations]{rmq_rotations()}}.
 }
 \examples{
 \dontshow{if (rmq_ready()) withAutoprint(\{ # examplesIf}
@@ -75,5 +96,7 @@ wind[1:2]
 rmq_torus(rmq_proteins()[c("phi", "psi")], units = "degrees")
 place_and_time <- rmq_product(rmq_latlon(c(10, 20), c(0, 5)), rmq_circle(c(6, 18), "hours"))
 rmq_factor(place_and_time, 1)
+rmq_quantiles(with(rmq_faults(), rmq_planes(strike, dip)))$median
+with(rmq_winds(), rmq_product(rmq_circle(jfk_direction, "degrees"), rmq_real(jfk_speed)))
 \dontshow{\}) # examplesIf}
 }

@@ -34,8 +34,9 @@ drawn from R's generator, so \code{\link[=set.seed]{set.seed()}} works.}
 
 \item{points}{\link[=rmq_points]{Points}.}
 
-\item{family}{One of the functions \code{rmq_von_mises}, \code{rmq_von_mises_fisher} and
-\code{rmq_bivariate_sine}, or an \code{rmq_product_family()}.}
+\item{family}{One of the functions \code{rmq_von_mises}, \code{rmq_von_mises_fisher},
+\code{rmq_bivariate_sine}, \code{rmq_watson}, \code{rmq_bingham} and \code{rmq_isotropic_rotation}, or
+an \code{rmq_product_family()}.}
 
 \item{nan_policy}{With \code{"raise"}, missing values are an error that names their rows. With
 \code{"omit"} those rows are left out, and get \code{NA} in results that have one value for each row.}

@@ -1,6 +1,7 @@
 """Products of factors, and points on them. Only this layer knows about coordinates."""
 
 from .charts import Angle, Chart, DecInc, LatLon, Number, StrikeDip, UnitVector, wrap
+from .columns import read_flags
 from .constructors import circle, decinc, latlon, planes, product, real, sphere, torus
 from .factors import (
     AxialCircle,
@@ -22,6 +23,7 @@ from .points import (
     describe_point,
     weighted_rows,
 )
+from .rotation_charts import Euler
 from .rotations import rotations
 from .ties import Ties, merge_ties
 
@@ -32,6 +34,7 @@ __all__ = [
     "Batch",
     "Chart",
     "DecInc",
+    "Euler",
     "Factor",
     "Kind",
     "LatLon",
@@ -58,6 +61,7 @@ __all__ = [
     "merge_ties",
     "planes",
     "product",
+    "read_flags",
     "real",
     "rotations",
     "sphere",

@@ -29,6 +29,11 @@ class Chart(ABC):
         """The number of coordinates."""
         return self.factor.dim
 
+    @property
+    def per_radian(self) -> float:
+        """How many of the data's units of angle make one unit of distance."""
+        return 1.0
+
     @abstractmethod
     def to_vectors(self, columns: Floats) -> Floats:
         """Turn coordinates into the factor's own columns."""
@@ -80,6 +85,10 @@ class Angle(Chart):
         return self.period / (1 + self.axial)
 
     @property
+    def per_radian(self) -> float:
+        return self.cycle / (2 * np.pi)
+
+    @property
     def units(self) -> str:
         """The name of the unit, or "" for a period that has none."""
         return next((name for name, period in PERIODS.items() if period == self.period), "")
@@ -117,17 +126,16 @@ class UnitVector(Chart):
     def n_columns(self) -> int:
         return len(self.names)
 
+    @property
+    def per_radian(self) -> float:
+        return 0.5 if self.factor == AxialCircle() else 1.0
+
     def to_vectors(self, columns: Floats) -> Floats:
         vectors = columns / np.linalg.norm(columns, axis=1, keepdims=True)
-        if self.factor != AxialCircle():
-            return vectors
-        x, y = vectors.T
-        return np.column_stack([(x - y) * (x + y), 2 * x * y])
+        return AxialCircle.doubled(vectors) if self.factor == AxialCircle() else vectors
 
     def to_columns(self, vectors: Floats) -> Floats:
-        if self.factor != AxialCircle():
-            return vectors
-        return np.column_stack(_cos_sin(_angle(vectors[:, 0], vectors[:, 1], 180.0, False), 360.0))
+        return AxialCircle.halved(vectors) if self.factor == AxialCircle() else vectors
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -161,6 +169,10 @@ class LatLon(Chart):
     @property
     def factor(self) -> Factor:
         return Projective(2) if self.axial else Sphere(2)
+
+    @property
+    def per_radian(self) -> float:
+        return 180 / np.pi
 
     def to_vectors(self, columns: Floats) -> Floats:
         (radius, z), (x, y) = (_cos_sin(columns[:, k], 360.0) for k in self.order)

@@ -89,7 +89,7 @@ def read_pair(given: dict[str, Any]) -> Floats:
 
 def read_flags(value: Any, name: str, count: int = 1) -> list[bool]:
     """Return `count` truth values, from one for all or one for each."""
-    flags = np.atleast_1d(value)
+    flags = np.array(np.atleast_1d(value).tolist())
     if flags.dtype != bool or flags.shape not in ((1,), (count,)):
         each = f", or one of them for each of the {count} columns" if count > 1 else ""
         raise TypeError(f"{name} must be True or False{each}, not {value!r}.")

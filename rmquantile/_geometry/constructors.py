@@ -31,8 +31,8 @@ def circle(
     angles: ArrayLike,
     units: str | float | None = None,
     *,
-    axial: bool = False,
     resolution: float | None = None,
+    axial: bool = False,
 ) -> Points:
     """Make points on the circle.
 
@@ -45,10 +45,10 @@ def circle(
         One column, within two turns of zero. Missing values are kept, for ``nan_policy``.
     units : {"degrees", "radians", "hours"} or float
         The unit, or the length of one turn, such as 365.25 for days. It must be given.
-    axial : bool
-        Whether the angles are those of undirected lines, so that a and a + half a turn are one.
     resolution : float, optional
         The step to which the angles are rounded; 0 for none. By default it is read off them.
+    axial : bool
+        Whether the angles are those of undirected lines, so that a and a + half a turn are one.
 
     Examples
     --------
@@ -65,8 +65,8 @@ def torus(
     angle_columns: ArrayLike,
     units: str | float | None = None,
     *,
-    axial: bool | ArrayLike = False,
     resolution: ArrayLike | None = None,
+    axial: bool | ArrayLike = False,
 ) -> Points:
     """Make points on a torus, with one circle for each column.
 
@@ -77,10 +77,10 @@ def torus(
         `product` of circles.
     units : {"degrees", "radians", "hours"} or float
         As for `circle`.
-    axial : bool or sequence of bool
-        As for `circle`; one for all columns, or one for each.
     resolution : float or array_like, optional
         As for `circle`; one step, or one for each column.
+    axial : bool or sequence of bool
+        As for `circle`; one for all columns, or one for each.
 
     Examples
     --------
@@ -94,7 +94,7 @@ def torus(
 
 
 def sphere(
-    unit_vectors: ArrayLike, *, axial: bool = False, resolution: ArrayLike | None = None
+    unit_vectors: ArrayLike, *, resolution: ArrayLike | None = None, axial: bool = False
 ) -> Points:
     """Make points on the sphere S^p from Cartesian coordinates.
 
@@ -103,11 +103,11 @@ def sphere(
     unit_vectors : array_like
         An n × (p + 1) table. A flat list is one point. Rows may miss unit length by what
         rounding to two places explains, and are scaled to it.
+    resolution : float or array_like, optional
+        As for `torus`.
     axial : bool
         Whether the vectors stand for undirected lines, so that v and −v are one. Answers then have
         a positive last coordinate.
-    resolution : float or array_like, optional
-        As for `torus`.
 
     Examples
     --------
@@ -150,7 +150,7 @@ def latlon(lat: ArrayLike, lon: ArrayLike, *, resolution: ArrayLike | None = Non
 
 
 def decinc(
-    dec: ArrayLike, inc: ArrayLike, *, axial: bool = False, resolution: ArrayLike | None = None
+    dec: ArrayLike, inc: ArrayLike, *, resolution: ArrayLike | None = None, axial: bool = False
 ) -> Points:
     """Make points on the sphere from declination and inclination.
 
@@ -160,11 +160,11 @@ def decinc(
     ----------
     dec, inc : array_like
         Degrees clockwise from north, and degrees below the horizontal, from -90 to 90.
+    resolution : float or array_like, optional
+        As for `torus`.
     axial : bool
         Whether they are the trend and plunge of undirected lines. Answers are then in the lower
         hemisphere.
-    resolution : float or array_like, optional
-        As for `torus`.
 
     Examples
     --------

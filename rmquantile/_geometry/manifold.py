@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .._base import MAX_ROWS, Floats, Ints, Seed, check_count, kronecker
+from .._base import MAX_ROWS, Floats, Ints, Seed, check_count, group_means, kronecker
 from .factors import Factor, Sphere
 from .ties import Ties, merge_ties
 
@@ -183,6 +183,15 @@ class Manifold:
             return self._each(lambda factor: factor.aligned, vectors, to)
         shape = np.broadcast_shapes(vectors.shape, to.shape)
         return vectors if shape == vectors.shape else np.broadcast_to(vectors, shape)
+
+    def centroids(self, groups: Ints, weights: np.ndarray, vectors: Floats) -> Floats:
+        """Return the weighted average of each group, whose points lie close together."""
+        if self._signless:
+            heaviest_last = np.argsort(weights, kind="stable")
+            leaders = np.zeros(groups.max() + 1, dtype=np.int64)
+            leaders[groups[heaviest_last]] = heaviest_last
+            vectors = self.aligned(vectors, vectors[leaders[groups]])
+        return self.normalize(group_means(groups, weights, vectors))
 
     def bounded(self, vectors: Floats) -> Floats:
         """Draw in the far values of real factors, in a frame. Their order is kept."""

@@ -104,8 +104,8 @@ class Points:
         """Return the point of least mean squared geodesic distance, equation (2.11).
 
         On circles it is exact. On a sphere it is provably the global minimum unless the data are
-        diffuse, and then it is the best of seven descents from well-separated starts. Diffuse axes and
-        rotations get up to 17 descents, or one from the best start if there are over 5,000 rows.
+        diffuse, and then it is the best of seven descents from well-separated starts. Diffuse
+        axes and rotations get up to 17 descents, or above 5,000 rows one from the best start.
 
         Examples
         --------

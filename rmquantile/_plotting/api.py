@@ -14,7 +14,7 @@ from .marks import counted_dots, curves, dot_style, hemisphere_key, rose
 from .matrix import matrix_scenes
 from .regions import LEVELS, Style, fitted_rows, grid_points, grid_scene, regions_scene, row_levels
 from .scene import Layer, Mark, Scene
-from .views import VIEWS, Dial, View, choose_view, read_center
+from .views import Dial, View, choose_view, read_center, views_of
 
 
 def plot(what: Any, *args: Any, **options: Any) -> Any:
@@ -32,9 +32,10 @@ def plot(what: Any, *args: Any, **options: Any) -> Any:
         Where to draw; by default a new figure. A plot of several panels takes as many axes, or
         one subplot whose place they share.
     view : str, optional
-        "polar", "compass" or "clock" on the circle; "square" or "ring" on the 2-torus; "globe",
-        "disc", "mollweide" or "net" on the sphere; "matrix" in two dimensions or more. The
-        default suits the coordinates, and hides no point.
+        "polar", "compass" or "clock" on the circle, and these or "square" on the cylinder;
+        "square" or "ring" on the 2-torus; "globe", "disc", "mollweide" or "net" on the sphere,
+        and all but "mollweide" for its axes; "matrix" in two dimensions or more. The default
+        suits the coordinates, and hides no point.
     center : "median" or Points, optional
         What lies in the middle of the picture.
     radius : float, optional
@@ -79,9 +80,7 @@ def plot(what: Any, *args: Any, **options: Any) -> Any:
 def needs_matrix(points: Points, view: str | None, columns: Any = None) -> bool:
     """Return whether points are drawn as a matrix, which is the only view above two dimensions."""
     if view is not None:
-        check_choice(
-            view, f"On {points.manifold}, view", VIEWS.get(points.manifold.dims, ["matrix"])
-        )
+        check_choice(view, f"On {points.manifold}, view", views_of(points.manifold))
     matrix = view == "matrix" or points.manifold.dim > 2
     if columns is not None and not matrix:
         raise ValueError('columns is for view="matrix".')

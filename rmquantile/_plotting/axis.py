@@ -5,7 +5,7 @@ from fractions import Fraction
 
 import numpy as np
 
-from .._base import Floats
+from .._base import Bools, Floats
 from .._geometry import Angle, wrap
 
 _TITLES = {"degrees": "°", "radians": "rad", "hours": "h"}
@@ -19,7 +19,7 @@ _PARTS = {
 
 @dataclass(frozen=True)
 class Axis:
-    """The range from `low` to `high`. With an `angle`, values a whole turn apart are one place."""
+    """The range from `low` to `high`. With an `angle`, values a whole cycle apart are one place."""
 
     low: float
     high: float
@@ -28,8 +28,8 @@ class Axis:
 
     @classmethod
     def around(cls, angle: Angle, middle: float | None = None) -> "Axis":
-        """Return one turn of an angle: the range that it came in, or the one about `middle`."""
-        half = angle.period / 2
+        """Return one cycle of an angle: the range that it came in, or the one about `middle`."""
+        half = angle.cycle / 2
         middle = (0 if angle.signed else half) if middle is None else middle
         unit = f" ({_TITLES[angle.units]})" if angle.units else ""
         return cls(middle - half, middle + half, angle.names[0] + unit, angle)
@@ -46,8 +46,12 @@ class Axis:
         if self.angle is None:
             return values
         # The allowance keeps a value on the seam at the low end, in spite of rounding error.
-        slack = 1e-12 * self.angle.period
-        return self.low + wrap(values - self.low + slack, self.angle.period, False) - slack
+        slack = 1e-12 * self.angle.cycle
+        return self.low + wrap(values - self.low + slack, self.angle.cycle, False) - slack
+
+    def holds(self, values: Floats) -> Bools:
+        """Return which values lie in the range, as every angle does."""
+        return (self.angle is not None) | ((values >= self.low) & (values <= self.high))
 
     def ticks(self, span: tuple[float, float] | None = None, most: int = 6) -> Floats:
         """Return round values with at most `most` steps, over the range or another span."""
@@ -58,14 +62,14 @@ class Axis:
     def label(self, value: float) -> str:
         """Write a tick, as an angle in the range that the data came in."""
         if self.angle is not None:
-            period, signed = self.angle.period, self.angle.signed
+            period, signed = self.angle.cycle, self.angle.signed
             if not np.isclose(value, period / 2 if signed else period) or value < self.high - 1e-9:
                 value = float(wrap(np.array(value + 1e-12), period, signed)) - 1e-12
             turn = Fraction(value / np.pi).limit_denominator(12)
             if self.angle.units == "radians" and turn and abs(turn - value / np.pi) < 1e-10:
                 top = {1: "", -1: "−"}.get(turn.numerator, number(turn.numerator))
                 return f"{top}π" + (f"/{turn.denominator}" if turn.denominator > 1 else "")
-        return number(value)
+        return number(value) if self.angle else f"{value + 0.0:.10g}".replace("-", "−")
 
 
 def round_step(least: float, angle: Angle | None = None) -> float:

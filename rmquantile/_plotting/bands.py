@@ -37,12 +37,12 @@ def bands_scene(
     axis = Axis.around(chart, None if center is None else _angles(chart, center)[0])
     angles = axis.place(_angles(chart, y))
     if x.angle is not None:
-        places = np.r_[places[-1] - x.angle.period, places, places[0] + x.angle.period]
+        places = np.r_[places[-1] - x.angle.cycle, places, places[0] + x.angle.cycle]
         fits = [fits[-1], *fits, fits[0]]
     medians = axis.place(np.array([_angles(chart, f.median)[0] if f else np.nan for f in fits]))
     tight = Axis.over(angles, "", margin=0.25)
     low, high = axis.low, axis.high
-    if 0 < np.ptp(angles) < chart.period / 3:
+    if 0 < np.ptp(angles) < chart.cycle / 3:
         low, high = max(low, tight.low), min(high, tight.high)
     scene = Scene(x, Axis(low, high, axis.title, chart), framed=True, aspect=0.62)
 
@@ -85,7 +85,7 @@ def _depths(
     Between two places the arcs are blended while they travel with the median, so that a thin,
     steep band stays in one piece.
     """
-    period = chart.period
+    period = chart.cycle
     arcs = [None if fit is None else _arcs(fit, level, chart) for fit in fits]
     depths = np.full((len(rows), len(columns)), np.nan)
     for k, (before, after) in enumerate(pairwise(arcs)):
@@ -105,8 +105,8 @@ def _arcs(regions: Regions, level: float, chart: Angle) -> list[tuple[float, flo
     """Return the middle and the half-length of each arc."""
     ends = [_angles(chart, arc) for arc in regions.contour(level)]
     if not ends and holds_everything(regions, level):
-        return [(0, chart.period)]
-    halves = [(end - start) % chart.period / 2 for start, end in ends]
+        return [(0, chart.cycle)]
+    halves = [(end - start) % chart.cycle / 2 for start, end in ends]
     return [(start + half, half) for (start, _), half in zip(ends, halves, strict=True)]
 
 

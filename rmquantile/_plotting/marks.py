@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from .._base import Floats
-from .._geometry import merge_ties
+from .._geometry import Ties, merge_ties
 from .colors import DATA, tint
 from .scene import Layer, Mark, Scene, joined
 from .views import Dial, View
@@ -36,7 +36,7 @@ def dots(view: View, vectors: Floats, layer: Layer = Layer.DATA, **style: Any) -
     """Return the visible points. Those of a net's upper hemisphere are hollow."""
     style = {"color": grey(len(vectors)), "style": "circle", **dot_style(len(vectors)), **style}
     seen = view.visible(vectors)
-    marks = [Mark("points", view.project(vectors[seen]), layer, **style)]
+    marks = [Mark("points", np.vstack(view.copies(view.project(vectors[seen]))), layer, **style)]
     if view.back is not None:
         behind = view.back.project(vectors[~seen & view.back.visible(vectors)])
         marks.append(replace(marks[0], xy=behind, hollow=True, label=""))
@@ -46,7 +46,9 @@ def dots(view: View, vectors: Floats, layer: Layer = Layer.DATA, **style: Any) -
 def counted_dots(view: View, vectors: Floats, **style: Any) -> list[Mark]:
     """Return `dots` whose area grows with the number of rows on them, if many rows are tied."""
     return [
-        m for rows, look in _by_ties(vectors) for m in dots(view, vectors[rows], **look | style)
+        m
+        for rows, look in _by_ties(view.manifold.ties(vectors))
+        for m in dots(view, vectors[rows], **look | style)
     ]
 
 
@@ -54,14 +56,16 @@ def tied_points(xy: Floats, **style: Any) -> list[Mark]:
     """Return the like of `counted_dots` for places on the page."""
     return [
         Mark("points", xy[rows], Layer.DATA, style="circle", **look | style)
-        for rows, look in _by_ties((xy - xy.min(axis=0)) / (np.ptp(xy, axis=0) + 1e-300))
+        for rows, look in _by_ties(
+            merge_ties((xy - xy.min(axis=0)) / (np.ptp(xy, axis=0) + 1e-300))
+        )
     ]
 
 
-def _by_ties(table: Floats) -> list[tuple[Any, dict[str, Any]]]:
+def _by_ties(ties: Ties) -> list[tuple[Any, dict[str, Any]]]:
     """Return sets of rows, each with the look of its dots."""
-    n = len(table)
-    _, counts, inverse = merge_ties(table)
+    _, counts, inverse = ties
+    n = len(inverse)
     if len(counts) >= _FEW_TIES * n:
         return [(slice(None), {"color": grey(n), **dot_style(n)})]
     largest = min(dot_style(len(counts))["size"] * counts.max() ** 0.5, _LARGEST_DOT)

@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from .._base import check_choice
-from .._geometry import Points
+from .._base import Floats, check_choice
+from .._geometry import Euler, Points, Rotations, frechet_mean, product, real
 from .scene import Mark, Scene
 from .views import coordinate_axes
 
@@ -18,6 +18,14 @@ def matrix_scenes(
     like: Points, sets: list[tuple[Points, Mark]], center: Points | None, columns: Any = None
 ) -> dict[tuple[int, int], Scene]:
     """Return the lower triangle, by row and column. Each set is drawn like the mark beside it."""
+    if (
+        columns is None
+        and like.manifold.factors == (Rotations(),)
+        and not isinstance(like.charts[0], Euler)
+    ):
+        about = frechet_mean(like.manifold, like.vectors) if center is None else center.vectors[0]
+        sets = [(_turns_from(about, points), mark) for points, mark in sets]
+        like, center = _turns_from(about, like), None
     names = like.names
     if columns is None:
         chosen = list(range(len(names)))
@@ -40,3 +48,17 @@ def matrix_scenes(
         ]
         scenes[row - 1, column] = Scene(axes[i], axes[j], framed=True, aspect=1, marks=marks)
     return scenes
+
+
+def _turns_from(center: Floats, points: Points) -> Points:
+    """Return rotation vectors from the centre, in its own axes. Unlike quaternions, they do not
+    part a cluster where a sign changes.
+    """
+    from scipy.spatial.transform import Rotation
+
+    turns = Rotation.from_quat(center.copy()).inv() * Rotation.from_quat(points.vectors.copy())
+    plain = product(*(real(column, resolution=0) for column in turns.as_rotvec(degrees=True).T))
+    pairs = zip(plain.charts, "xyz", strict=True)
+    return Points(
+        [replace(c, names=(f"turn about {axis} (°)",)) for c, axis in pairs], plain.vectors
+    )

@@ -161,7 +161,7 @@ def _arcs(regions: Regions, view: Dial, style: Style) -> list[Mark]:
     count = len(style.levels)
     marks = []
     for k, (level, color) in enumerate(zip(style.levels, style.colors, strict=True)):
-        arcs = [view.arc(ends.vectors) for ends in regions.contour(level)]
+        arcs = [arc for ends in regions.contour(level) for arc in view.arcs(ends.vectors)]
         if not arcs and holds_everything(regions, level):
             arcs = [view.outline()]
         line, width = view.track(k, count) * joined(arcs), min(3.5, 15 / count)

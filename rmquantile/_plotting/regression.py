@@ -137,7 +137,7 @@ def _along(
 ) -> Scene:
     """Fit at places along the one covariate, and return the bands or the tube."""
     x = model.x
-    if not isinstance(x, Covariates) or x.kinds not in (("real",), ("S¹",)):
+    if not isinstance(x, Covariates) or x.kinds not in (("real",), ("S¹",), ("RP¹",)):
         raise ValueError(
             "Bands and tubes run along one real or circular covariate, with kernel or "
             "nearest-neighbour weights. Otherwise choose the values to draw, with at=."

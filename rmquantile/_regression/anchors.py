@@ -22,7 +22,7 @@ class Anchors:
     def __init__(self, neighbours: Neighbours) -> None:
         self._neighbours = neighbours
         candidates = neighbours.distinct[0]
-        turned = neighbours.ruler.in_frame(candidates)
+        turned = neighbours.ruler.embed(candidates)
         order = np.argsort(turned @ oblique(turned.shape[1]))
         count = min(len(order), _MOST_CANDIDATES)
         candidates = candidates[order[np.linspace(0, len(order) - 1, count, dtype=int)]]
@@ -38,7 +38,7 @@ class Anchors:
         The shares fall with the inverse of the distance, which in one dimension is nearly linear
         interpolation. An anchor a whole window further away than the nearest has none.
         """
-        k = min(self._neighbours.ruler.dim + 1, 4)
+        k = min(self._neighbours.ruler.manifold.dim + 1, 4)
         distances, anchors, radius = self._tree.around(self._neighbours.in_windows(places), k)
         limit = distances[:, :1] + 1
         radius = np.minimum(radius, limit) if len(self.places) > k else limit

@@ -9,9 +9,10 @@ from .._base import Floats, Seed, as_numbers, check_choice, check_count
 from .._geometry import Points, check_points, complete_rows
 from .._ranking import MIN_POINTS, Layout, check_center, read_center
 from .._storage import Archive, reads
-from .covariates import Covariates, Ruler
+from .covariates import Covariates
 from .local import Recipe
 from .model import QuantileRegression
+from .ruler import Ruler
 from .saving import read_pairs
 from .tuning import HeldOutLoss, search_bandwidth, search_k, tune
 from .weights import Custom, Neighbours, missing_rows

@@ -1,4 +1,4 @@
-"""Covariates: real columns and directions, and the distances between their rows."""
+"""Covariates: real columns, and points on one factor each."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -7,8 +7,7 @@ from typing import Any, Self
 import numpy as np
 
 from .._base import Bools, Floats, as_numbers, column_names
-from .._geometry import Manifold, Points
-from .._ranking import find_frame
+from .._geometry import Points
 
 MAX_COVARIATES = 50
 
@@ -20,7 +19,7 @@ class Covariates:
     Attributes
     ----------
     parts : tuple
-        One entry for each covariate: a column of real numbers, or Points on one circle or sphere.
+        One entry for each covariate: a column of real numbers, or Points on one other factor.
     labels : tuple of str
         The name that each real column came with, or "".
     """
@@ -37,8 +36,10 @@ class Covariates:
         labels: list[str] = []
         for item in x if _is_mix(x) else [x]:
             if isinstance(item, Points):
-                parts += [item.factor(k) for k in range(len(item.charts))]
-                labels += [""] * len(item.charts)
+                for factor in map(item.factor, range(len(item.charts))):
+                    is_real = factor.manifold.real_columns.size > 0
+                    parts.append(factor.coordinates if is_real else factor)
+                    labels.append(factor.names[0] if is_real else "")
                 continue
             table = as_numbers(item, name)
             several = like is not None and item is x and len(like.parts) > 1
@@ -122,38 +123,3 @@ def _labels(item: Any, count: int) -> tuple[str, ...]:
     if index is not None and not callable(index) and all(isinstance(key, str) for key in index):
         return tuple(index)
     return column_names(item, [""] * count)
-
-
-class Ruler:
-    """Measures real covariates in standard deviations, and directions in radians."""
-
-    def __init__(self, x: Covariates) -> None:
-        self._spaces: list[Manifold | None] = [getattr(p, "manifold", None) for p in x.parts]
-        self.widths = [space.width if space else 1 for space in self._spaces]
-        self.dim = sum(space.dim if space else 1 for space in self._spaces)
-        real = np.repeat([space is None for space in self._spaces], self.widths)
-        # Sorting makes the sums, down to their rounding, independent of the order of the rows.
-        ordered = np.sort(x.table, axis=0)
-        self._origin = np.where(real, ordered[len(ordered) // 2], 0)
-        spread = (ordered - self._origin).std(axis=0)
-        # For a constant column, any other value is far away.
-        self.units = np.where(real, np.where(spread > 0, spread, 1e-9 * (abs(self._origin) + 1)), 1)
-
-    def places(self, x: Covariates) -> Floats:
-        """Return the rows as standardised numbers and unit vectors, side by side."""
-        return ((x.table - self._origin) / self.units).clip(-1e100, 1e100)
-
-    def in_frame(self, places: Floats) -> Floats:
-        """Turn each direction into the frame of its data, where north plays no part."""
-        parts = np.split(places, np.cumsum(self.widths)[:-1], axis=1)
-        pairs = zip(self._spaces, parts, strict=True)
-        return np.hstack([find_frame(s, part).apply(part) if s else part for s, part in pairs])
-
-    def squares(self, a: Floats, b: Floats) -> list[Floats]:
-        """Return each covariate's squared distance between places, which broadcast."""
-        squares, start = [], 0
-        for space, width in zip(self._spaces, self.widths, strict=True):
-            u, v = a[..., start : start + width], b[..., start : start + width]
-            squares.append(2 * space.cost(u, v) if space else (u[..., 0] - v[..., 0]) ** 2)
-            start += width
-        return squares

@@ -44,13 +44,10 @@ def _covariate_table(x: Covariates, weights: Neighbours) -> list[tuple[str, ...]
     """List the covariates, with their bandwidths also in their own units."""
     if weights.bandwidth is None:
         return [("Covariate", "Space"), *zip(x.names, x.kinds, strict=True)]
-    units = weights.ruler.units[np.cumsum(weights.ruler.widths) - 1]
     table: list[tuple[str, ...]] = [("Covariate", "Space", "Bandwidth", "In its own units")]
     for name, kind, part, h, unit in zip(
-        x.names, x.kinds, x.parts, weights.bandwidth, units, strict=True
+        x.names, x.kinds, x.parts, weights.bandwidth, weights.ruler.units, strict=True
     ):
-        if isinstance(part, Points):
-            turn = getattr(part.charts[0], "period", 360 if len(part.names) == 2 else 2 * np.pi)
-            unit = turn / (2 * np.pi)
-        table.append((name, kind, f"{h:.3g}", f"{h * unit:.4g}"))
+        own = h * (part.charts[0].per_radian if isinstance(part, Points) else unit)
+        table.append((name, kind, f"{h:.3g}", f"{own:.4g}"))
     return table

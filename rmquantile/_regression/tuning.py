@@ -13,10 +13,9 @@ from typing import TypeVar
 
 import numpy as np
 
-from .._base import Floats, Ints, group_sums, tree_cells, weighted_quantiles
-from .._geometry import merge_ties
+from .._base import Floats, Ints, tree_cells, weighted_quantiles
 from .._ranking import Layout, frame_at_center
-from .covariates import Ruler
+from .ruler import Ruler
 from .weights import fewest_rows, kernel
 
 _CELLS = 512
@@ -36,10 +35,10 @@ class HeldOutLoss:
     def __init__(
         self, ruler: Ruler, places: Floats, y: Floats, layout: Layout, rng: np.random.Generator
     ) -> None:
-        distinct, _, inverse = merge_ties(places)
-        cells = tree_cells(ruler.in_frame(distinct), _CELLS)[inverse]
+        distinct, _, inverse = ruler.manifold.ties(places)
+        cells = tree_cells(ruler.embed(distinct), _CELLS)[inverse]
         self.counts = np.bincount(cells).astype(np.float64)
-        centers = group_sums(cells, 1 / self.counts[cells], places)
+        centers = ruler.manifold.centroids(cells, np.ones(len(cells)), places)
         #: Each covariate's squared distances between the cells.
         self.squares = np.array(ruler.squares(centers[:, None], centers), dtype=np.float32)
         self._hits = _count_hits(cells, y, layout, rng)
@@ -84,16 +83,18 @@ def _count_hits(cells: Ints, y: Floats, layout: Layout, rng: np.random.Generator
     """
     from scipy.sparse import csr_array
 
-    distinct, counts, inverse = merge_ties(y)
+    distinct, counts, inverse = layout.manifold.ties(y)
     shares = counts / len(y)
-    offsets = distinct - shares @ distinct
+    points = frame_at_center(layout, distinct, shares, "mean").apply(distinct)
+    offsets = layout.manifold.embed(layout.manifold.bounded(points))
+    offsets -= shares @ offsets
     sizes = np.einsum("ij,ij->i", offsets, offsets)
     # This order, and so the balls, depends on neither the rows' order nor the coordinates.
     order = np.argsort(sizes, kind="stable")
     picks = order[np.searchsorted(counts[order].cumsum(), len(y) * rng.random((2, _BALLS)))]
     middles, edges = offsets[picks]
     limits = sizes[picks[1]] - 2 * np.einsum("ij,ij->i", edges, middles) + 1e-10 * sizes.mean()
-    levels = layout.level(frame_at_center(layout, distinct, shares, "mean").apply(distinct))
+    levels = layout.level(points)
     rings = weighted_quantiles(levels, shares, (np.arange(_RINGS) + 0.5) / _RINGS) * (1 + 1e-9)
     hits = np.zeros((cells.max() + 1, _BALLS + _RINGS))
     for start in range(0, len(y), _BLOCK):

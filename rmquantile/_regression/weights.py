@@ -9,9 +9,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from .._base import Bools, Floats, Ints, Nearby, as_numbers, effective_size, weighted_quantiles
-from .._geometry import Points, merge_ties
+from .._geometry import Points
 from .._ranking import MIN_POINTS
-from .covariates import Ruler
+from .ruler import Ruler
 
 # Distances this close count as equal: the hours 11 and 13 are equally far from 12.
 _EQUAL = 1 + 1e-9
@@ -58,7 +58,7 @@ class Neighbours:
     def squares(self, place: Floats, others: Floats) -> Floats:
         """Return squared distances from one place, in bandwidths if there are any."""
         squares = self.ruler.squares(place, others)
-        return self._scales**-2.0 @ np.array(squares)
+        return self._scales**-2.0 @ squares
 
     def squared_radius(self, squares: Floats) -> float:
         """Return how far the weights reach, given the squared distances to all rows."""
@@ -80,7 +80,7 @@ class Neighbours:
 
     def in_windows(self, places: Floats) -> Floats:
         """Scale places so that a typical window has radius 1; directions count by their chords."""
-        return places / np.repeat(self._scales * self._typical_radius, self.ruler.widths)
+        return self.ruler.embed(places, self._scales * self._typical_radius)
 
     def supported(self, places: Floats) -> Bools:
         """Return which places have data near them."""
@@ -93,7 +93,7 @@ class Neighbours:
     @cached_property
     def distinct(self) -> tuple[Floats, Ints]:
         """The distinct places, in an order that ignores that of the rows, and their counts."""
-        return merge_ties(self.places)[:2]
+        return self.ruler.manifold.ties(self.places)[:2]
 
     @cached_property
     def samples(self) -> Floats:
@@ -103,7 +103,7 @@ class Neighbours:
 
     @cached_property
     def _scales(self) -> Floats:
-        return np.ones(len(self.ruler.widths)) if self.bandwidth is None else self.bandwidth
+        return np.ones(len(self.ruler.units)) if self.bandwidth is None else self.bandwidth
 
     @cached_property
     def _typical_radius(self) -> float:
@@ -118,8 +118,7 @@ class Neighbours:
 
     @cached_property
     def _support(self) -> "Support":
-        units = np.repeat(self._scales * self._typical_radius, self.ruler.widths)
-        return Support(*self.distinct, units)
+        return Support(self.ruler, *self.distinct, self._scales * self._typical_radius)
 
 
 class Support:
@@ -130,10 +129,10 @@ class Support:
     values. And the fewest rows that make a fit lie within three windows or 1.5 units.
     """
 
-    def __init__(self, places: Floats, counts: Ints, radii: Floats) -> None:
+    def __init__(self, ruler: Ruler, places: Floats, counts: Ints, radii: Floats) -> None:
         # However wide the windows, half a unit beyond the data is outside them.
-        self._units = np.minimum(radii, 0.5)
-        self._places, self._counts = places / self._units, counts
+        self._ruler, self._units = ruler, np.minimum(radii, 0.5)
+        self._places, self._counts = ruler.embed(places, self._units), counts
         self._tree, self._fewest = Nearby(self._places), fewest_rows(int(counts.sum()))
         some = slice(None, None, len(places) // 500 + 1)
         usual = weighted_quantiles(self._look(self._places[some])[2], counts[some], np.array([0.5]))
@@ -143,7 +142,7 @@ class Support:
 
     def holds(self, places: Floats) -> Bools:
         """Return which places lie among the data."""
-        blocks = np.array_split(places / self._units, len(places) // 50_000 + 1)
+        blocks = np.array_split(self._ruler.embed(places, self._units), len(places) // 50_000 + 1)
         return np.concatenate([self._holds(block) for block in blocks])
 
     def _holds(self, places: Floats) -> Bools:

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from pandas import DataFrame
 
-__all__ = ["comets", "palaeomagnetic_sites", "proteins", "winds"]
+__all__ = ["comets", "drill_rotations", "faults", "palaeomagnetic_sites", "proteins", "winds"]
 
 
 def comets() -> "DataFrame":
@@ -97,6 +97,49 @@ def proteins() -> "DataFrame":
     <6,756 points on T²: phi, psi>
     """
     return _read("proteins")
+
+
+def faults() -> "DataFrame":
+    """Return 38 normal faults of Crete, with the direction of slip on each.
+
+    From Angelier (1979), through mplstereonet. The poles form two clusters on opposite sides of
+    the net, with a main axis that is nearly horizontal.
+
+    Returns
+    -------
+    DataFrame
+        The ``strike``, by the right-hand rule, and the ``dip`` of the plane; and the
+        ``slip_trend`` and ``slip_plunge`` of the line of slip.
+
+    Examples
+    --------
+    >>> import rmquantile as rq
+    >>> table = rq.datasets.faults()
+    >>> rq.planes(table["strike"], table["dip"])
+    <38 points on RP²: strike, dip>
+    """
+    return _read("faults")
+
+
+def drill_rotations() -> "DataFrame":
+    """Return 720 orientations of the wrist, elbow and shoulder of eight people who drill a plate.
+
+    From Rancourt, Rivest and Asselin (2000), through the R package rotations. Replicates of one
+    subject are not independent, and 106 rows are missing.
+
+    Returns
+    -------
+    DataFrame
+        The ``subject``, the ``joint``, the drilling ``position`` from 1 to 6, the ``replicate``
+        from 1 to 5, and the quaternion ``w``, ``x``, ``y``, ``z``.
+
+    Examples
+    --------
+    >>> import rmquantile as rq
+    >>> rq.rotations(rq.datasets.drill_rotations()[["w", "x", "y", "z"]], scalar_first=True)
+    <720 points on SO(3): w, x, y, z>
+    """
+    return _read("drill_rotations")
 
 
 def _read(name: str, **options: Any) -> "DataFrame":

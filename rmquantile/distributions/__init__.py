@@ -1,5 +1,6 @@
-"""Distributions on spheres, tori and their products, and the models of Hallin and Liu."""
+"""Distributions of directions, axes and rotations, and the models of Hallin and Liu."""
 
+from ._axial import Bingham, IsotropicRotation, Watson
 from ._combined import Mixture, Product, ProductFamily
 from ._common import Distribution, FitError, Uniform
 from ._fisher import VonMises, VonMisesFisher
@@ -8,9 +9,11 @@ from ._sine import BivariateSine
 from ._tangent import TangentVonMisesFisher
 
 __all__ = [
+    "Bingham",
     "BivariateSine",
     "Distribution",
     "FitError",
+    "IsotropicRotation",
     "Mixture",
     "Product",
     "ProductFamily",
@@ -19,6 +22,7 @@ __all__ = [
     "Uniform",
     "VonMises",
     "VonMisesFisher",
+    "Watson",
     "paper_model",
     "regression_model",
 ]

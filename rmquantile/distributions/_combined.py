@@ -117,10 +117,10 @@ class ProductFamily:
     def fit(self, points: Points, *, nan_policy: str = "raise") -> Product:
         """Return the product of the factors' maximum-likelihood fits, or raise a `FitError`."""
         points = points[complete_rows(nan_policy, points=check_points(points, "points"))]
-        if (wanted := _factor_count(self)) != len(points.manifold.dims):
+        if (wanted := _factor_count(self)) != len(points.manifold.factors):
             raise ValueError(
                 f"{self} cannot be fitted on {points.manifold}: it covers {wanted} factors, "
-                f"and the space has {len(points.manifold.dims)}."
+                f"and the space has {len(points.manifold.factors)}."
             )
         return Product(*self._fit_factors(points))
 
@@ -144,7 +144,7 @@ def _factor_count(family: Any) -> int:
     if isinstance(family, ProductFamily):
         return sum(map(_factor_count, family.families))
     if isinstance(family, Distribution):
-        return len(family.manifold.dims)
+        return len(family.manifold.factors)
     return 2 if family is BivariateSine else 1
 
 

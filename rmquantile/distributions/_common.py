@@ -1,7 +1,6 @@
 """What all distributions share, and the uniform distribution."""
 
 from abc import ABC, abstractmethod
-from math import lgamma, log, pi
 from typing import Any
 
 import numpy as np
@@ -15,7 +14,7 @@ class FitError(ValueError):
 
 
 class Distribution(ABC):
-    """A distribution on a product of spheres.
+    """A distribution of directions, axes or rotations, or on a product of their spaces.
 
     Draws come in the coordinates that the distribution's centre was given in. Densities are
     with respect to surface area in radians, whatever the coordinates.
@@ -75,21 +74,20 @@ class Uniform(Distribution):
         if not isinstance(space, Points | Manifold):
             space = Manifold(tuple(as_numbers(space, "space").tolist()))
         super().__init__(Points.on(space, np.empty(0)) if isinstance(space, Manifold) else space)
+        if self.manifold.real_columns.size:
+            raise ValueError(
+                f"There is no uniform distribution on {self.manifold}: a factor is real."
+            )
         self.space = self._like
 
     def _sample(self, n: int, rng: np.random.Generator) -> Floats:
         return self.manifold.uniform(n, rng)
 
     def _logpdf(self, vectors: Floats) -> Floats:
-        return np.full(len(vectors), -sum(map(log_area, self.manifold.dims)))
+        return np.full(len(vectors), -sum(f.log_volume for f in self.manifold.factors))
 
     def __repr__(self) -> str:
         return f"Uniform({self.manifold})"
-
-
-def log_area(p: int) -> float:
-    """Return the logarithm of the area of S^p."""
-    return log(2) + (p + 1) / 2 * log(pi) - lgamma((p + 1) / 2)
 
 
 def check_parameter(value: Any, name: str, low: float, high: float, count: int = 1) -> Floats:

@@ -5,12 +5,11 @@ from typing import Any, Self
 import numpy as np
 
 from .._base import Floats
-from .._geometry import Manifold, Points, check_points, circle, sphere
+from .._geometry import Manifold, Points, Sphere, check_points, circle, sphere
 from ._common import (
     Distribution,
     FitError,
     check_parameter,
-    log_area,
     one_point,
     sample_to_fit,
     show,
@@ -63,10 +62,10 @@ class VonMisesFisher(Distribution):
 
     @classmethod
     def _check_space(cls, manifold: Manifold) -> None:
-        if len(manifold.dims) > 1:
+        if manifold != Manifold([manifold.dim]):
             raise ValueError(
                 f"{cls.__name__} cannot be fitted on {manifold}: it lives on one sphere. "
-                "For independent factors, use ProductFamily."
+                "For independent factors, use ProductFamily. For axes, use Watson."
             )
 
     def _sample(self, n: int, rng: np.random.Generator) -> Floats:
@@ -83,7 +82,7 @@ class VonMisesFisher(Distribution):
         mu, kappa = self.mu.vectors[0], self.kappa
         if kappa < 1e-3:
             # SciPy refuses κ = 0 and underflows near it; the series' next term is below 1e-13.
-            return kappa * vectors @ mu - kappa**2 / (2 * len(mu)) - log_area(self.manifold.dim)
+            return kappa * vectors @ mu - kappa**2 / (2 * len(mu)) - Sphere(len(mu) - 1).log_volume
         from scipy.stats import vonmises_fisher
 
         return np.atleast_1d(vonmises_fisher.logpdf(vectors, mu, kappa))
@@ -116,18 +115,22 @@ class VonMises(VonMisesFisher):
 
     @classmethod
     def _check_space(cls, manifold: Manifold) -> None:
-        if manifold.dims != (1,):
+        if manifold != Manifold([1]):
             raise ValueError(
                 f"VonMises cannot be fitted on {manifold}: it lives on the circle. Use "
-                "VonMisesFisher on a sphere, and BivariateSine or ProductFamily on a torus."
+                "VonMisesFisher on a sphere, BivariateSine or ProductFamily on a torus, and "
+                "Watson for axes."
             )
 
 
 def one_direction(value: Any, name: str, manifold: Manifold | None = None) -> Points:
     """Return one point of a single sphere, given as a point or as a unit vector."""
     point = one_point(value if isinstance(value, Points) else sphere(value), name, manifold)
-    if len(point.manifold.dims) > 1:
-        raise ValueError(f"{name} must lie on one sphere, not on {point.manifold}. Use Product.")
+    if point.manifold != Manifold([point.manifold.dim]):
+        raise ValueError(
+            f"{name} must lie on one sphere, not on {point.manifold}. Use Product for several "
+            "factors, Watson for axes, and IsotropicRotation for rotations."
+        )
     return point
 
 

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from .._base import as_numbers, check_count, check_level
-from .._geometry import Points, check_points, circle, decinc, latlon, torus
+from .._geometry import Points, check_points, circle, decinc, latlon, planes, real, torus
 from ._angles import in_degrees, named, restate
 from ._figures import figure
 from ._outbound import RValue
@@ -17,19 +17,25 @@ def _has_points(value: Any) -> bool:
     return any(isinstance(item, Points) for item in (value if isinstance(value, list) else [value]))
 
 
-def _circle(angles: Any, units: Any, resolution: Any, name: str | None) -> Points:
+def _circle(angles: Any, units: Any, resolution: Any, axial: Any, name: str | None) -> Points:
     if not _has_points(angles):
-        return named(circle(angles, units, resolution=resolution), name)
-    points = restate(angles, units, resolution)
+        return named(circle(angles, units, resolution=resolution, axial=axial), name)
+    points = restate(angles, units, resolution, axial)
     if len(points.charts) > 1:
         raise ValueError("angles must be one column. For several, use torus().")
     return named(points, name)
 
 
-def _torus(angle_columns: Any, units: Any, resolution: Any) -> Points:
+def _torus(angle_columns: Any, units: Any, resolution: Any, axial: Any) -> Points:
     if _has_points(angle_columns):
-        return restate(angle_columns, units, resolution)
-    return torus(angle_columns, units, resolution=resolution)
+        return restate(angle_columns, units, resolution, axial)
+    return torus(angle_columns, units, resolution=resolution, axial=axial)
+
+
+def _real(values: Any, resolution: Any, name: str | None) -> Points:
+    if _has_points(values):
+        raise TypeError("values must be plain numbers, not angles or points.")
+    return named(real(values, resolution=resolution), name)
 
 
 def _from_degrees(constructor: Callable[..., Points], **arguments: Any) -> Points:
@@ -59,6 +65,8 @@ FUNCTIONS: dict[str, Callable[..., Any]] = {
     "torus": _torus,
     "latlon": partial(_from_degrees, latlon),
     "decinc": partial(_from_degrees, decinc),
+    "planes": partial(_from_degrees, planes),
+    "real": _real,
     "factor": _factor,
     "frechet_mean": _frechet_mean,
     "figure": figure,

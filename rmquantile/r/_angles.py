@@ -6,17 +6,13 @@ from typing import Any
 
 import numpy as np
 
-from .._geometry import Angle, Points, circle, product, torus
+from .._geometry import Angle, Points, circle, product, read_flags, torus
 
 
 def from_circular(values: Any, properties: dict[str, Any]) -> Points:
     """Make points from a column or a table, and the attribute ``circularp`` that came with it."""
-    if properties["modulo"] == "pi":
-        raise ValueError(
-            'These angles are axes (modulo = "pi"), and only directions are supported. '
-            "Double the angles to make directions of them."
-        )
-    plain = (torus if np.ndim(values) == 2 else circle)(values, properties["units"])
+    make: Any = torus if np.ndim(values) == 2 else circle
+    plain = make(values, properties["units"], axial=properties["modulo"] == "pi")
     return _oriented(plain, float(properties["zero"]), properties["rotation"] == "clock")
 
 
@@ -29,14 +25,14 @@ def circular_attributes(points: Points) -> dict[str, Any]:
         "type": "angles",
         "units": chart.units,
         "template": "geographics" if _is_bearing(chart) else "none",
-        "modulo": "asis",
+        "modulo": "pi" if chart.axial else "asis",
         "zero": chart.zero,
         "rotation": "clock" if chart.clockwise else "counter",
     }
     return {"circularp": properties, "class": ["circular", "numeric"]}
 
 
-def restate(columns: Points | list[Any], units: Any, resolution: Any) -> Points:
+def restate(columns: Points | list[Any], units: Any, resolution: Any, axial: Any = False) -> Points:
     """Do the work of `circle` or `torus` for columns of which some are points already."""
     blocks = []
     for block in columns if isinstance(columns, list) else [columns]:
@@ -47,11 +43,12 @@ def restate(columns: Points | list[Any], units: Any, resolution: Any) -> Points:
     steps = np.atleast_1d(resolution)
     if len(steps) not in (1, len(blocks)):
         raise ValueError("resolution must be one step of 0 or more, or one for each column.")
-    pairs = zip(blocks, np.resize(steps, len(blocks)), strict=True)
-    return product(*(_restate_one(block, units, step) for block, step in pairs))
+    flags = read_flags(axial, "axial", len(blocks))
+    parts = zip(blocks, np.resize(steps, len(blocks)), flags, strict=True)
+    return product(*(_restate_one(block, units, step, flag) for block, step, flag in parts))
 
 
-def _restate_one(points: Points, units: Any, resolution: Any) -> Points:
+def _restate_one(points: Points, units: Any, resolution: Any, axial: bool) -> Points:
     chart = points.charts[0]
     if not isinstance(chart, Angle):
         raise TypeError(f"Angles are needed, and these are points on {points.manifold}.")
@@ -60,31 +57,39 @@ def _restate_one(points: Points, units: Any, resolution: Any) -> Points:
             f"units = {units!r} contradicts the angles, which state that they are in "
             f"{chart.units or chart.period}. Leave units out, or convert the angles first."
         )
-    if resolution is None:
+    if resolution is None and axial <= chart.axial:
         return points
-    rounded = circle(points.coordinates, chart.period, resolution=resolution).charts[0]
-    chart = replace(chart, steps=rounded.steps, origins=rounded.origins)
-    return Points([chart], points.vectors, points.columns)
+    axial |= chart.axial
+    plain = circle(points.coordinates, chart.period, resolution=resolution, axial=axial)
+    rounded = plain.charts[0]
+    chart = replace(chart, steps=rounded.steps, origins=rounded.origins, axial=axial)
+    return Points.from_parts([chart], [plain.columns])
 
 
 def named(points: Points, name: str | None) -> Points:
-    """Give a name to a circle's one coordinate, if it has only the default."""
-    if not name or points.names != ("angle",):
+    """Give a name to the coordinate of a circle or a line, if it has only the default."""
+    if not name or points.names not in (("angle",), ("value",)):
         return points
     return Points([replace(points.charts[0], names=(name,))], points.vectors, points.columns)
 
 
 def in_degrees(points: Points, name: str) -> Any:
-    """Return a `circular` column as `latlon` and `decinc` take it; `name` is their argument."""
+    """Return a `circular` column as `latlon`, `decinc` and `planes` take it; `name` is their argument."""
     chart = points.charts[0]
     if not isinstance(chart, Angle) or len(points.charts) > 1:
         raise TypeError(f"{name} must be one column of angles, not points on {points.manifold}.")
-    if not (_is_standard(chart) or (name == "dec" and _is_bearing(chart))):
+    if chart.axial:
+        raise ValueError(f'{name} has modulo = "pi", which loses the side that a line dips to.')
+    if not (_is_standard(chart) or (name in ("dec", "strike") and _is_bearing(chart))):
         raise ValueError(
             f"{name} has a zero and rotation that do not fit it. Give plain numbers in degrees."
         )
     degrees = points.coordinates * (360 / chart.period)
-    return degrees if name in ("lon", "dec") else np.where(degrees > 180, degrees - 360, degrees)
+    return (
+        degrees
+        if name in ("lon", "dec", "strike")
+        else np.where(degrees > 180, degrees - 360, degrees)
+    )
 
 
 def check_conventions(named: Iterable[tuple[str, Points]]) -> None:

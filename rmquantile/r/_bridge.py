@@ -22,8 +22,9 @@ def from_r(value: Any, units: str | float | None = None) -> Any:
     Parameters
     ----------
     value : rpy2 object
-        A ``circular`` object, whose units, zero and rotation are kept; a vector, matrix or data
-        frame; or points, a distribution or a fit made by the R package. Every NA is missing.
+        A ``circular`` object, whose units, zero, rotation and modulo are kept; a vector, matrix
+        or data frame; or points, a distribution or a fit made by the R package. Every NA is
+        missing.
     units : {"degrees", "radians", "hours", "vectors"} or float, optional
         Needed for plain numbers. Each column is an angle in these units, or with "vectors" each
         row is a unit vector.

@@ -16,7 +16,7 @@ import numpy as np
 from .. import distributions
 from .._geometry import Points, product
 from ._angles import from_circular, named
-from ._outbound import plain, to_parts
+from ._outbound import plain, r_coordinates, to_parts
 
 Parts = dict[str, Any]
 
@@ -116,11 +116,11 @@ def _table(columns: list[Any]) -> Any:
 
 def _points(parts: Parts) -> Points:
     empty = Points.from_description(json.loads(parts["charts"]), np.empty(0))
+    shapes = {"vectors": empty.vectors.shape[1:], "coordinates": r_coordinates(empty).shape[1:]}
     vectors, columns = (
-        np.reshape(parts[key], (-1, width), order="F").copy()
-        for key, width in (("vectors", empty.manifold.width), ("coordinates", len(empty.names)))
+        np.reshape(parts[key], (-1, *shape), order="F").copy() for key, shape in shapes.items()
     )
-    return Points(empty.charts, vectors, columns)
+    return Points(empty.charts, vectors, columns.reshape(-1, len(empty.names)))
 
 
 def _callback(function: Callable[..., Parts], name: str) -> Callable[..., Any]:

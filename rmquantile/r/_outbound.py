@@ -126,9 +126,14 @@ def _manifold(value: Manifold) -> Any:
     return to_parts(np.array(value.dims))
 
 
+def r_coordinates(points: Points) -> np.ndarray:
+    """Return the coordinates as an array. R has no `Rotation`, and gets its quaternions."""
+    return points.coordinates if isinstance(points[:0].coordinates, np.ndarray) else points.columns
+
+
 @to_parts.register
 def _points(value: Points) -> Any:
-    coordinates = value.coordinates
+    coordinates = r_coordinates(value)
     attributes = circular_attributes(value)
     if coordinates.ndim == 2:
         attributes = {"dim": np.array(coordinates.shape), "dimnames": (None, list(value.names))}

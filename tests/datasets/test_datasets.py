@@ -69,3 +69,21 @@ def test_each_call_gives_a_fresh_table_that_its_docstring_describes(name):
     assert all(f"``{column}``" in load.__doc__ for column in table)
     table["extra"] = 1
     assert "extra" not in load()
+
+
+def test_each_slip_lies_in_its_fault_and_the_poles_have_the_known_main_axis():
+    table = rq.datasets.faults()
+    poles = rq.planes(table["strike"], table["dip"]).vectors
+    slips = rq.decinc(table["slip_trend"], table["slip_plunge"], axial=True)
+    assert_allclose((poles * slips.vectors).sum(axis=1), 0, atol=1e-3)
+    main = slips.with_vectors(np.linalg.eigh(poles.T @ poles)[1][:, -1])
+    assert_allclose(main.coordinates, [[324.1, 1.7]], atol=0.05)
+
+
+def test_replicates_of_a_drilling_position_are_close_whatever_their_signs():
+    table = rq.datasets.drill_rotations()
+    y = rq.rotations(table[["w", "x", "y", "z"]], scalar_first=True)
+    assert (len(y), y.missing.sum()) == (720, 106)
+    cells = table.dropna().groupby(["subject", "joint", "position"]).groups.values()
+    reach = [y.manifold.distance(y.vectors[rows], y.vectors[rows[0]]).max() for rows in cells]
+    assert np.degrees(np.median(reach)) < 15

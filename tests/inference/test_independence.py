@@ -81,7 +81,7 @@ def test_winds_at_neighbouring_airports_are_dependent_unless_shifted():
         (4, [1, 2, 3], "a has 4 and b has 3"),
         (4, [1, 2, np.nan, 3], "b has missing values in row 2"),
         (4, list("wxyz"), "b holds text"),
-        (4, np.ones((4, 101)), "from 1 to 100 real columns"),
+        (4, np.ones((4, 1001)), "from 1 to 1000 real columns"),
         (2, [1, 2], "too few complete rows"),
     ],
 )

@@ -5,7 +5,8 @@ import pytest
 from joblib import parallel_config
 
 import rmquantile as rq
-from rmquantile._regression.covariates import Covariates, Ruler
+from rmquantile._regression.covariates import Covariates
+from rmquantile._regression.ruler import Ruler
 from rmquantile._regression.tuning import HeldOutLoss
 from rmquantile.distributions import regression_model
 

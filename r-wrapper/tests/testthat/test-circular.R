@@ -51,9 +51,9 @@ test_that("tables may hold circular columns, each with its own units", {
   expect_equal(rmq_decinc(bearings(20), inc)$coordinates, cbind(dec = 20, inc = -45))
 })
 
-test_that("contradictions and axes are refused", {
+test_that("contradictions are refused", {
   expect_error(rmq_circle(bearings(10), units = "radians"), "contradicts.*degrees")
   expect_identical(rmq_circle(bearings(10), units = "degrees"), rmq_circle(bearings(10)))
-  expect_error(rmq_circle(circular::circular(1, modulo = "pi")), "axes")
+  expect_error(rmq_planes(circular::circular(1, modulo = "pi"), 20), "loses the side")
   expect_error(rmq_latlon(bearings(10), 20), "lat has a zero and rotation")
 })

@@ -144,6 +144,18 @@ class AxialCircle(Sphere):
     def __str__(self) -> str:
         return "RP¹"
 
+    @staticmethod
+    def doubled(ends: Floats) -> Floats:
+        """Return the point of each axis, from a unit vector along it."""
+        x, y = ends.T
+        return np.column_stack([(x - y) * (x + y), 2 * x * y])
+
+    @staticmethod
+    def halved(points: Floats) -> Floats:
+        """Return the unit vector along each axis that points into the upper half plane."""
+        roots = np.sqrt(points[:, 0] + 1j * points[:, 1])
+        return np.column_stack([roots.real, roots.imag]) * np.where(roots.imag < 0, -1, 1)[:, None]
+
 
 def _angle(x: Floats, y: Floats) -> Floats:
     # Unlike arccos⟨x, y⟩, the two chords keep every digit near 0 and near π.

@@ -15,25 +15,40 @@ from .view import View, circle, unframed
 _MOST_PETALS = 36
 # Tracks lie between the circle and this radius, and the labels beyond it.
 _REACH = 1.3
+# The lengths of a full turn in the units of bearings: also grads, mils, and points of the compass.
+_FULL_TURNS = 360, 2 * np.pi, 24, 400, 6000, 6400, 1, 8, 16, 32, 36
 
 
 class Dial(View):
     """The unit circle. "polar" starts on the right and runs anticlockwise, unless the data state
-    otherwise; "clock" and "compass" start at the top and run clockwise.
+    otherwise; "clock" and "compass" start at the top and run clockwise. Axes have both ends drawn.
     """
 
-    def __init__(self, like: Points, name: str) -> None:
-        self.manifold, self._compass = like.manifold, name == "compass"
+    def __init__(self, like: Points, name: str, reach: float = _REACH) -> None:
+        self.manifold, self._compass, self._reach = like.manifold, name == "compass", reach
         self._chart = angle_chart(like)
-        self._page = self._chart
+        self._page = replace(self._chart, axial=False)
         if name != "polar":
-            self._page = replace(self._chart, zero=np.pi / 2, clockwise=True)
+            self._page = replace(self._page, zero=np.pi / 2, clockwise=True)
+        if self._compass and not np.isclose(self._chart.period, _FULL_TURNS, rtol=1e-3).any():
+            raise ValueError(
+                f'view="compass" needs bearings, and {self._chart.period:g} is not a full turn in '
+                'any of their units. For undirected lines, give units="degrees" or "radians" with '
+                "axial=True."
+            )
+
+    def on_page(self, angles: Floats) -> Floats:
+        """Return the place on the circle of each angle, in the data's units."""
+        return self._page.to_vectors(angles[:, None])
 
     def project(self, vectors: Floats) -> Floats:
-        return self._page.to_vectors(self._chart.to_columns(vectors))
+        return self.on_page(self._chart.to_columns(vectors)[:, 0])
 
     def unproject(self, xy: Floats) -> Floats:
         return self._chart.to_vectors(self._page.to_columns(xy))
+
+    def copies(self, xy: Floats) -> list[Floats]:
+        return [xy, -xy] if self._chart.axial else [xy]
 
     def outline(self) -> Floats:
         return circle()
@@ -42,37 +57,40 @@ class Dial(View):
         """Return the radius of one of `count` tracks around the circle, numbered from 0."""
         return 1 + (_REACH - 1) * (number + 1) / (max(count, 3) + 0.5)
 
-    def arc(self, ends: Floats) -> Floats:
-        """Return the line from the first point to the second, towards larger angles."""
+    def arcs(self, ends: Floats) -> list[Floats]:
+        """Return the lines from the first point to the second, towards larger angles."""
         start, end = self._chart.to_columns(ends)[:, 0]
-        return self._sweep(start, start + (end - start) % self._chart.period)
+        return self.copies(self._sweep(start, start + (end - start) % self._chart.cycle))
 
     def rose(self, vectors: Floats, weights: Floats | None = None) -> list[Floats]:
         """Return the petals of a rose diagram, whose areas are proportional to the counts."""
-        period, step, origin = self._chart.period, self._chart.steps[0], self._chart.origins[0]
-        wanted = int(np.clip(2 * len(vectors) ** 0.5, 12, _MOST_PETALS))
+        period, step, origin = self._chart.cycle, self._chart.steps[0], self._chart.origins[0]
+        wanted = int(
+            np.clip(2 * len(vectors) ** 0.5, 12, _MOST_PETALS) * period / self._chart.period
+        )
         cells = round(period / step) if step else 360
         # Each petal must take equally many of the values that rounding allows.
         divisors = [k for k in range(1, 2 * _MOST_PETALS) if cells % k == 0]
         count = min(divisors, key=lambda k: abs(np.log(k / wanted)))
-        count = wanted if count < min(cells, 8) else count
+        count = wanted if count < min(cells, 8 * period / self._chart.period) else count
         edges = origin - step / 2 + np.linspace(0, period, count + 1)
         angles = edges[0] + (self._chart.to_columns(vectors)[:, 0] - edges[0]) % period
         masses = np.histogram(angles, edges, weights=weights)[0]
         radii = 0.88 * np.sqrt(masses / max(masses.max(), 1e-300))
         return [
-            np.vstack([(0, 0), radii[k] * self._sweep(edges[k], edges[k + 1]), (0, 0)])
+            np.vstack([(0, 0), radii[k] * arc, (0, 0)])
             for k in np.flatnonzero(masses)
+            for arc in self.copies(self._sweep(edges[k], edges[k + 1]))
         ]
 
     def scene(self) -> Scene:
-        axis = Axis.around(self._chart)
+        axis = Axis.around(self._page)
         ticks = axis.ticks(most=8)[:-1]
         names = [axis.label(tick) + "°" * (self._chart.units == "degrees") for tick in ticks]
         if self._compass:
             ticks = np.arange(8) / 8 * self._chart.period
             names = ["N", "NE", "E", "SE", "S", "SW", "W", "NW"]
-        ends, reach = self._page.to_vectors(ticks[:, None]), _REACH
+        ends, reach = self.on_page(ticks), self._reach
         scene = unframed(reach + 0.32, reach + 0.2, self._chart.names[0])
         spokes = [np.array([(0, 0), reach * end]) for end in ends]
         scene.marks += [
@@ -84,4 +102,4 @@ class Dial(View):
 
     def _sweep(self, start: float, end: float) -> Floats:
         count = 2 + int(360 * (end - start) / self._chart.period)
-        return self._page.to_vectors(np.linspace(start, end, count)[:, None])
+        return self.on_page(np.linspace(start, end, count))

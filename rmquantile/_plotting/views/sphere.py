@@ -8,7 +8,7 @@ from dataclasses import replace
 import numpy as np
 
 from ..._base import Bools, Floats
-from ..._geometry import DecInc, LatLon, Manifold, Points
+from ..._geometry import DecInc, LatLon, Manifold, Points, StrikeDip
 from ..axis import Axis, number
 from ..colors import GUIDE
 from ..scene import Layer, Mark, Scene, joined, text
@@ -31,7 +31,8 @@ class _SphereView(View):
         return tuple(chart.names[k] for k in chart.order[::-1]) if isinstance(chart, LatLon) else ()
 
     def _caption(self) -> str:
-        return ", ".join(self._chart.names) if self._titles() else ""
+        names = ", ".join(self._chart.names) if self._titles() else ""
+        return f"poles to planes ({names})" if isinstance(self._chart, StrikeDip) else names
 
     def _latitude(self, lat: float) -> str:
         if isinstance(self._chart, DecInc):
@@ -121,7 +122,11 @@ class Net(Azimuthal):
         super().__init__(like, np.array([0, 0, 1.0]), radius, equal_area=True)
         self._axes = np.array([[0, 1, 0], [1, 0, 0], [0, 0, 1.0 if down else -1.0]])
         self.mirrored = down
-        self.back = Net(like, radius, down=False) if down else None
+        self.back = (
+            Net(like, radius, down=False)
+            if down and not like.manifold.factors[0].signless
+            else None
+        )
 
     def scene(self) -> Scene:
         radius = np.degrees(self._radius)

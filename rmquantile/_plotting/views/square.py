@@ -1,22 +1,33 @@
-"""The torus as a flat square, whose opposite edges are one."""
+"""Two factors of one dimension as a flat square, whose opposite edges are one for an angle."""
+
+from dataclasses import replace
 
 import numpy as np
 
-from ..._base import Floats
+from ..._base import Bools, Floats
 from ..._geometry import Points
 from ..axis import Axis
 from ..scene import Scene
 from .coordinates import angle_chart, coordinate_axes
-from .view import View, along_geodesics, split_at
+from .view import View, split_at
+
+# Regions reach a little beyond the data, by this share of the range of a real factor.
+_ROOM = 0.12
 
 
 class Square(View):
-    """Two angles in the units that they came in, about a centre if one is given."""
+    """Two coordinates in the units that they came in; angles about a centre if one is given."""
 
-    def __init__(self, like: Points, center: Points | None = None) -> None:
-        charts = [angle_chart(like[:0].factor(k)) for k in (0, 1)]
+    def __init__(self, like: Points, center: Points | None = None, from_zero: bool = False) -> None:
+        parts = like.factor(0), like.factor(1)
+        charts = [angle_chart(p) if p.manifold.factors[0].compact else p.charts[0] for p in parts]
         self.manifold, self._like = like.manifold, Points(charts, like.vectors[:0])
-        self.x, self.y = coordinate_axes(self._like, center)
+        axes = coordinate_axes(Points(charts, like.vectors), center, _ROOM)
+        self.x, self.y = (replace(a, low=0.0) if from_zero and not a.angle else a for a in axes)
+
+    def visible(self, vectors: Floats) -> Bools:
+        x, y = self.project(vectors).T
+        return self.x.holds(x) & self.y.holds(y)
 
     def project(self, vectors: Floats) -> Floats:
         x, y = self._like.with_vectors(vectors).columns.T
@@ -26,7 +37,7 @@ class Square(View):
         return Points.from_parts(self._like.charts, [xy[:, :1], xy[:, 1:]]).vectors
 
     def lines(self, curve: Floats) -> list[Floats]:
-        return cut_at_seams(self.project(along_geodesics(self.manifold, curve)), self.x, self.y)
+        return [part for xy in super().lines(curve) for part in cut_at_seams(xy, self.x, self.y)]
 
     def outline(self) -> Floats:
         x, y = self.x, self.y
@@ -40,7 +51,7 @@ class Square(View):
 
 def cut_at_seams(xy: Floats, *axes: Axis) -> list[Floats]:
     """Break a line wherever the short way between two of its points crosses an angle's seam."""
-    periods = np.array([axis.angle.period if axis.angle else np.inf for axis in axes])
+    periods = np.array([axis.angle.cycle if axis.angle else np.inf for axis in axes])
     pieces = [xy]
     for k, axis in enumerate(axes):
         if axis.angle is None:

@@ -13,7 +13,7 @@ _STEP = np.radians(0.5)
 
 
 class View(ABC):
-    """A way to lay a space out on the page. Its methods take unit vectors."""
+    """A way to lay a space out on the page. Its methods take `Points.vectors`."""
 
     manifold: Manifold
     #: A second sheet, laid over this one, for what this one hides.
@@ -41,6 +41,10 @@ class View(ABC):
         """Return which points can be seen."""
         return np.ones(len(vectors), dtype=bool)
 
+    def copies(self, xy: Floats) -> list[Floats]:
+        """Return the places that show the same points: both ends, for axes in the plane."""
+        return [xy]
+
     def lines(self, curve: Floats) -> list[Floats]:
         """Join the points by geodesics, and return the visible pieces."""
         curve = along_geodesics(self.manifold, curve)
@@ -48,7 +52,7 @@ class View(ABC):
         changes = np.flatnonzero(seen[1:] != seen[:-1])
         inner, outer = curve[changes + ~seen[changes]], curve[changes + seen[changes]]
         for _ in range(24 if len(changes) else 0):
-            middle = self.manifold.normalize(inner + outer)
+            middle = self.manifold.normalize((inner + outer) / 2)
             shown = self.visible(middle)[:, None]
             inner, outer = np.where(shown, middle, inner), np.where(shown, outer, middle)
         pieces = split_at(self.project(curve), changes, self.project(inner), self.project(inner))
@@ -60,16 +64,16 @@ class View(ABC):
         The closed curves of `boundary` have the region on their left. `holds_middle` says whether
         the region holds `self.middle()`, which decides when none of them is in sight.
         """
-        rings, loose = [], []
+        rings, loose, outline = [], [], self.outline()
+        same = 1e-12 * np.ptp(outline, axis=0)
         for curve in boundary:
             pieces = self.lines(curve[::-1] if self.mirrored else curve)
-            if pieces and np.allclose(pieces[0][0], pieces[-1][-1], rtol=0, atol=1e-12):
+            if pieces and (np.abs(pieces[0][0] - pieces[-1][-1]) <= same).all():
                 if len(pieces) == 1:
                     rings.append(pieces.pop())
                 else:
                     pieces[0] = np.vstack([pieces.pop(), pieces[0]])
             loose += pieces
-        outline = self.outline()
         if loose:
             return rings + _close_along(outline, loose)
         only_holes = sum(map(signed_area, rings)) < 0 if rings else holds_middle
@@ -82,7 +86,10 @@ class View(ABC):
 
 def along_geodesics(manifold: Manifold, curve: Floats) -> Floats:
     """Add points to a curve, until its steps are too short to show as corners."""
-    counts = np.maximum(np.ceil(manifold.distance(curve[:-1], curve[1:]) / _STEP), 1).astype(int)
+    # A real factor is straight on the page, in any unit.
+    curved = [factor.compact for factor in manifold.factors]
+    lengths = np.linalg.norm(manifold.factor_distances(curve[:-1], curve[1:])[:, curved], axis=1)
+    counts = np.maximum(np.ceil(lengths / _STEP), 1).astype(int)
     starts = np.repeat(np.arange(len(counts)), counts)
     fractions = (np.arange(len(starts)) - (counts.cumsum() - counts)[starts]) / counts[starts]
     steps = manifold.log(curve[:-1], curve[1:])[starts] * fractions[:, None]
