@@ -30,13 +30,21 @@ def pot_cost(manifold, x, y, a=None, b=None):
     """Solve as a script would today: a cost matrix from arccos, and POT with its cap lifted."""
     import ot
 
-    costs = sum(np.arccos(np.clip(x[:, s] @ y[:, s].T, -1, 1)) ** 2 for s in manifold.slices) / 2
+    pairs = zip(manifold.factors, manifold.slices, strict=True)
+    costs = sum(_distances(factor, x[:, s], y[:, s]) ** 2 for factor, s in pairs) / 2
     a = np.ones(len(x)) if a is None else a
     b = np.ones(len(y)) if b is None else b
     _, log = ot.emd(a / a.sum(), b / b.sum(), costs, numItermax=2**62, log=True)
     if log["result_code"] != 1:
         raise RuntimeError(log["warning"])
     return log["cost"]
+
+
+def _distances(factor, x, y):
+    if not factor.compact:
+        return x - y.T
+    angles = np.arccos(np.clip(abs(x @ y.T) if factor.signless else x @ y.T, -1, 1))
+    return angles if factor.stretch == 1 else factor.stretch * angles
 
 
 def header(*names):

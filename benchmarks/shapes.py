@@ -4,10 +4,12 @@ import numpy as np
 import pandas as pd
 
 import rmquantile as rq
+from rmquantile._geometry import Line, Projective, Rotations
 from rmquantile._ranking import Layout, find_frame, make_grid
 
 SPACES = {"S¹": (1,), "S²": (2,), "T²": (1, 1), "S⁴": (4,), "S⁵": (5,), "T⁶": (1,) * 6}
 SPACES |= {"S²⁰": (20,), "T²⁰": (1,) * 20}
+SPACES |= {"RP²": (Projective(2),), "S¹ × R": (1, Line()), "SO(3)": (Rotations(),)}
 
 # name: (file, columns). Two columns that start with a latitude are a sphere, the rest a torus.
 FILES = {
@@ -36,8 +38,9 @@ def simulated(shape, space, n, seed=2027):
         centers, spread = manifold.exp(anchors[0], along), 0.03
     else:
         centers = anchors[0]
-        spread = {"uniform": 1e9, "one mode": 0.3, "needle": 1e-4, "ties": 0.5}[shape]
+        spread = {"uniform": 0, "one mode": 0.3, "needle": 1e-4, "ties": 0.5}[shape]
     vectors = centers + spread * rng.standard_normal((n, manifold.width))
+    vectors = manifold.uniform(n, rng) if shape == "uniform" else vectors
     vectors = vectors[rng.integers(n // 20 + 2, size=n)] if shape == "ties" else vectors
     return rq.Points.on(manifold, manifold.normalize(vectors))
 
@@ -53,5 +56,9 @@ def real(name, folder, n=None):
 
 def grid_for(y, n=None):
     """Return the grid of caps around the sample's mean."""
-    grid = make_grid(Layout.of(y.manifold, "caps"), n or len(y))
-    return y.with_vectors(find_frame(y.manifold, y.vectors).invert(grid.vectors))
+    grid, frame = (
+        make_grid(Layout.of(y.manifold, "caps"), n or len(y)),
+        find_frame(y.manifold, y.vectors),
+    )
+    # The simulated real factors have the spread of their directions, and need no scale.
+    return y.with_vectors(frame.turn_back(grid.vectors) + frame.origin)

@@ -36,6 +36,12 @@ def paper_size(folder):
         compare(name, real(name, folder, None if name == "winds" else 4001))
 
 
+def other_factors(_):
+    for space in ("RP²", "S¹ × R", "SO(3)"):
+        for shape in ("uniform", "one mode", "five modes", "ridge", "needle"):
+            compare(shape, simulated(shape, space, 4001))
+
+
 def dimensions(_):
     for space in ("S¹", "S⁴", "S⁵", "T⁶", "S²⁰", "T²⁰"):
         compare("one mode", simulated("one mode", space, 4001))
@@ -62,7 +68,10 @@ def ten_thousand(_):
 
 
 if __name__ == "__main__":
-    parts = {f.__name__: f for f in (paper_size, dimensions, small, weighted, ten_thousand)}
+    parts = {
+        f.__name__: f
+        for f in (paper_size, other_factors, dimensions, small, weighted, ten_thousand)
+    }
     options = arguments(__doc__, parts)
     pot_cost(rq.Manifold((1,)), np.eye(2), np.eye(2))  # keeps POT's import out of its timings
     for part in options.parts:

@@ -74,7 +74,7 @@ def named(points: Points, name: str | None) -> Points:
 
 
 def in_degrees(points: Points, name: str) -> Any:
-    """Return a `circular` column as `latlon`, `decinc` and `planes` take it; `name` is their argument."""
+    """Return a `circular` column as the constructors of S² take it; `name` is their argument."""
     chart = points.charts[0]
     if not isinstance(chart, Angle) or len(points.charts) > 1:
         raise TypeError(f"{name} must be one column of angles, not points on {points.manifold}.")
