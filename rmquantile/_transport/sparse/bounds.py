@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from ..._base import Floats
 from .compiled import step
-from .costs import CIRCLE, FIRST, KIND, LAST, LINE, PROJECTIVE, SPHERE, WEIGHT, arc
+from .costs import CIRCLE, FIRST, KIND, LAST, LINE, PROJECTIVE, SPHERE, WEIGHT, arc, arc_over_chord
 from .tree import Floor, Tree, tangent_line
 
 
@@ -20,9 +20,16 @@ class Lanes(NamedTuple):
     far: Floats
     along: Floats
     steepness: Floats
-    #: One factor's bound, for the lane's point and for its antipode.
-    this_way: Floats
-    other_way: Floats
+    distance: Floats
+
+
+class _Cap(NamedTuple):
+    """A node's cap in one factor, and the plane under its prices."""
+
+    reach: float
+    depth: float
+    rise: float
+    slope_square: float
 
 
 @step
@@ -39,15 +46,16 @@ def column_values(tree: Tree, floor: Floor, lanes: Lanes, j: int, values: Floats
         elif kind == LINE:
             for lane in range(len(values)):
                 values[lane] += (lanes.points[first, lane] - coordinate) ** 2 / 2
+        elif kind == SPHERE:
+            _chords(lanes, tree.points, j, first, last)
+            for lane in range(len(values)):
+                values[lane] += arc(lanes.near[lane], lanes.far[lane]) ** 2 / 2
         else:
             _chords(lanes, tree.points, j, first, last)
-            # The nearer end of an axis has the shorter chord, and no chord exceeds 4.
-            longer = 4.0 if kind == PROJECTIVE else 0.0
             half = tree.factors[f, WEIGHT] / 2
             for lane in range(len(values)):
-                near, far = lanes.near[lane], lanes.far[lane]
-                near = min(near, far) if kind == PROJECTIVE else near
-                values[lane] += half * arc(near, max(far, longer)) ** 2
+                near = min(lanes.near[lane], lanes.far[lane])
+                values[lane] += half * near * arc_over_chord(near / 4) ** 2
 
 
 @step
@@ -61,7 +69,6 @@ def node_bounds(tree: Tree, floor: Floor, lanes: Lanes, node: int, bounds: Float
         elif kind == LINE:
             _bound_interval(tree, floor, lanes, node, f, bounds)
         elif kind == SPHERE:
-            _chords(lanes, tree.center, node, tree.factors[f, FIRST], tree.factors[f, LAST])
             _bound_cap(tree, floor, lanes, node, f, bounds)
         else:
             _bound_axes(tree, floor, lanes, node, f, bounds)
@@ -94,61 +101,68 @@ def _bound_arc(tree: Tree, floor: Floor, lanes: Lanes, node: int, f: int, bounds
 
 @step
 def _bound_cap(tree: Tree, floor: Floor, lanes: Lanes, node: int, f: int, bounds: Floats) -> None:
-    """The cost's tangent plus the prices' plane is linear; minimise it over the cap's cylinder.
-
-    The lanes hold their chords to the node's centre.
-    """
+    """The cost's tangent plus the prices' plane is linear; minimise it over the cap's cylinder."""
     first, last = tree.factors[f, FIRST], tree.factors[f, LAST]
-    reach, depth, rise = tree.reach[node, f], tree.depth[node, f], floor.rise[node, f]
+    _chords(lanes, tree.center, node, first, last)
     slope_square = _along(lanes, floor.slope[node], tree.center[node], first, last)
+    cap = _Cap(tree.reach[node, f], tree.depth[node, f], floor.rise[node, f], slope_square)
     # Two short loops overlap in the processor better than one long one.
     for lane in range(len(bounds)):
-        value, steepness = tangent_line(lanes.near[lane], lanes.far[lane], reach)
+        value, steepness = tangent_line(lanes.near[lane], lanes.far[lane], cap.reach)
         bounds[lane] += value
         lanes.steepness[lane] = steepness
     for lane in range(len(bounds)):
         near, far, steepness = lanes.near[lane], lanes.far[lane], lanes.steepness[lane]
-        # The squared gradient along the sphere. The margin covers what the subtraction cancels.
-        squares = steepness * steepness * near * far / 4 + slope_square
-        sideways = max(squares * (1 + 1e-13) - 2 * steepness * lanes.along[lane], 0.0)
-        downwards = max(rise - steepness * (far - near) / 4, 0.0)
-        bounds[lane] -= sqrt(sideways) * reach + downwards * depth
+        sine_square, cosine, along = near * far / 4, (far - near) / 4, lanes.along[lane]
+        bounds[lane] -= _drop(cap, steepness, sine_square, cosine, along)
+
+
+@step
+def _drop(cap: _Cap, steepness: float, sine_square: float, cosine: float, along: float) -> float:
+    """Return how far the tangent plus the plane can fall below its value at the cap's centre."""
+    # The squared gradient along the sphere. The margin covers what the subtraction cancels.
+    squares = steepness * steepness * sine_square + cap.slope_square
+    sideways = max(squares * (1 + 1e-13) - 2 * steepness * along, 0.0)
+    return sqrt(sideways) * cap.reach + max(cap.rise - steepness * cosine, 0.0) * cap.depth
 
 
 @step
 def _bound_axes(tree: Tree, floor: Floor, lanes: Lanes, node: int, f: int, bounds: Floats) -> None:
     """The cost of axes is the smaller of the sphere's from x and from −x, and so is its bound.
 
-    −x matters only if some of the cap is more than 90° from x, where ⟨x, centre⟩ ≤ reach.
+    With x the nearer end, −x matters only if some of the cap is more than 90° from x: that is,
+    if ⟨x, centre⟩ ≤ reach. Its distance is π less that of x.
     """
     first, last = tree.factors[f, FIRST], tree.factors[f, LAST]
     _chords(lanes, tree.center, node, first, last)
-    _reverse(lanes, first, last, True)
-    fill(lanes.this_way, 0.0)
-    _bound_cap(tree, floor, lanes, node, f, lanes.this_way)
-    crossing = 0
+    _take_nearer_ends(lanes, first, last)
+    slope_square = _along(lanes, floor.slope[node], tree.center[node], first, last)
+    cap = _Cap(tree.reach[node, f], tree.depth[node, f], floor.rise[node, f], slope_square)
     for lane in range(len(bounds)):
-        crossing += lanes.far[lane] - lanes.near[lane] <= 4 * tree.reach[node, f] + 1e-12
-    if crossing:
-        _reverse(lanes, first, last, False)
-        fill(lanes.other_way, 0.0)
-        _bound_cap(tree, floor, lanes, node, f, lanes.other_way)
-        for lane in range(len(bounds)):
-            lanes.this_way[lane] = min(lanes.this_way[lane], lanes.other_way[lane])
+        near = max(lanes.near[lane], 1e-200)
+        lanes.distance[lane] = sqrt(near) * arc_over_chord(near / 4)
+        lanes.steepness[lane] = 2 / sqrt(near * lanes.far[lane])  # per unit of distance
+    weight = float(tree.factors[f, WEIGHT])
     for lane in range(len(bounds)):
-        bounds[lane] += tree.factors[f, WEIGHT] * lanes.this_way[lane]
+        near, far, along = lanes.near[lane], lanes.far[lane], lanes.along[lane]
+        sine_square, cosine = near * far / 4, (far - near) / 4
+        this, other, rate = lanes.distance[lane], pi - lanes.distance[lane], lanes.steepness[lane]
+        this_way = this * this / 2 - _drop(cap, this * rate, sine_square, cosine, along)
+        other_way = other * other / 2 - _drop(cap, other * rate, sine_square, -cosine, -along)
+        crossing = cosine <= cap.reach + 1e-12
+        bounds[lane] += weight * (min(this_way, other_way) if crossing else this_way)
 
 
 @step
-def _reverse(lanes: Lanes, first: int, last: int, nearer: bool) -> None:
-    """Turn each lane's axis so that its nearer end, or else its farther end, is the one held."""
+def _take_nearer_ends(lanes: Lanes, first: int, last: int) -> None:
+    """Reverse each lane's axis where its other end is the nearer, which changes no cost."""
     for k in range(first, last):
         xs = lanes.points[k]
         for lane in range(len(xs)):
-            xs[lane] = xs[lane] if (lanes.near[lane] <= lanes.far[lane]) == nearer else -xs[lane]
+            xs[lane] = xs[lane] if lanes.near[lane] <= lanes.far[lane] else -xs[lane]
     for lane in range(len(lanes.near)):
-        short, long = min(lanes.near[lane], lanes.far[lane]), max(lanes.near[lane], lanes.far[lane])
-        lanes.near[lane], lanes.far[lane] = (short, long) if nearer else (long, short)
+        near, far = lanes.near[lane], lanes.far[lane]
+        lanes.near[lane], lanes.far[lane] = min(near, far), max(near, far)
 
 
 @step

@@ -76,14 +76,20 @@ def arc(near: float, far: float) -> float:
     because a call into the maths library would keep the loop from being vectorised.
     """
     s = min(near, far) / 4
+    angle = 2 * sqrt(s) * arc_over_chord(s)
+    return angle if near <= far else pi - angle
+
+
+@step
+def arc_over_chord(s: float) -> float:
+    """Return the ratio of an arc of at most 90° to its chord, whose square is 4s."""
     z = 4 * s - 1
     square = z * z
     even = odd = 0.0
     for k in range(0, len(_ARCSIN), 2):
         odd = odd * square + _ARCSIN[k]
         even = even * square + _ARCSIN[k + 1]
-    angle = 2 * sqrt(s) * (even + z * odd)
-    return angle if near <= far else pi - angle
+    return even + z * odd
 
 
 @step

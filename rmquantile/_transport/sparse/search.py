@@ -74,7 +74,7 @@ def cheapest_arcs(tree: Tree, floor: Floor, query: Query) -> Arcs:
 
 
 def _new_packet(query: Query) -> _Packet:
-    lanes = Lanes(np.empty((query.rows.shape[1], LANES)), *np.empty((6, LANES)))
+    lanes = Lanes(np.empty((query.rows.shape[1], LANES)), *np.empty((5, LANES)))
     best, best_column = np.empty((2, query.n_arcs, LANES))
     value, column = np.empty((2, LANES))
     nodes, bounds = np.empty(_MAX_DEPTH, dtype=np.int64), np.empty((_MAX_DEPTH, LANES))
