@@ -105,7 +105,7 @@ class Points:
 
         On circles it is exact. On a sphere it is provably the global minimum unless the data are
         diffuse, and then it is the best of seven descents from well-separated starts. Diffuse
-        axes and rotations get up to 17 descents, or above 5,000 rows one from the best start.
+        axes and rotations get up to 17 descents, or one from the best start in large problems.
 
         Examples
         --------

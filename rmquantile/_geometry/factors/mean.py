@@ -12,7 +12,7 @@ _STARTS = 6
 # The cost of axes has a ridge at right angles to every row, and so more local minima.
 _AXIAL_STARTS = 16
 _BATCH = 1 << 18
-# The local minima of many axes differ too little to pay for descents from several starts.
+# With more rows, or entries of the Hessian, local minima differ too little to pay for the search.
 _MANY_AXES = 5000
 
 
@@ -54,7 +54,8 @@ def axial_mean(vectors: Floats, shares: Floats) -> Floats:
     starts = [axis]
     if np.abs(vectors @ axis).min() < 0.5**0.5:
         others = _promising_starts(vectors, shares, axis, True)
-        starts = starts + others if len(vectors) <= _MANY_AXES else others[:1]
+        cheap = max(len(vectors), len(axis) ** 2) <= _MANY_AXES
+        starts = starts + others if cheap else others[:1]
     return _best_descent(vectors, shares, np.array(starts), True)
 
 
