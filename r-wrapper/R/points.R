@@ -227,7 +227,8 @@ rmq_frechet_mean <- function(y, weights = NULL, nan_policy = "raise") {
 #' Exact optimal transport between two sets of points
 #'
 #' Moves one set of points onto another at the least total cost, half the squared geodesic
-#' distance in radians. A real factor counts as it is given. Memory is linear in the number of points.
+#' distance in radians. A real factor counts as it is given. Memory is linear in the number of
+#' points.
 #'
 #' @param source,target [Points][rmq_points] of one space. Their numbers may differ.
 #' @param source_weights,target_weights The mass of each point; equal by default. Each side's mass
