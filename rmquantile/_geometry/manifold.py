@@ -184,14 +184,17 @@ class Manifold:
         shape = np.broadcast_shapes(vectors.shape, to.shape)
         return vectors if shape == vectors.shape else np.broadcast_to(vectors, shape)
 
+    def aligned_within(self, groups: Ints, vectors: Floats) -> Floats:
+        """Align each point with one of its group, whose points lie close together."""
+        if not self._signless:
+            return vectors
+        leaders = np.zeros(groups.max() + 1, dtype=np.int64)
+        leaders[groups] = np.arange(len(groups))
+        return self.aligned(vectors, vectors[leaders[groups]])
+
     def centroids(self, groups: Ints, weights: np.ndarray, vectors: Floats) -> Floats:
-        """Return the weighted average of each group, whose points lie close together."""
-        if self._signless:
-            heaviest_last = np.argsort(weights, kind="stable")
-            leaders = np.zeros(groups.max() + 1, dtype=np.int64)
-            leaders[groups[heaviest_last]] = heaviest_last
-            vectors = self.aligned(vectors, vectors[leaders[groups]])
-        return self.normalize(group_means(groups, weights, vectors))
+        """Return the weighted average of each such group."""
+        return self.normalize(group_means(groups, weights, self.aligned_within(groups, vectors)))
 
     def bounded(self, vectors: Floats) -> Floats:
         """Draw in the far values of real factors, in a frame. Their order is kept."""
@@ -210,7 +213,7 @@ class Manifold:
         return self._embedded(vectors).take(self._embedding[0], axis=-1)
 
     @property
-    def embed_factors(self) -> Ints:
+    def embedded_factors(self) -> Ints:
         """The number of the factor that each column of `embed` belongs to."""
         return self._embedding[1]
 

@@ -8,10 +8,22 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .._base import Bools, Floats, Seed, check_choice, check_length, check_weights, refuse_rows
+from .._base import (
+    MAX_ROWS,
+    Bools,
+    Floats,
+    Seed,
+    check_choice,
+    check_length,
+    check_weights,
+    refuse_rows,
+)
 from .charts import Chart
 from .descriptions import chart_from_description, plain_chart
 from .manifold import Manifold, frechet_mean
+
+# A line of text has room for so many coordinates.
+_MOST_LISTED = 12
 
 
 class Points:
@@ -132,6 +144,31 @@ class Points:
         moved = [chart.to_vectors(chart.jitter(part, rng)) for chart, part in self._parts()]
         return self.with_vectors(np.hstack(moved))
 
+    def shifted(self, vectors: Floats, fractions: Floats) -> Floats:
+        """Move vectors of this space along each coordinate, by fractions of its rounding step."""
+        moved = Points(self.charts, vectors).columns + fractions * self.resolution
+        return Points(self.charts, vectors, moved).factor(*range(len(self.charts))).vectors
+
+    def repeat(self, counts: ArrayLike) -> "Points":
+        """Return each row as often as its count says, as for a table of frequencies.
+
+        Examples
+        --------
+        >>> import rmquantile as rq
+        >>> rq.circle([0, 90, 180], units="degrees").repeat([2, 0, 1]).coordinates
+        array([  0.,   0., 180.])
+        """
+        times = check_weights(counts, "counts", len(self))
+        refuse_rows(np.isnan(times), "counts has missing values in {rows}.")
+        refuse_rows(
+            times % 1 != 0, "counts is not a whole number in {rows}. For shares, use weights=."
+        )
+        if times.sum() > MAX_ROWS:
+            raise ValueError(
+                f"counts add up to {times.sum():,.0f} rows, and the limit is {MAX_ROWS:,}."
+            )
+        return self[np.repeat(np.arange(len(self)), times.astype(np.int64))]
+
     def factor(self, *indices: int) -> "Points":
         """Return the same rows on some of the factors."""
         parts = list(self._parts())
@@ -166,15 +203,25 @@ class Points:
     def __repr__(self) -> str:
         if len(self) == 1:
             pairs = zip(self.names, self.columns[0], strict=True)
-            values = ", ".join(f"{name} = {value:.6g}" for name, value in pairs)
+            values = _listed([f"{name} = {value:.6g}" for name, value in pairs])
             return f"<1 point on {self.manifold}: {values}>"
-        return f"<{len(self):,} points on {self.manifold}: {', '.join(self.names)}>"
+        return f"<{len(self):,} points on {self.manifold}: {_listed(self.names)}>"
 
 
 def describe_point(point: Points) -> str:
     """Write one point in its own coordinates."""
-    pairs = zip(point.names, np.round(point.columns[0], 10) + 0.0, strict=True)
-    return ", ".join(f"{name} = {value:.5g}" for name, value in pairs)
+    # Angles and unit vectors have rounding error near 0. A real factor can be as small as it likes.
+    real = np.repeat(
+        [not c.factor.compact for c in point.charts], [len(c.names) for c in point.charts]
+    )
+    values = np.where(real, point.columns[0], np.round(point.columns[0], 10)) + 0.0
+    pairs = zip(point.names, values, strict=True)
+    return _listed([f"{name} = {value:.5g}" for name, value in pairs])
+
+
+def _listed(items: Sequence[str]) -> str:
+    rest = len(items) - _MOST_LISTED
+    return ", ".join(items[:_MOST_LISTED]) + (f" and {rest:,} more" if rest > 0 else "")
 
 
 def check_points(value: Any, name: str, manifold: Manifold | None = None) -> Points:
@@ -193,9 +240,9 @@ def check_points(value: Any, name: str, manifold: Manifold | None = None) -> Poi
     return value
 
 
-def check_varying(points: Points, name: str) -> None:
-    """Refuse a sample in which a real factor is constant, and so has no scale."""
-    manifold, rows = points.manifold, ~points.missing
+def check_varying(points: Points, name: str, rows: Bools | None = None) -> None:
+    """Refuse a sample in which a real factor is constant in the used rows, and has no scale."""
+    manifold, rows = points.manifold, ~points.missing if rows is None else rows
     for column in manifold.real_columns:
         values = points.vectors[rows, column]
         if len(values) > 1 and values.min() == values.max():

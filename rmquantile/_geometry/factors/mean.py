@@ -1,4 +1,4 @@
-"""Fréchet means (2.11) of unit vectors: the points of least expected cost."""
+"""Fréchet means (2.11) of unit vectors, and the median of the circle."""
 
 from typing import NamedTuple
 
@@ -14,6 +14,8 @@ _AXIAL_STARTS = 16
 _BATCH = 1 << 18
 # With more rows, or entries of the Hessian, local minima differ too little to pay for the search.
 _MANY_AXES = 5000
+# A gap is between modes if it is this many times as wide as the rest of the central 80%.
+_GAP = 2
 
 
 def circle_mean(vectors: Floats, shares: Floats) -> Floats:
@@ -138,3 +140,27 @@ def _promising_starts(
         starts.append(candidates[0])
         candidates = candidates[_cosines(candidates, candidates[0], axial) < np.cos(0.2)]
     return starts
+
+
+def circular_median(vectors: Floats, shares: Floats) -> Floats:
+    """Return the point of the circle of least mean distance.
+
+    Where all between two rows are such points, it is their middle, unless that is empty space
+    between two modes. Then it is the row of the tighter mode.
+    """
+    angles = np.arctan2(vectors[:, 1], vectors[:, 0])
+    order = np.argsort(angles)
+    angles, shares, n = angles[order], shares[order], len(angles)
+    unrolled = np.concatenate([angles - 2 * np.pi, angles, angles + 2 * np.pi])
+    mass, moment = (np.append(0, np.cumsum(np.tile(shares, 3) * v)) for v in (1, unrolled))
+    # Around each row, n rows in a row make one turn. Those before it count with a minus sign.
+    low, here = np.searchsorted(unrolled, angles - np.pi), np.arange(n, 2 * n)
+    signed_mass, signed_moment = (s[low] + s[low + n] - 2 * s[here] for s in (mass, moment))
+    distances = signed_moment - angles * signed_mass
+    best = np.argmax(distances <= distances.min() + 1e-13)
+    half = mass[low[best]] + shares.sum() * (0.5 + np.array([-0.4, -1e-10, 1e-10, 0.4]))
+    before, first, last, after = unrolled[np.searchsorted(mass, half) - 1]
+    median = (first + last) / 2
+    if last - first > _GAP * max(first - before + after - last, 1e-12) and n > 4:
+        median = first if first - before <= after - last else last
+    return np.array([np.cos(median), np.sin(median)])

@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 
 from ..._base import Floats
 from .factor import Factor, Kind, dot, length, superscript, unit
-from .mean import circle_mean, sphere_mean
+from .mean import circle_mean, circular_median, sphere_mean
 
 
 @dataclass(frozen=True)
@@ -74,6 +74,9 @@ class Sphere(Factor):
 
     def mean(self, rows: Floats, shares: Floats) -> Floats:
         return (circle_mean if self.dim == 1 else sphere_mean)(rows, shares)
+
+    def median(self, rows: Floats, shares: Floats) -> Floats:
+        return (circular_median if self.dim == 1 else super().median)(rows, shares)
 
     def normalize(self, x: Floats) -> Floats:
         lengths = length(x)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from ..._base import Floats
 from .compiled import step
-from .costs import CIRCLE, FIRST, KIND, LAST, LINE, PROJECTIVE, SPHERE, WEIGHT, arc, arc_over_chord
+from .costs import CIRCLE, FIRST, KIND, LAST, LINE, SPHERE, WEIGHT, arc, arc_over_chord
 from .tree import Floor, Tree, tangent_line
 
 

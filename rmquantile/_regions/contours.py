@@ -1,0 +1,130 @@
+"""Tracing the boundary of a region: arcs in one dimension, and closed curves in two."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+from .._base import Floats, Ints
+from .._geometry import Manifold
+from .nets import lay_out
+
+
+class Landmarks(NamedTuple):
+    """What a mesh needs to know to miss no piece of a region."""
+
+    #: The level changes fast around these weighted points, over distances of about `scale`.
+    points: Floats
+    shares: Floats
+    scale: float
+    #: Where the level is least: a point, or a function that changes sign on a curve.
+    deepest: Floats | Callable[[Floats], Floats] | None
+
+
+class Mesh:
+    """A mesh over the whole space that is fine where the data are, with the level at its nodes.
+
+    Its cells are intervals on the circle, and anticlockwise triangles in two dimensions. The
+    space of axes has no "anticlockwise", so its mesh is one of the sphere, with every axis twice.
+    """
+
+    def __init__(
+        self, manifold: Manifold, function: Callable[[Floats], Floats], landmarks: Landmarks
+    ) -> None:
+        self._manifold, self._function = manifold, function
+        self._nodes, self._cells, self._twins, far = lay_out(manifold, *landmarks[:3])
+        # Nodes move to the deepest places, so that the thinnest regions hold some.
+        if callable(deepest := landmarks.deepest):
+            self._move_onto_curve(deepest)
+        elif deepest is not None:
+            nearest = manifold.cost(self._nodes, deepest).argmin()
+            nearest = min(nearest, self._twins[nearest])
+            self._nodes[nearest] = manifold.aligned(deepest, self._nodes[nearest])
+        first = self._twins >= np.arange(len(self._twins))
+        self._nodes[~first] = -self._nodes[self._twins[~first]]
+        self._levels = np.empty(len(first))
+        self._levels[first] = self._levels[self._twins[first]] = function(self._nodes[first])
+        self._levels[far] = 1
+
+    def boundary(self, level: float) -> list[Floats]:
+        """Return the pieces of the boundary, largest first, with the region on their left."""
+        inside = self._levels <= level
+        corners, following = self._cells, np.roll(self._cells, -1, axis=1)
+        if self._manifold.dim == 1:
+            return self._arcs(inside, level)
+        # A triangle that the boundary crosses has one side that leaves the region and one that
+        # returns to it. The latter is the side by which the next triangle leaves.
+        leaving = inside[corners] & ~inside[following]
+        returning = ~inside[corners] & inside[following]
+        inner, outer = corners[leaving], following[leaving]
+        keys = inner * len(inside) + outer
+        order = np.argsort(keys)
+        next_keys = following[returning] * len(inside) + corners[returning]
+        successors = order[np.searchsorted(keys[order], next_keys)]
+        crossings = self._crossings(inner, outer, self._function, level)
+        # Of a curve and its twin, the one with the first edge is kept.
+        twin_keys = self._twins[inner] * len(inside) + self._twins[outer]
+        loops = [loop for loop in _cycles(successors) if keys[loop].min() <= twin_keys[loop].min()]
+        loops = [_thinned(crossings, loop) for loop in loops]
+        loops.sort(key=len, reverse=True)
+        return [crossings[np.append(loop, loop[0])] for loop in loops if len(loop) > 2]
+
+    def _arcs(self, inside: np.ndarray, level: float) -> list[Floats]:
+        starts = np.flatnonzero(inside & ~np.roll(inside, 1))
+        ends = np.flatnonzero(inside & ~np.roll(inside, -1))
+        if len(ends) and ends[0] < starts[0]:
+            ends = np.roll(ends, -1)
+        inner = np.column_stack([starts, ends])[np.argsort(-((ends - starts) % len(inside)))]
+        outer = (inner + np.array([-1, 1])) % len(inside)
+        crossings = self._crossings(inner.ravel(), outer.ravel(), self._function, level)
+        return list(crossings.reshape(-1, 2, 2))
+
+    def _crossings(
+        self, first: Ints, second: Ints, function: Callable[[Floats], Floats], value: float
+    ) -> Floats:
+        """Return where `function` takes `value`, on each edge between two nodes."""
+        from scipy.optimize.elementwise import find_root
+
+        def along(t: Floats, edges: Ints) -> Floats:
+            a, b = self._nodes[first[edges]], self._nodes[second[edges]]
+            return self._manifold.normalize(a + t[:, None] * (b - a))
+
+        edges = np.arange(len(first))
+        found = find_root(
+            lambda t, edges: function(along(t, edges.astype(int))) - value,
+            (np.zeros(len(edges)), np.ones(len(edges))),
+            args=(edges,),
+            tolerances={"xatol": 1e-10},
+        )
+        # Rounding can hide the change of sign when the crossing is at a node.
+        at_node = np.abs(found.f_bracket[1]) < np.abs(found.f_bracket[0])
+        return along(np.where(np.isnan(found.x), at_node, found.x), edges)
+
+    def _move_onto_curve(self, side: Callable[[Floats], Floats]) -> None:
+        """Move one end of each edge on which `side` changes sign to that place, if it is deeper."""
+        sides, levels = side(self._nodes), self._function(self._nodes)
+        edges = np.stack([self._cells.ravel(), np.roll(self._cells, -1, axis=1).ravel()])
+        edges = edges[:, (sides[edges[0]] > 0) & (sides[edges[1]] <= 0)]
+        zeros = self._crossings(edges[0], edges[1], side, 0)
+        ends = np.where(levels[edges[0]] <= levels[edges[1]], edges[0], edges[1])
+        deeper = self._function(zeros) < levels[ends]
+        self._nodes[ends[deeper]] = zeros[deeper]
+
+
+def _thinned(points: Floats, loop: Ints) -> Ints:
+    """Drop points that nearly repeat the one before, as those around a node of the mesh do."""
+    steps = np.linalg.norm(points[loop] - points[np.roll(loop, 1)], axis=1)
+    return loop[steps * len(steps) > 0.05 * steps.sum()]
+
+
+def _cycles(successors: Ints) -> list[Ints]:
+    remaining = dict(enumerate(successors.tolist()))
+    cycles = []
+    while remaining:
+        first, step = remaining.popitem()
+        cycle = [first]
+        while step != first:
+            cycle.append(step)
+            step = remaining.pop(step)
+        cycles.append(np.array(cycle))
+    return cycles
