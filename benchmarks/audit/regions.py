@@ -9,6 +9,7 @@ from scenarios import SHAPES, Law, Recording, draw_size, draw_space, log_uniform
 from scipy.stats import spearmanr, vonmises_fisher
 
 import rmquantile as rq
+from rmquantile.distributions import Watson
 
 #: The sizes at which the level function starts to gather rows, and changes its folds and its sums.
 SWITCHES = (32, 100, 256, 500)
@@ -164,6 +165,40 @@ def area(method, n, count, rng, effort):
     return f"κ = {kappa:.3g}", np.mean([q.contains(probes, 0.9).mean() for q in fits]) * cap / true
 
 
+def other_area(method, n, count, rng, effort):
+    """Return the same for a Watson cluster of axes, or a normal law on the cylinder."""
+    kappa, steps = log_uniform(rng, 8, 1e4), np.arange(2000) + 0.5
+    if rng.random() < 0.5:
+        law = Watson([0, 0, 1], kappa)
+        true = np.quantile(1 - law.rvs(100_000, rng).vectors[:, 2], 0.9)
+        cap, samples = min(10 * true, 1), (law.rvs(n, rng) for _ in range(count * effort))
+        plunges = np.degrees(np.arcsin(1 - cap * steps / 2000))
+        probes, ratio = rq.decinc(steps * 222.49224 % 360, plunges, axial=True), cap / true
+    else:
+
+        def cylinder(z):
+            return rq.product(rq.circle(z[0] / kappa**0.5, "radians"), rq.real(50 + 7 * z[1]))
+
+        samples = (cylinder(rng.standard_normal((2, n))) for _ in range(count * effort))
+        z, ratio = np.sqrt(10 * np.log(100) * steps / 2000) * np.exp(2.39996j * steps), 10
+        probes = cylinder([z.real, z.imag])
+    inside = np.mean([method(y).contains(probes, 0.9).mean() for y in samples])
+    return f"{probes.manifold}, κ = {kappa:.3g}", inside * ratio
+
+
+def negative_speeds(method, rng, effort):
+    """Return the percentage of the 90% region's area below zero, for Weibull speeds."""
+    n, shape, kappa = draw_size(rng, 20), rng.uniform(1, 2.5), log_uniform(rng, 0.5, 100)
+    angles, speeds = np.meshgrid(np.arange(-179, 180, 2), np.arange(-2, 5, 0.025) + 0.0125)
+    probes, shares = rq.product(rq.circle(angles.ravel(), "degrees"), rq.real(speeds.ravel())), []
+    for _ in range(3 * effort):
+        y = rq.product(
+            rq.circle(rng.vonmises(0, kappa, n), "radians"), rq.real(rng.weibull(shape, n))
+        )
+        shares.append(np.mean(speeds.ravel()[method(y).contains(probes, 0.9)] < 0))
+    return f"n = {n}, shape {shape:.2g}, κ = {kappa:.2g}", 100 * np.mean(shares)
+
+
 def contour_shape(method, rng, effort):
     """Return the mean, over samples, of the sharpest turn in degrees; 180 for a second piece."""
     n = draw_size(rng, 30)
@@ -237,6 +272,21 @@ for key, method in zip(("", "density-"), METHODS, strict=True):
         ),
         ("area30", "area over the true one's, n = 30", partial(area, method, 30, 100), 8, 1.25),
         ("area300", "area over the true one's, n = 300", partial(area, method, 300, 20), 8, 1.1),
+        (
+            "other30",
+            "the same on RP² and S¹ × R, n = 30",
+            partial(other_area, method, 30, 60),
+            8,
+            1.25,
+        ),
+        (
+            "other300",
+            "the same on RP² and S¹ × R, n = 300",
+            partial(other_area, method, 300, 15),
+            8,
+            1.1,
+        ),
+        ("speeds", "area at negative speeds, %", partial(negative_speeds, method), 20, 5),
         (
             "shape",
             "sharpest turn of a contour of 60 sides, °",

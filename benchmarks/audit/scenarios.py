@@ -3,15 +3,28 @@
 from dataclasses import dataclass, replace
 
 import numpy as np
+from scipy.spatial.transform import Rotation
 
 import rmquantile as rq
+from rmquantile._geometry import AxialCircle, Line, Projective, Rotations
 
-#: Spaces by their dimension, with the share of the scenarios that each group gets.
-SPACES = (
-    (0.5, [(1,), (1,), (2,), (2,), (1, 1)]),
-    (0.4, [(3,), (5,), (9,), (1,) * 3, (1,) * 6, (2, 1), (2, 2), (2, 1, 1)]),
-    (0.1, [(20,), (60,), (1,) * 20, (2,) * 8]),
-)
+A, P, Q, R = AxialCircle(), Projective(2), Rotations(), Line()
+#: Spaces of one or two dimensions, of three to ten, and of more, with their shares of the scenarios.
+SHARES = (0.5, 0.4, 0.1)
+SPACES = {
+    "spheres": (
+        [(1,), (1,), (2,), (2,), (1, 1)],
+        [(3,), (5,), (9,), (1,) * 3, (1,) * 6, (2, 1), (2, 2), (2, 1, 1)],
+        [(20,), (60,), (1,) * 20, (2,) * 8],
+    ),
+    "others": (
+        [(A,), (P,), (P,), (1, R), (1, R), (A, 1)],
+        [(Q,), (Q,), (Projective(5),), (P, P), (2, R), (P, A, R), (Q, R, R, R), (Q, Q)],
+        [(Projective(20),), (Q,) * 6, (2, R) * 5],
+    ),
+}
+#: The kinds of space to draw from. The audit's --spaces sets them.
+kinds = list(SPACES)
 SHAPES = ("round", "elongated", "skewed", "girdle")
 STEPS = (1, 2, 5, 10, 22.5, 45)
 
@@ -21,7 +34,8 @@ def log_uniform(rng, low, high):
 
 
 def draw_space(rng):
-    spaces = SPACES[rng.choice(len(SPACES), p=[share for share, _ in SPACES])][1]
+    group = rng.choice(len(SHARES), p=SHARES)
+    spaces = [space for kind in kinds for space in SPACES[kind][group]]
     return rq.Manifold(spaces[rng.integers(len(spaces))])
 
 
@@ -63,7 +77,9 @@ class Mode:
         if self.shape == "girdle":
             along = rng.uniform(-np.pi, np.pi, (n, 1))
             centers = self.manifold.exp(self.center, along * self.axes[0])
-        return self.manifold.normalize(centers + noise * self.widths @ self.axes / self.kappa**0.5)
+        stretch = np.array([f.stretch for f in self.manifold.factors])[self.manifold.column_factors]
+        offsets = noise * self.widths @ self.axes / self.kappa**0.5
+        return self.manifold.normalize(centers + offsets / stretch)
 
 
 @dataclass(frozen=True, eq=False)
@@ -116,7 +132,8 @@ class Law:
 class Recording:
     """How draws are written down: "exact", "float32", "printed" radians, or in "steps" of degrees.
 
-    Spheres above S² have no angles, and are printed as unit vectors.
+    Spheres above S² have no angles, and are printed as unit vectors. Rotations in steps are Euler
+    angles, and a real factor has the steps of radians.
     """
 
     kind: str = "exact"
@@ -129,19 +146,34 @@ class Recording:
 
     def __call__(self, manifold, vectors):
         """Return points as a user would make them from the record."""
-        return rq.product(*(self._factor(vectors[:, s]) for s in manifold.slices))
+        pairs = zip(manifold.factors, manifold.slices, strict=True)
+        return rq.product(*(self._factor(factor, vectors[:, s]) for factor, s in pairs))
 
-    def _factor(self, vectors):
-        if vectors.shape[1] > 3:
-            return rq.sphere(vectors.round(4) if self.step else self._written(vectors))
-        azimuth = np.arctan2(vectors[:, 1], vectors[:, 0])
-        if vectors.shape[1] == 3:
-            return rq.latlon(
-                self._degrees(np.arcsin(vectors[:, 2])).clip(-90, 90), self._degrees(azimuth)
+    def _factor(self, factor, vectors):
+        if factor == R:
+            return rq.real(
+                np.radians(self._degrees(vectors)) if self.step else self._written(vectors)
             )
+        if factor == Q and self.step:
+            angles = Rotation.from_quat(vectors).as_euler("ZXZ")
+            return rq.rotations(self._degrees(angles), euler="ZXZ", units="degrees")
+        if factor == Q:
+            return rq.rotations(self._written(vectors), scalar_first=False)
+        if factor.dim > 2:
+            return rq.sphere(
+                vectors.round(4) if self.step else self._written(vectors), axial=factor.signless
+            )
+        azimuth = np.arctan2(vectors[:, 1], vectors[:, 0])
+        if factor.dim == 2:
+            up, around = (
+                self._degrees(np.arcsin(vectors[:, 2])).clip(-90, 90),
+                self._degrees(azimuth),
+            )
+            return rq.decinc(around, up, axial=True) if factor.signless else rq.latlon(up, around)
+        axial = factor == A
         if self.step:
-            return rq.circle(self._degrees(azimuth), "degrees")
-        return rq.circle(self._written(azimuth), "radians")
+            return rq.circle(self._degrees(azimuth) / (1 + axial), "degrees", axial=axial)
+        return rq.circle(self._written(azimuth / (1 + axial)), "radians", axial=axial)
 
     def _degrees(self, radians):
         degrees = np.degrees(radians)

@@ -62,9 +62,8 @@ class CrossValidated(LevelFunction):
         splits, probes = list(folds(sample)), _probes(manifold)
         scores, at_probes = [], []
         for (part, held), some in zip(splits, np.array_split(probes, len(splits)), strict=True):
-            found = _with_ends(manifold, part, refit(part), rate)(
-                np.vstack([sample.trials[held], some])
-            )
+            fold_score = _with_ends(manifold, part, refit(part), rate)
+            found = fold_score(np.vstack([sample.trials[held], some]))
             scores.append(found[: len(held)])
             at_probes.append(found[len(held) :])
         shares = sample.shares[np.concatenate([held for _, held in splits])]
