@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
+import scenarios
 from joblib import Parallel, delayed
 
 sys.path.append(str(Path(__file__).parents[1]))
@@ -36,6 +37,7 @@ def audit(description, measures, extras=None):
     parser = argparse.ArgumentParser(description=description)
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--parts", nargs="+", choices=parts, default=parts)
+    parser.add_argument("--spaces", nargs="+", choices=scenarios.SPACES, default=scenarios.kinds)
     parser.add_argument("--scale", type=float, default=1, help="multiplies the number of cells")
     parser.add_argument("--worst", type=int, default=3, help="how many cells to print")
     parser.add_argument("--quick", action="store_true", help="do not run the worst cells again")
@@ -51,10 +53,15 @@ def audit(description, measures, extras=None):
             extras[name](options.data)
 
 
+def _cell(cell, kinds, seed, effort):
+    scenarios.kinds = kinds
+    return cell(np.random.default_rng(seed), effort)
+
+
 def _report(name, measure, options):
     def run(numbers, effort):
         seeds = ([options.seed, *name.encode(), k] for k in numbers)
-        tasks = (delayed(measure.cell)(np.random.default_rng(seed), effort) for seed in seeds)
+        tasks = (delayed(_cell)(measure.cell, options.spaces, seed, effort) for seed in seeds)
         return dict(zip(numbers, Parallel(options.jobs)(tasks), strict=True))
 
     def worst_first():

@@ -149,15 +149,12 @@ def grid_scene(
     grid, frame = fit.grid, fit.ranking.frame
     vectors, layout = frame.invert(grid.vectors), grid.layout
     rays = make_grid(layout, 1440, 1, 1440).vectors
+    two_sided = layout.median_dim > 0 and not layout.manifold.factors[0].signless
     for level, color in zip(style.levels, style.colors, strict=True):
         edges = [(1 - level) / 2, (1 + level) / 2] if fit.layout.bands else [level]
         rings = [frame.invert(layout.slide(rays, np.full(len(rays), edge))) for edge in edges]
         if not isinstance(view, Dial):
-            sides = [
-                np.vstack([s, s[:1]])
-                for ring in rings
-                for s in np.split(ring, 1 + layout.median_dim)
-            ]
+            sides = [np.vstack([s, s[:1]]) for ring in rings for s in np.split(ring, 1 + two_sided)]
             scene.marks += curves(view, sides, color=color, size=1.4, label=percent(level))
     if style.signs and not isinstance(view, Dial):
         scene.marks += _sign_marks(view, [vectors[ray] for ray in _rays(regions, style)])
@@ -175,7 +172,7 @@ def _arcs(regions: Regions, view: Dial, style: Style) -> list[Mark]:
     count = len(style.levels)
     marks = []
     for k, (level, color) in enumerate(zip(style.levels, style.colors, strict=True)):
-        arcs = [view.arc(ends.vectors) for ends in regions.contour(level)]
+        arcs = [arc for ends in regions.contour(level) for arc in view.arcs(ends.vectors)]
         if not arcs and holds_everything(regions, level):
             arcs = [view.outline()]
         line, width = view.track(k, count) * joined(arcs), min(3.5, 15 / count)

@@ -117,20 +117,20 @@ class Quantiles(QuantileRegions):
     def signs(self) -> Floats:
         """The unit direction in which each row's ray leaves the centre, or 0 for rank 0 (3.3).
 
-        A circle has one column, positive towards larger angles. A sphere has one for each
-        Cartesian coordinate.
+        A circle or a real factor has one column, positive towards larger values. Any other factor
+        has one for each column of its `vectors`, in which the sign is a tangent at the `pole`.
         """
-        grid = self._fit.grid
-        if self._dealt is None:
-            signs = grid.layout.signs(self._fit.images[self._distinct]) * (self._ranks > 0)[:, None]
-        else:
-            signs = grid.signs[self._dealt]
-        signs = self._frame.invert(signs)
-        manifold, pole = self.manifold, self.pole.vectors[0]
-        parts = [
-            sense * signs[:, s] @ [[-pole[s][1]], [pole[s][0]]] if p == 1 else signs[:, s]
-            for p, s, sense in zip(manifold.dims, manifold.slices, self._senses(), strict=True)
-        ]
+        signs, pole = self._signs, self._frame.invert(self._fit.grid.layout.pole)
+        shown = self.pole.vectors[0]
+        parts = []
+        for k, (factor, s) in enumerate(
+            zip(self.manifold.factors, self.manifold.slices, strict=True)
+        ):
+            # The pole of axes may be shown by its other end, where tangents are reversed.
+            reverse = factor.signless and shown[s] @ pole[s] < 0
+            parts.append(
+                self._along(k) if factor.dim == 1 else -signs[:, s] if reverse else signs[:, s]
+            )
         return realign(self._keep, np.hstack(parts) + 0.0)
 
     @property
@@ -140,16 +140,15 @@ class Quantiles(QuantileRegions):
         A circle's column is that of `signs`. A sphere's columns are the data's principal axes
         across the pole, widest first. An equator's signs lie along its pole, in its first column.
         """
-        signs, axes, parts, start = self.signs, self._frame.axes, [], 0
-        for p, s, role in zip(self.manifold.dims, self.manifold.slices, self.roles, strict=True):
-            part = signs[:, start : start + p + (p > 1)]
-            start += part.shape[1]
+        axes, parts = self._frame.axes, []
+        for k, (factor, s) in enumerate(
+            zip(self.manifold.factors, self.manifold.slices, strict=True)
+        ):
             # The factor's own axes are the frame's columns that are not zero in its rows.
             own = axes[s][:, axes[s].any(axis=0)]
-            parts.append(
-                part if p == 1 else part @ (own[:, :p] if role == "equator" else own[:, 1:])
-            )
-        return np.hstack(parts)
+            across = own[:, :-1] if self.roles[k] == "equator" else own[:, 1:]
+            parts.append(self._along(k) if factor.dim == 1 else self._signs[:, s] @ across)
+        return realign(self._keep, np.hstack(parts) + 0.0)
 
     @property
     def levels(self) -> Floats:
@@ -164,6 +163,23 @@ class Quantiles(QuantileRegions):
     def images(self) -> Points:
         """Each row's grid point, F(y). Tied rows share one point, at their common level."""
         return self._points(realign(self._keep, self._fit.images[self._distinct]))
+
+    @cached_property
+    def _signs(self) -> Floats:
+        """The signs of the fitted rows, as tangent vectors in the data's own axes."""
+        grid = self._fit.grid
+        if self._dealt is not None:
+            return self._frame.turn_back(grid.signs[self._dealt])
+        signs = grid.layout.signs(self._fit.images[self._distinct]) * (self._ranks > 0)[:, None]
+        return self._frame.turn_back(signs)
+
+    def _along(self, k: int) -> Floats:
+        """Return the signs in a factor of one dimension, as a column."""
+        factor, s = self.manifold.factors[k], self.manifold.slices[k]
+        if not factor.compact:
+            return self._signs[:, s]
+        x, y = self._frame.axes[s] @ self._fit.grid.layout.pole
+        return self._senses[k] * self._signs[:, s] @ [[-y], [x]]
 
     @cached_property
     def _ranks(self) -> Ints:

@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from .._base import Floats
+from .._geometry import Factor
 from .._ranking import is_median
 from .._regions import Part, logit
 from .landscape import Landscape, Penalty
@@ -16,6 +17,8 @@ _TAIL_POWER = 3
 _EMPTY = 10.0
 _SAME = 1e-12
 _TURN = 2 * np.pi
+# A line is wrapped onto a circle of this radius, which leaves data of spread 1 nearly straight.
+_RADIUS = 8.0
 
 
 class _Side(NamedTuple):
@@ -47,18 +50,18 @@ class Sides:
     """|2F − 1|, for the interpolated distribution function F that is ½ at the median.
 
     If the median's diameter `bisects` the rows, F starts opposite it. Rows that are tied with the
-    median then count on whichever side is short of them.
+    median then count on whichever side is short of them. The two ends of a line meet opposite it.
     """
 
-    def __init__(self, median: Floats, part: Part, bisects: bool) -> None:
-        self._turn = np.array([[median[0], -median[1]], [median[1], median[0]]])
+    def __init__(self, factor: Factor, median: Floats, part: Part, bisects: bool) -> None:
+        self._factor, self._median = factor, median
         ahead = self._ahead(part.points)
         # A row at the median lies half on each side.
         rows = np.flatnonzero(np.minimum(ahead, _TURN - ahead) > _SAME)
         rows = rows[np.argsort(ahead[rows])]
         ahead, masses = ahead[rows], part.shares[rows]
         passed = (1 - masses.sum()) / 2 + masses.cumsum() - masses / 2
-        if bisects:
+        if bisects or not factor.compact:
             passed += (
                 0.5 - (1 - masses.sum()) / 2 - masses @ (np.sign((np.pi - ahead).round(9)) + 1) / 2
             )
@@ -76,7 +79,10 @@ class Sides:
         return np.where(ahead <= seam, forward, -self._backward(_TURN - np.maximum(ahead, seam)))
 
     def _ahead(self, points: Floats) -> Floats:
-        x, y = (points @ self._turn).T
+        if not self._factor.compact:
+            return 2 * np.arctan((points - self._median)[:, 0] / _RADIUS) % _TURN
+        (a, b), (u, v) = self._median, points.T
+        x, y = a * u + b * v, a * v - b * u
         return np.arctan2(y, x) % _TURN
 
 
@@ -93,7 +99,12 @@ class Arcs:
         self._sides: Sides = (
             whole._sides
             if whole
-            else Sides(median, landscape.part, is_median(landscape.fit.center))
+            else Sides(
+                landscape.fit.manifold.factors[0],
+                median,
+                landscape.part,
+                is_median(landscape.fit.center),
+            )
         )
         # Two rows share each rank. One of them stands for the draws that fall before the next.
         self._step = 1 / (whole.landscape.part.size + 1) if whole else 0
@@ -108,4 +119,5 @@ class Arcs:
 
     def directions(self, points: Floats) -> Floats:
         """Return a point on the ray of each point's image."""
-        return np.outer(np.where(self._sides(points) < 0, -1.0, 1.0), [0, 1])
+        forward = self.landscape.fit.manifold.pole == 0
+        return np.outer(np.where(self._sides(points) < 0, -1.0, 1.0), forward)

@@ -5,8 +5,8 @@ from functools import cached_property
 
 import numpy as np
 
-from .._base import Floats, Ints, Nearby, effective_size
-from .._geometry import Manifold, circular_median, frechet_mean
+from .._base import Floats, Ints, Nearby, effective_size, group_means
+from .._geometry import Manifold, frechet_mean
 from .._ranking import Center, Frame, Grid, Layout, Ranking, centered_frame, is_median, rank
 from .median import Core, central_weights
 
@@ -44,7 +44,7 @@ class Fit:
         ranking = rank(
             standard.manifold, vectors @ sorting, grid.vectors, weights, frame_of=frame_of
         )
-        ranking = replace(ranking, frame=Frame(sorting @ ranking.frame.axes))
+        ranking = replace(ranking, frame=ranking.frame.after(sorting))
         size = len(vectors) if weights is None else effective_size(weights)
         return cls(layout, center, grid, ranking, size)
 
@@ -69,8 +69,10 @@ class Fit:
     def images(self) -> Floats:
         """The mean of the grid points that each distinct point goes to, moved to its level."""
         layout = self.grid.layout
+        rows, columns, mass = self.ranking.plan
+        targets = self.manifold.aligned(self.grid.vectors[columns], self.ranking.points[rows])
         # The trace of the pole decides where the grid points cancel.
-        means = self.ranking.average(self.grid.vectors) + 1e-13 * layout.pole
+        means = group_means(rows, mass, targets) + 1e-13 * layout.pole
         return layout.slide(self.manifold.normalize(means), self.levels)
 
     @cached_property
@@ -92,7 +94,7 @@ class Fit:
             central = columns < count
             return frechet_mean(self.manifold, points[rows[central]], mass[central])
         if self.manifold.dim == 1:
-            return circular_median(points, shares)
+            return self.manifold.factors[0].median(points, shares)
         return self._core.median(self.manifold, points, shares * self._central_weights)
 
     def median_of(self, rows: Ints, shares: Floats) -> Floats:
@@ -107,7 +109,8 @@ class Fit:
         """Return Q at the nearest grid point, or at the nearest shared image of tied rows."""
         points = self.ranking.points
         sources = np.concatenate([self.suppliers, np.arange(len(points))])
-        return points[sources[self._targets.nearest(images)[1][:, 0]]]
+        places = np.pad(self.manifold.embed(images), ((0, 0), (0, 1)))
+        return points[sources[self._targets.nearest(places)[1][:, 0]]]
 
     @cached_property
     def _central_weights(self) -> Floats:
@@ -121,4 +124,6 @@ class Fit:
     @cached_property
     def _targets(self) -> Nearby:
         # Lifting the grid off the surface lets an image win where the two coincide.
-        return Nearby(np.vstack([self.grid.vectors * (1 + 1e-6), self.images]))
+        lifts = np.repeat([1e-6, 0], [len(self.grid), len(self.images)])
+        places = self.manifold.embed(np.vstack([self.grid.vectors, self.images]))
+        return Nearby(np.column_stack([places, lifts]))

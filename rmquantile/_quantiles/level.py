@@ -22,7 +22,7 @@ class QuantileLevel(CrossValidated):
     def __init__(self, fit: Fit, like: Points) -> None:
         ranking, self._fit = fit.ranking, fit
         sample = Sample.of(
-            like, ranking.frame, ranking.points, ranking.shares, len(ranking.inverse)
+            fit.manifold, like, ranking.frame, ranking.points, ranking.shares, len(ranking.inverse)
         )
         kind: Any = (
             Arcs if fit.manifold.dim == 1 else Strips if fit.grid.layout.median_dim else Caps
@@ -43,10 +43,12 @@ class QuantileLevel(CrossValidated):
     def landmarks(self) -> Landmarks:
         layout, landscape = self._fit.grid.layout, self._whole.landscape
         k = layout.constrained[0]
-        across = self.manifold.slices[k].start + (layout.roles[k] == "pole")
+        # A circle's ray runs along its last column, and an equator's along its first.
+        s = self.manifold.slices[k]
+        across = s.stop - 1 if layout.roles[k] == "pole" else s.start
 
         def side(points: Floats) -> Floats:
-            return self._whole.directions(points)[:, across]
+            return self.manifold.aligned(self._whole.directions(points), points)[:, across]
 
         deepest = side if layout.median_dim else self._fit.median
         return Landmarks(

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from .._base import Floats, Ints, effective_size
-from .._geometry import Points
+from .._geometry import Manifold, Points
 from .._ranking import Frame, Grid, Layout, Ranking, read_center
 from .._regions import fitted_rows, read_sample, relative_weights
 from .._storage import Archive
@@ -22,12 +22,14 @@ def fit_entries(fit: Fit, dealt: Ints | None) -> tuple[dict[str, Any], dict[str,
         "n_rays": fit.grid.n_rays,
     }
     ranking = fit.ranking
-    arrays = {
+    arrays: dict[str, Any] = {
         "frame": ranking.frame.axes,
         "points": ranking.points,
         "distinct": ranking.inverse,
         "grid": fit.grid.vectors,
     }
+    if fit.manifold.real_columns.size:
+        arrays |= {"origin": ranking.frame.origin, "scale": ranking.frame.scale}
     return header, arrays | (ranking.plan._asdict() if dealt is None else {"dealt": dealt})
 
 
@@ -35,15 +37,15 @@ def read_fit(archive: Archive) -> tuple[Fit, Points, Floats | None, Ints | None]
     """Return the fit, the data, their weights, and each row's own grid point if it has one."""
     (data, weights), header = read_sample(archive), archive.header
     vectors, masses = data.vectors[fitted_rows(data, weights)], relative_weights(data, weights)
-    n, width = vectors.shape
+    n = len(vectors)
     layout = Layout.of(data.manifold, header["roles"])
     grid = _read_grid(archive, layout.in_order()[0], n)
-    axes = archive.floats("frame", width, width)
-    archive.require(abs(axes).max() < 2 and np.allclose(axes @ axes.T, np.eye(width)), "frame")
+    frame = _read_frame(archive, grid.layout.manifold)
     points = archive.vectors("points", grid.layout.manifold)
     distinct = archive.indices("distinct", n, len(points))
     archive.require(len(np.unique(distinct)) == len(points), "distinct")
-    archive.require(np.allclose(points[distinct], vectors @ axes), "points")
+    placed = grid.layout.manifold.aligned(frame.apply(vectors), points[distinct])
+    archive.require(np.allclose(points[distinct], placed), "points")
     dealt = None
     if masses is None:
         dealt = archive.indices("dealt", n, n)
@@ -53,7 +55,7 @@ def read_fit(archive: Archive) -> tuple[Fit, Points, Floats | None, Ints | None]
         plan = _read_plan(archive, np.bincount(distinct, masses) / masses.sum(), n)
     center = read_center(header["center"], data.manifold)
     size = n if masses is None else effective_size(masses)
-    ranking = Ranking(Frame(axes), points, distinct, plan)
+    ranking = Ranking(frame, points, distinct, plan)
     return Fit(layout, center, grid, ranking, size), data, weights, dealt
 
 
@@ -63,6 +65,17 @@ def whole_plan(distinct: Ints, dealt: Ints) -> Plan:
     rows = np.empty_like(distinct)
     rows[dealt] = distinct
     return Plan(rows, np.arange(n), np.full(n, 1 / n))
+
+
+def _read_frame(archive: Archive, manifold: Manifold) -> Frame:
+    width = manifold.width
+    axes = archive.floats("frame", width, width)
+    archive.require(abs(axes).max() < 2 and np.allclose(axes @ axes.T, np.eye(width)), "frame")
+    if not manifold.real_columns.size:
+        return Frame(axes, manifold)
+    origin, scale = archive.floats("origin", width), archive.floats("scale", width)
+    archive.require(scale.min() > 0, "scale")
+    return Frame(axes, manifold, origin, scale)
 
 
 def _read_grid(archive: Archive, layout: Layout, n: int) -> Grid:

@@ -25,11 +25,14 @@ class Score:
         return self._mean_image(self.landscape.around(self.landscape.metric(points)))
 
     def _mean_image(self, near: Neighbourhoods) -> Floats:
-        return self.landscape.fit.manifold.normalize(near.average(self._images))
+        manifold, images = self.landscape.fit.manifold, self._images.take(near.nodes, axis=0)
+        images = manifold.aligned(images, images[:, :1])
+        return manifold.normalize(np.einsum("ij,ijk->ik", near.weights, images))
 
     @cached_property
     def _images(self) -> Floats:
-        return self.landscape.nodes.means(self.landscape.fit.images[self.landscape.part.sources])
+        fit, part, nodes = self.landscape.fit, self.landscape.part, self.landscape.nodes
+        return nodes.means(fit.manifold.aligned_within(nodes.cells, fit.images[part.sources]))
 
 
 class Caps(Score):

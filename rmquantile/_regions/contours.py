@@ -1,15 +1,13 @@
-"""Tracing the boundary of a region: arcs on the circle, and closed curves on S² and T²."""
+"""Tracing the boundary of a region: arcs in one dimension, and closed curves in two."""
 
 from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 
-from .._base import Floats, Ints, weighted_quantiles
+from .._base import Floats, Ints
 from .._geometry import Manifold
-
-_LINES_NEAR_DATA = 130
-_LINES_ANYWHERE = 50
+from .nets import lay_out
 
 
 class Landmarks(NamedTuple):
@@ -26,20 +24,27 @@ class Landmarks(NamedTuple):
 class Mesh:
     """A mesh over the whole space that is fine where the data are, with the level at its nodes.
 
-    Its cells are intervals on the circle, and anticlockwise triangles in two dimensions.
+    Its cells are intervals on the circle, and anticlockwise triangles in two dimensions. The
+    space of axes has no "anticlockwise", so its mesh is one of the sphere, with every axis twice.
     """
 
     def __init__(
         self, manifold: Manifold, function: Callable[[Floats], Floats], landmarks: Landmarks
     ) -> None:
         self._manifold, self._function = manifold, function
-        self._nodes, self._cells = _lay_out(manifold, *landmarks[:3])
+        self._nodes, self._cells, self._twins, far = lay_out(manifold, *landmarks[:3])
         # Nodes move to the deepest places, so that the thinnest regions hold some.
         if callable(deepest := landmarks.deepest):
             self._move_onto_curve(deepest)
         elif deepest is not None:
-            self._nodes[manifold.cost(self._nodes, deepest).argmin()] = deepest
-        self._levels = function(self._nodes)
+            nearest = manifold.cost(self._nodes, deepest).argmin()
+            nearest = min(nearest, self._twins[nearest])
+            self._nodes[nearest] = manifold.aligned(deepest, self._nodes[nearest])
+        first = self._twins >= np.arange(len(self._twins))
+        self._nodes[~first] = -self._nodes[self._twins[~first]]
+        self._levels = np.empty(len(first))
+        self._levels[first] = self._levels[self._twins[first]] = function(self._nodes[first])
+        self._levels[far] = 1
 
     def boundary(self, level: float) -> list[Floats]:
         """Return the pieces of the boundary, largest first, with the region on their left."""
@@ -57,7 +62,10 @@ class Mesh:
         next_keys = following[returning] * len(inside) + corners[returning]
         successors = order[np.searchsorted(keys[order], next_keys)]
         crossings = self._crossings(inner, outer, self._function, level)
-        loops = [_thinned(crossings, loop) for loop in _cycles(successors)]
+        # Of a curve and its twin, the one with the first edge is kept.
+        twin_keys = self._twins[inner] * len(inside) + self._twins[outer]
+        loops = [loop for loop in _cycles(successors) if keys[loop].min() <= twin_keys[loop].min()]
+        loops = [_thinned(crossings, loop) for loop in loops]
         loops.sort(key=len, reverse=True)
         return [crossings[np.append(loop, loop[0])] for loop in loops if len(loop) > 2]
 
@@ -101,49 +109,6 @@ class Mesh:
         ends = np.where(levels[edges[0]] <= levels[edges[1]], edges[0], edges[1])
         deeper = self._function(zeros) < levels[ends]
         self._nodes[ends[deeper]] = zeros[deeper]
-
-
-def _lay_out(
-    manifold: Manifold, points: Floats, shares: Floats, scale: float
-) -> tuple[Floats, Ints]:
-    """Return the nodes and cells of a mesh of two families of lines, or of one on the circle."""
-    if manifold.dims == (2,):
-        # The mesh's own poles go where the data are scarcest.
-        axes = np.linalg.eigh((points.T * shares) @ points)[1]
-        axes[:, 0] = np.cross(axes[:, 2], axes[:, 1])
-        z, y, x = (points @ axes).T
-        lon = _lines(np.arctan2(y, x), shares, scale)
-        lat = _lines(2 * np.arctan2(z, np.hypot(x, y)), shares, 2 * scale) / 2
-        lon, lat = np.meshgrid(lon, np.append(lat, np.pi / 2), indexing="ij")
-        nodes = np.stack([np.sin(lat), np.cos(lat) * np.sin(lon), np.cos(lat) * np.cos(lon)], -1)
-        nodes[:, [0, -1], 1:] = 0
-        return nodes.reshape(-1, 3) @ axes.T, _triangles(lon.shape, wrap=False)
-    lines = [_lines(np.arctan2(*points[:, s].T[::-1]), shares, scale) for s in manifold.slices]
-    angles = np.meshgrid(*lines, indexing="ij")
-    nodes = np.column_stack([wave(a.ravel()) for a in angles for wave in (np.cos, np.sin)])
-    if manifold.dim == 2:
-        return nodes, _triangles(angles[0].shape, wrap=True)
-    numbers = np.arange(len(nodes))
-    return nodes, np.column_stack([numbers, np.roll(numbers, -1)])
-
-
-def _lines(angles: Floats, shares: Floats, scale: float) -> Floats:
-    """Return angles in [-π, π): quantiles of the data blurred with heavy tails, and even steps."""
-    middles = (np.arange(200) + 0.5) / 200
-    typical = weighted_quantiles(angles, shares, middles)
-    width = np.clip(np.sqrt(2 * abs(1 - abs(np.exp(1j * typical).mean()))), 1e-9, scale) / 2
-    blurred = (typical[:, None] + width * np.tan(np.pi * (middles - 0.5))).ravel()
-    blurred = np.sort((blurred + np.pi) % (2 * np.pi) - np.pi)
-    near = blurred[np.linspace(0, len(blurred) - 1, _LINES_NEAR_DATA, dtype=int)]
-    return np.union1d(near, np.linspace(-np.pi, np.pi, _LINES_ANYWHERE, endpoint=False))
-
-
-def _triangles(shape: tuple[int, ...], wrap: bool) -> Ints:
-    here = np.arange(np.prod(shape)).reshape(shape)
-    down, right = np.roll(here, -1, axis=0), np.roll(here, -1, axis=1)
-    across = np.roll(down, -1, axis=1)
-    both = np.stack([here, down, across, here, across, right], axis=-1)
-    return (both if wrap else both[:, :-1]).reshape(-1, 3)
 
 
 def _thinned(points: Floats, loop: Ints) -> Ints:

@@ -1,13 +1,14 @@
 """Making scores uniform for new draws."""
 
 from collections.abc import Callable, Iterator
-from functools import lru_cache
+from functools import lru_cache, partial
 
 import numpy as np
 
 from .._base import Floats, Ints, by_block, oblique
 from .._geometry import Manifold
 from .._ranking import Frame
+from .ends import Ends
 from .level import LevelFunction
 from .sample import Part, Sample
 from .scale import ProbabilityScale
@@ -44,6 +45,7 @@ class CrossValidated(LevelFunction):
     If the sample could be uniform, its centre and its dense places are chance, and a region's
     share of the space says more than its share of the rows. The share of the space then gets the
     weight exp(−n D / 4), where n D is the Berk–Jones statistic of the held-out rows against it.
+    A real factor has no uniform law, and has `Ends` instead.
     """
 
     def __init__(
@@ -55,18 +57,22 @@ class CrossValidated(LevelFunction):
         refit: Callable[[Part], ScoreFunction],
         rate: float,
     ) -> None:
-        self.manifold, self.frame, self._score = manifold, frame, score
+        self.manifold, self.frame = manifold, frame
+        self._score = _with_ends(manifold, sample.whole, score, rate)
         splits, probes = list(folds(sample)), _probes(manifold)
         scores, at_probes = [], []
         for (part, held), some in zip(splits, np.array_split(probes, len(splits)), strict=True):
-            found = refit(part)(np.vstack([sample.trials[held], some]))
+            fold_score = _with_ends(manifold, part, refit(part), rate)
+            found = fold_score(np.vstack([sample.trials[held], some]))
             scores.append(found[: len(held)])
             at_probes.append(found[len(held) :])
         shares = sample.shares[np.concatenate([held for _, held in splits])]
         size = sample.size * shares.sum()
         self._scale = scale = ProbabilityScale(np.concatenate(scores), shares, size, rate)
-        areas = np.searchsorted(np.sort(np.concatenate(at_probes)), scale.knots) / len(probes)
-        self._evenness = np.exp(-size * _divergence(scale.levels, areas).max() / 4)
+        self._evenness = 0.0
+        if len(probes):
+            areas = np.searchsorted(np.sort(np.concatenate(at_probes)), scale.knots) / len(probes)
+            self._evenness = np.exp(-size * _divergence(scale.levels, areas).max() / 4)
         if self._evenness > _NEGLIGIBLE:
             self._areas = ProbabilityScale(score(probes), np.ones(len(probes)), len(probes), rate)
 
@@ -81,6 +87,16 @@ class CrossValidated(LevelFunction):
         return levels
 
 
+def _with_ends(manifold: Manifold, part: Part, score: ScoreFunction, rate: float) -> ScoreFunction:
+    return (
+        partial(_beyond, Ends(manifold, part), score, rate) if manifold.real_columns.size else score
+    )
+
+
+def _beyond(ends: Ends, score: ScoreFunction, rate: float, points: Floats) -> Floats:
+    return score(points) + ends(points) / rate
+
+
 def _divergence(rows: Floats, areas: Floats) -> Floats:
     """Return the Kullback–Leibler divergence of the rows' share where it exceeds the area's."""
     areas = np.clip(areas, _SMALLEST_AREA, rows)
@@ -90,4 +106,6 @@ def _divergence(rows: Floats, areas: Floats) -> Floats:
 @lru_cache(maxsize=16)
 def _probes(manifold: Manifold) -> Floats:
     """In many dimensions a small lattice is no more even than random points, and takes longer."""
+    if manifold.real_columns.size:
+        return np.empty((0, manifold.width))
     return manifold.lattice(_PROBES) if manifold.dim <= 2 else manifold.uniform(_PROBES, 0)

@@ -8,7 +8,7 @@ from .._ranking import Frame
 from .contours import Landmarks
 from .cross_validation import CrossValidated, folds
 from .metric import Metric
-from .sample import Part, Sample
+from .sample import Part, Sample, embedded
 from .sparsity import Nodes
 
 # The smallest neighbourhood holds ∛n rows and at least three, and the next is this much larger.
@@ -98,10 +98,14 @@ def _probes(manifold: Manifold, sample: Sample) -> tuple[Floats, Floats]:
     """Return places at every distance from the rows, and the volume that each stands for."""
     rng = np.random.default_rng(0)
     origins = sample.points[rng.choice(len(sample.points), _PROBES, p=sample.shares)]
-    spacing = Nearby(sample.points).nearest(origins, min(_FEWEST, len(sample.points)))[0][:, -1]
+    search = Nearby(embedded(manifold, sample.points))
+    spacing = search.nearest(embedded(manifold, origins), min(_FEWEST, len(sample.points)))[0][
+        :, -1
+    ]
     shortest = np.clip(spacing, 1e-9, 1)
     lengths = shortest * (np.pi / shortest) ** rng.random(_PROBES) ** 2
     towards = manifold.log(origins, manifold.uniform(_PROBES, rng))
     probes = manifold.exp(origins, towards * (lengths / np.linalg.norm(towards, axis=1))[:, None])
-    radii = Nearby(manifold.embed(probes)).nearest(manifold.embed(probes), _TERRITORY)[0][:, -1]
+    places = embedded(manifold, probes)
+    radii = Nearby(places).nearest(places, _TERRITORY)[0][:, -1]
     return probes, radii ** min(manifold.dim, _LARGEST_POWER)

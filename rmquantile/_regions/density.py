@@ -4,8 +4,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from .._base import Floats, oblique
-from .._geometry import Points, describe_point, merge_ties
-from .._ranking import Frame, Layout, find_frame
+from .._geometry import Points, describe_point
+from .._ranking import Layout, find_frame
 from .._storage import Archive, File, reads
 from .densest import DensityLevel
 from .regions import Regions, fitted_rows
@@ -62,15 +62,22 @@ class DensityRegions(Regions):
 
     def __init__(self, data: Points, weights: Floats | None) -> None:
         layout, sorting = Layout.of(data.manifold).in_order()
-        points, _, inverse = merge_ties(data.vectors[fitted_rows(data, weights)] @ sorting)
+        points, _, inverse = layout.manifold.ties(
+            data.vectors[fitted_rows(data, weights)] @ sorting
+        )
         totals = np.bincount(inverse, relative_weights(data, weights))
         frame = find_frame(layout.manifold, points, totals)
         points = frame.apply(points)
         order = np.argsort(points @ oblique(points.shape[1]))
-        super().__init__(data, weights, Frame(sorting @ frame.axes))
+        super().__init__(data, weights, frame.after(sorting))
         self._sorted = layout.manifold
         self._sample = Sample.of(
-            data, self._frame, points[order], totals[order] / totals.sum(), len(inverse)
+            self._sorted,
+            data,
+            self._frame,
+            points[order],
+            totals[order] / totals.sum(),
+            len(inverse),
         )
 
     @property

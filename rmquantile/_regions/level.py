@@ -55,7 +55,11 @@ class Bands(LevelFunction):
             return pieces
         # An arc runs from any start to the next end.
         ends = np.array(pieces)
-        angles = np.arctan2(ends[..., 1], ends[..., 0])
-        lengths = (angles[:, 1] - angles[:, :1]) % (2 * np.pi)
+        (factor,) = self.manifold.factors
+        places = factor.flat(ends)[..., 0]
+        lengths = places[:, 1] - places[:, :1]
+        lengths = (
+            lengths % (2 * np.pi) if factor.compact else np.where(lengths < 0, np.inf, lengths)
+        )
         arcs = np.stack([ends[:, 0], ends[lengths.argmin(axis=1), 1]], axis=1)
         return list(arcs[np.argsort(-lengths.min(axis=1))])

@@ -4,7 +4,7 @@ import numpy as np
 
 from .._base import Floats, Ints, evenly_by_weight, group_means, group_sums, taper
 from .._geometry import Manifold
-from .sample import Part
+from .sample import Part, embedded
 
 # This many points find a ratio of two widths to within a tenth.
 _POINTS = 256
@@ -50,16 +50,16 @@ class Metric:
 
     def __call__(self, points: Floats) -> Floats:
         """Return the coordinates of points of the frame."""
-        embedded, dim = self._manifold.embed(points), self._manifold.dim
-        return np.hstack([embedded[:, :dim] @ self._stretch, embedded[:, dim:] * self._others])
+        places, dim = embedded(self._manifold, points), self._manifold.dim
+        return np.hstack([places[:, :dim] @ self._stretch, places[:, dim:] * self._others])
 
 
 def _tangents(manifold: Manifold, points: Floats) -> Floats:
     """Return normal coordinates about the pole, which keep lengths along every radius."""
     dim, factors = manifold.dim, manifold.embedded_factors
-    across = manifold.embed(points)[:, :dim]
+    across = embedded(manifold, points)[:, :dim]
     lengths = np.sqrt(group_sums(factors[:dim], np.ones(dim), across.T**2)).T
-    distances = manifold.factor_distances(points, manifold.normalize(np.zeros(manifold.width)))
+    distances = manifold.factor_distances(manifold.bounded(points), manifold.pole)
     return across * (distances / (lengths + 1e-100))[:, factors[:dim]]
 
 

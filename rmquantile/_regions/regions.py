@@ -8,7 +8,7 @@ from typing import Any, Self
 import numpy as np
 
 from .._base import Bools, Floats, Summary, check_level, draw, effective_size, realign, summarize
-from .._geometry import Manifold, Points, check_points, complete_rows, merge_ties
+from .._geometry import Manifold, Points, check_points, complete_rows
 from .._ranking import Frame
 from .conformal import Conformal
 from .level import LevelFunction
@@ -16,6 +16,8 @@ from .level import LevelFunction
 _SUMMARY_LEVELS = (0.25, 0.5, 0.75, 0.9, 0.95)
 # These measure a share of 0.1% to within a quarter of itself.
 _AREA_POINTS = 20_000
+# A very wide space gets fewer of them, and random ones, so that the summary stays quick.
+_AREA_NUMBERS = 2_000_000
 
 
 class Regions(ABC):
@@ -95,10 +97,12 @@ class Regions(ABC):
     def contour(self, level: float) -> list[Points]:
         """Return the boundary of the region of this probability, in pieces, largest first.
 
-        On the sphere and the 2-torus each piece is an ordered closed curve, whose last point
-        repeats its first. The region lies to its left, seen from outside the sphere or with the
-        first angle running to the right. On the circle each piece is the two ends of an arc that
-        runs towards larger angles. A region that is empty or the whole space has no pieces.
+        In two dimensions each piece is an ordered closed curve, whose last point repeats its
+        first. The region lies to its left, seen from outside the sphere or with the first
+        coordinate running to the right. For axes that holds until the curve first crosses to the
+        opposite side, where left and right change places. In one dimension each piece is the two
+        ends of an arc that runs towards larger values. A region that is empty or the whole space
+        has no pieces.
 
         Examples
         --------
@@ -116,12 +120,7 @@ class Regions(ABC):
             )
         if self._conformal:
             limit = self._conformal.plain_level(limit)
-        pieces = self._function.boundary(limit)
-        mirrored = np.linalg.det(self._frame.axes) * np.prod(self._senses()) < 0
-        if self.manifold.dims == (1, 1):
-            # Exchanging the two circles mirrors the torus, and leaves the determinant alone.
-            mirrored ^= not self._frame.axes[:2, :2].any()
-        return [self._points(piece[::-1] if mirrored else piece) for piece in pieces]
+        return [self._oriented(piece) for piece in self._function.boundary(limit)]
 
     def calibrate(self, held_out: Points, *, nan_policy: str = "raise") -> Self:
         """Return a copy with split-conformal levels, whose coverage holds in finite samples.
@@ -166,7 +165,7 @@ class Regions(ABC):
         used = fitted_rows(self.data, self.weights)
         rows = self.data[used]
         count = f"{len(rows):,}"
-        distinct = len(merge_ties(rows.vectors).counts)
+        distinct = len(self.manifold.ties(rows.vectors).counts)
         count += f", on {distinct:,} distinct points" if distinct < len(rows) else ""
         count += f" ({len(used) - len(rows):,} omitted)" if len(rows) < len(used) else ""
         facts = {"Rows": count}
@@ -176,8 +175,10 @@ class Regions(ABC):
         facts |= self._facts()
         if self.n_held_out:
             facts["Levels"] = f"conformal, from {self.n_held_out:,} held-out points"
-        lattice = self._function.manifold.lattice(_AREA_POINTS)
-        everywhere, levels = self._calibrated(self._function(lattice)), self.level(rows)
+        if self.manifold.real_columns.size:
+            facts["Space"] = "each real factor from its least to its greatest value"
+        everywhere = self._calibrated(self._function(self._everywhere(rows)))
+        levels = self.level(rows)
         table = [
             ("Level", "Rows inside" if weights is None else "Weight inside", "Share of the space")
         ]
@@ -225,6 +226,30 @@ class Regions(ABC):
         keep = complete_rows(nan_policy, **{name: check_points(points, name, self.manifold)})
         return keep, self._frame.apply(points.vectors[keep])
 
+    def _everywhere(self, rows: Points) -> Floats:
+        """Return points of the frame that fill the space evenly."""
+        manifold = self._function.manifold
+        count = min(_AREA_POINTS, _AREA_NUMBERS // manifold.width)
+        points = manifold.lattice(count) if count == _AREA_POINTS else manifold.uniform(count, 0)
+        real = manifold.real_columns
+        values = self._frame.apply(rows.vectors)[:, real]
+        points[:, real] = (
+            values.min(axis=0) + np.ptp(values, axis=0) * (points[:, real] / np.pi + 1) / 2
+        )
+        return points
+
+    def _oriented(self, piece: Floats) -> Points:
+        """Bring a piece of a boundary back from the frame, and keep the region on its left."""
+        axes, vectors = self._frame.axes, self._frame.invert(piece)
+        mirrored = np.linalg.det(axes) * np.prod(self._senses) < 0
+        if len(self.manifold.factors) == 2 < self.manifold.width:
+            # Exchanging a circle with the other factor mirrors the plane, but not the axes.
+            mirrored ^= not axes[self.manifold.slices[0], self._function.manifold.slices[0]].any()
+        # So does showing an axis by its other end.
+        mirrored ^= not np.array_equal(self.manifold.canonical(vectors[0]), vectors[0])
+        return self.data.with_vectors(vectors[::-1] if mirrored else vectors)
+
+    @cached_property
     def _senses(self) -> list[int]:
         """Return −1 for each circle whose angles run clockwise, and 1 for other factors."""
         return [-1 if getattr(chart, "clockwise", False) else 1 for chart in self.data.charts]

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from .._base import Bools, Floats, Ints, Nearby, group_sums, irrationals, oblique
-from .._geometry import Points
+from .._geometry import Manifold, Points
 from .._ranking import Frame
 
 # Enough points to fill the cells of any table; more would only take time.
@@ -62,19 +62,27 @@ class Sample:
     size: float
 
     @classmethod
-    def of(cls, like: Points, frame: Frame, points: Floats, shares: Floats, n: int) -> "Sample":
-        """Prepare the distinct points of `n` rows that are recorded as `like` is."""
+    def of(
+        cls, manifold: Manifold, like: Points, frame: Frame, points: Floats, shares: Floats, n: int
+    ) -> "Sample":
+        """Prepare the distinct points of `n` rows that are recorded as `like` is.
+
+        `manifold` is the space in the frame.
+        """
         sources, trials = np.arange(len(points)), points
         if np.any(like.resolution):
-            edges = _cell_edges(like, frame, points[shares.argmax()])
-            n *= _ROWS_IN_A_CELL if _is_table(points, shares, edges, n) else 1
+            edges = _cell_edges(manifold, like, frame, points[shares.argmax()])
+            is_table = _is_table(embedded(manifold, points), shares, edges, n)
+            n *= _ROWS_IN_A_CELL if is_table else 1
             counts = np.round(shares * min(n, _MOST_IN_CELLS)).clip(min=1).astype(np.int64)
             sources = np.repeat(sources, counts)
             filled = _fill_cells(like, frame, points, counts, edges)
             full = (shares > _HEAVY_CELL) | (counts ** (1 / like.manifold.dim) > 2)
             trials = np.where(full[sources, None], filled, points[sources])
             points, shares = filled, (shares / counts)[sources]
-        firsts, groups = np.unique(_replicates(points, like.manifold.dim), return_inverse=True)
+        firsts, groups = np.unique(
+            _replicates(embedded(manifold, points), manifold.dim), return_inverse=True
+        )
         shares = group_sums(groups, shares)
         spare = np.minimum(shares, min(_ATOM * np.median(shares), _MOST_LEFT_OUT))
         return cls(
@@ -98,11 +106,17 @@ class Sample:
         return Part(self.points[used], shares[used] / left, self.sources[used], self.size * left)
 
 
-def _cell_edges(like: Points, frame: Frame, point: Floats) -> Floats:
+def embedded(manifold: Manifold, points: Floats) -> Floats:
+    """Return Euclidean coordinates of points of the frame, in which no stray is very far away."""
+    return manifold.embed(manifold.bounded(points))
+
+
+def _cell_edges(manifold: Manifold, like: Points, frame: Frame, point: Floats) -> Floats:
     """Return the chord across a point's rounding cell, along each coordinate."""
     steps = np.eye(len(like.names)) / 2
     copies = np.tile(frame.invert(point), (len(steps), 1))
-    return frame.apply(like.shifted(copies, steps) - like.shifted(copies, -steps))
+    ahead, behind = (frame.apply(like.shifted(copies, half)) for half in (steps, -steps))
+    return embedded(manifold, ahead) - embedded(manifold, behind)
 
 
 def _is_table(points: Floats, shares: Floats, edges: Floats, n: int) -> bool:
@@ -125,7 +139,7 @@ def _fill_cells(like: Points, frame: Frame, points: Floats, counts: Ints, edges:
     offsets = np.column_stack([places / sizes[tied], np.outer(places, irrationals(width - 1))])
     offsets -= np.round(offsets)
     # The frame decides which column takes which sequence, and in which sense.
-    slants = edges @ oblique(points.shape[1])
+    slants = edges @ oblique(edges.shape[1])
     offsets = offsets[:, np.argsort(np.argsort(-np.abs(slants)))] * np.where(slants < 0, -1, 1)
     filled[tied] = frame.apply(like.shifted(frame.invert(filled[tied]), offsets))
     return filled

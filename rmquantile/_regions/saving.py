@@ -5,7 +5,7 @@ from typing import Any, TypeVar
 import numpy as np
 
 from .._base import Floats, check_weights
-from .._geometry import Points, check_points, complete_rows
+from .._geometry import Points, check_points, check_varying, complete_rows
 from .._ranking import MIN_POINTS
 from .._storage import Archive, File, points_entry, write
 from .regions import Regions, fitted_rows
@@ -25,6 +25,7 @@ def check_sample(y: Points, weights: Any, nan_policy: str) -> Floats | None:
     if (n := fitted_rows(y, weights).sum()) < MIN_POINTS:
         rows = "complete rows" + " of positive weight" * (weights is not None)
         raise ValueError(f"y has too few points: {n} {rows}, and {MIN_POINTS} are needed.")
+    check_varying(y, "y", fitted_rows(y, weights))
     return weights
 
 

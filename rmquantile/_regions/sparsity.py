@@ -35,16 +35,16 @@ class Nodes:
     def __init__(self, metric: Metric, part: Part, mass: float, searched: int) -> None:
         self._shares, self._mass, self._searched = part.shares, mass, searched
         places = metric(part.points)
-        self._cells = even_cells(places, self._shares, round(searched / 2 / mass))
-        self._masses = group_sums(self._cells, self._shares)
+        self.cells = even_cells(places, self._shares, round(searched / 2 / mass))
+        self._masses = group_sums(self.cells, self._shares)
         self.centers = self.means(places)
-        variances = self.means(np.sum((places - self.centers[self._cells]) ** 2, axis=1))
+        variances = self.means(np.sum((places - self.centers[self.cells]) ** 2, axis=1))
         # One more coordinate, in which every query is 0, adds the variance to a squared distance.
         self._search = Nearby(np.column_stack([self.centers, np.sqrt(variances)]))
 
     def means(self, values: Floats) -> Floats:
         """Return each node's mean of values on the points."""
-        return group_means(self._cells, self._shares, values)
+        return group_means(self.cells, self._shares, values)
 
     def around(self, places: Floats) -> Neighbourhoods:
         """Look around places, which are in the metric's coordinates.

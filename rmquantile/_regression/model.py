@@ -47,11 +47,17 @@ class QuantileRegression:
     """
 
     def __init__(
-        self, y: Points, x: Any, keep: Bools, weights: Neighbours | Custom, recipe: Recipe
+        self,
+        y: Points,
+        x: Any,
+        keep: Bools,
+        weights: Neighbours | Custom,
+        recipe: Recipe,
+        held_out: tuple[Points, Any] | None = None,
     ) -> None:
         self.y, self.x = y, x
         self._responses, self._weights, self._recipe = y[keep], weights, recipe
-        self._held_out: tuple[Points, Any] | None = None
+        self._held_out = held_out
 
     @property
     def manifold(self) -> Manifold:

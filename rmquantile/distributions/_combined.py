@@ -122,10 +122,10 @@ class ProductFamily:
         keep = complete_rows(nan_policy, **inputs)
         # Users' own families need not take weights unless there are some.
         options = {} if weights is None else {"weights": inputs["weights"][keep]}
-        if (wanted := _factor_count(self)) != len(points.manifold.dims):
+        if (wanted := _factor_count(self)) != len(points.manifold.factors):
             raise ValueError(
                 f"{self} cannot be fitted on {points.manifold}: it covers {wanted} factors, "
-                f"and the space has {len(points.manifold.dims)}."
+                f"and the space has {len(points.manifold.factors)}."
             )
         return Product(*self._fit_factors(points[keep], options))
 
@@ -149,7 +149,7 @@ def _factor_count(family: Any) -> int:
     if isinstance(family, ProductFamily):
         return sum(map(_factor_count, family.families))
     if isinstance(family, Distribution):
-        return len(family.manifold.dims)
+        return len(family.manifold.factors)
     return 2 if family is BivariateSine else 1
 
 
