@@ -96,7 +96,7 @@ STAGES = {
         replicates,
     ),
     "Cells": (
-        {"_regions.sample._MOST_IN_CELLS": 0},
+        {"_regions.sample._MOST_COPIES": 0},
         "miss at 0.5 after coarse rounding, points",
         rounded,
     ),

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from .._base import Floats, by_block
+from .._base import Floats, Ints, by_block
 from .._geometry import Points
 from .._regions import CrossValidated, Landmarks, Part, Sample
 from .arcs import Arcs
@@ -22,14 +22,19 @@ class QuantileLevel(CrossValidated):
     def __init__(self, fit: Fit, like: Points) -> None:
         ranking, self._fit = fit.ranking, fit
         sample = Sample.of(
-            fit.manifold, like, ranking.frame, ranking.points, ranking.shares, len(ranking.inverse)
+            fit.manifold,
+            like,
+            ranking.frame,
+            ranking.points,
+            ranking.shares,
+            np.bincount(ranking.inverse),
         )
         kind: Any = (
             Arcs if fit.manifold.dim == 1 else Strips if fit.grid.layout.median_dim else Caps
         )
         self._whole = whole = kind(Landscape(fit, sample.whole, sample.size, None), None)
 
-        def refit(part: Part) -> Any:
+        def refit(part: Part, _: Ints) -> Any:
             return kind(Landscape(fit, part, sample.size, whole.landscape), whole)
 
         # The scores are logits already, so their rate is 1.

@@ -57,4 +57,5 @@ class Core(NamedTuple):
             median = manifold.normalize(manifold.exp(median, step))
             if np.linalg.norm(step) < _TOLERANCE * self.radius:
                 break
-        return median
+        # The middle of a ring of rows is empty.
+        return median if distances.min() < 1 else self.center

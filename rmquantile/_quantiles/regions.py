@@ -2,6 +2,8 @@
 
 from functools import cached_property
 
+import numpy as np
+
 from .._base import Floats, realign
 from .._geometry import Points, describe_point
 from .._regions import Bands, Conformal, LevelFunction, Regions
@@ -102,7 +104,12 @@ class QuantileRegions(Regions):
         return self._points(realign(keep, self._fit.quantiles_at(images)))
 
     def _level_function(self) -> LevelFunction:
-        return Bands(self._caps) if self._fit.layout.bands else self._caps
+        fit = self._fit
+        if not fit.layout.bands:
+            return self._caps
+        nearest = fit.manifold.cost(fit.ranking.points, fit.median).argmin()
+        tied = np.count_nonzero(fit.ranking.inverse == nearest) > 1
+        return Bands(self._caps, fit.ranking.shares[nearest] / 2 if tied else 0)
 
     @cached_property
     def _caps(self) -> QuantileLevel:

@@ -12,6 +12,9 @@ from .landscape import Landscape, Penalty
 _ROWS_TO_TRUST = 50
 # A normal law in two dimensions has a twentieth of its mass where the density is this much lower.
 _EMPTY = 5.0
+# Rows count as this far from the median at least (a log), and scores stop at this logit. So an atom
+# at the median gets the lowest score in every fold.
+_NEAREST, _DEEPEST = -20.0, -20.0
 
 
 class Score:
@@ -52,7 +55,9 @@ class Caps(Score):
         # The logit of a normal radius rises about 3 √dim times as fast as its log. The farthest
         # row gets no knot, so that a stray does not vouch for itself.
         rate = 3 * fit.manifold.dim**0.5
-        self._nearer = ProbabilityScale(radii, part.shares, part.size, rate, ignored=1)
+        self._nearer = ProbabilityScale(
+            radii.clip(_NEAREST), part.shares, part.size, rate, ignored=1
+        )
         # A rounded value has one τ for its whole cell, which is compared with the cell's mean R.
         cells = np.unique(part.sources, return_inverse=True)[1]
         nearer = group_means(cells, part.shares, self._nearer(radii))[cells]
@@ -65,7 +70,7 @@ class Caps(Score):
         near, radii = self.landscape.around(places), self._penalty.radii(places)
         transported, nearer = logit(near.average(self._table)).T
         bend = self._trust * (transported - nearer)
-        return self._nearer.logits(radii) + bend + self._penalty(near, radii)
+        return np.maximum(self._nearer.logits(radii) + bend, _DEEPEST) + self._penalty(near, radii)
 
 
 class Strips(Score):

@@ -15,6 +15,8 @@ from .scale import ProbabilityScale
 
 #: Gives each point of the frame a number that grows outwards.
 ScoreFunction = Callable[[Floats], Floats]
+#: Fits to a part of the sample. The result gets the other points, numbered here, and then probes.
+Refit = Callable[[Part, Ints], ScoreFunction]
 
 # Enough held-out scores to place the 99.9% contour to within a fifth of its miss rate.
 _ENOUGH = 25_000
@@ -28,13 +30,13 @@ _SMALLEST_AREA = 1e-6
 _NEGLIGIBLE = 1e-3
 
 
-def folds(sample: Sample, enough: int = _ENOUGH) -> Iterator[tuple[Part, Ints]]:
+def _folds(sample: Sample) -> Iterator[tuple[Part, Ints]]:
     """Yield the part of the sample to fit and the points to score, until enough are scored."""
     count = len(sample.points)
-    n_folds = max(min(_FOLDS_IF_SMALL if count <= _SMALL else _FOLDS, count), count // enough)
+    n_folds = max(min(_FOLDS_IF_SMALL if count <= _SMALL else _FOLDS, count), count // _ENOUGH)
     # Folds that were spread evenly over the data would move the fit less than chance does.
     numbers = np.argsort(oblique(count)) % n_folds
-    for fold in range(min(n_folds, -(-enough * n_folds // count))):
+    for fold in range(min(n_folds, -(-_ENOUGH * n_folds // count))):
         held = numbers == fold
         yield sample.without(held), np.flatnonzero(held)
 
@@ -54,15 +56,15 @@ class CrossValidated(LevelFunction):
         frame: Frame,
         sample: Sample,
         score: ScoreFunction,
-        refit: Callable[[Part], ScoreFunction],
+        refit: Refit,
         rate: float,
     ) -> None:
         self.manifold, self.frame = manifold, frame
         self._score = _with_ends(manifold, sample.whole, score, rate)
-        splits, probes = list(folds(sample)), _probes(manifold)
+        splits, probes = list(_folds(sample)), _probes(manifold)
         scores, at_probes = [], []
         for (part, held), some in zip(splits, np.array_split(probes, len(splits)), strict=True):
-            fold_score = _with_ends(manifold, part, refit(part), rate)
+            fold_score = _with_ends(manifold, part, refit(part, held), rate)
             found = fold_score(np.vstack([sample.trials[held], some]))
             scores.append(found[: len(held)])
             at_probes.append(found[len(held) :])

@@ -1,14 +1,17 @@
 """The level function of density regions: the sparsity, over neighbourhoods of the best size."""
 
+from functools import cached_property
+
 import numpy as np
 
-from .._base import Floats, Nearby, evenly_by_weight, weighted_quantiles
+from .._base import Floats, Ints, Nearby, evenly_by_weight, weighted_quantiles
 from .._geometry import Manifold
 from .._ranking import Frame
 from .contours import Landmarks
-from .cross_validation import CrossValidated, folds
+from .cross_validation import CrossValidated, ScoreFunction
 from .metric import Metric
 from .sample import Part, Sample, embedded
+from .scale import ProbabilityScale
 from .sparsity import Nodes
 
 # The smallest neighbourhood holds ∛n rows and at least three, and the next is this much larger.
@@ -24,22 +27,30 @@ _SEARCHED, _SEARCHED_TO_JUDGE = 64, 24
 
 
 class Sparsity:
-    """The sparsity from neighbourhoods of a given mass, less its mean at the rows.
+    """The logit of a place's sparsity among those of the rows, each of which is left out in turn.
 
-    Taking off that mean lets fits whose metrics differ be compared.
+    On that scale fits whose metrics differ can be compared.
     """
 
-    def __init__(self, metric: Metric, part: Part, mass: float, whole: "Sparsity | None") -> None:
-        self.metric, self._nodes = metric, Nodes(metric, part, mass, _SEARCHED)
-        self.mean: float = 0
-        if whole and len(part.points) > _ROWS_JUDGED:
-            self.mean = whole.mean
-        else:
-            rows, masses = evenly_by_weight(part.shares, 2 * _ROWS_JUDGED)
-            self.mean = float(masses @ self(part.points[rows]))
+    def __init__(self, metric: Metric, sample: Sample, mass: float, rate: float) -> None:
+        self.metric, self._sample = metric, sample
+        self._nodes = Nodes(metric, sample.whole, mass, _SEARCHED)
+        rows, masses = evenly_by_weight(sample.shares, _ROWS_JUDGED)
+        sparsity = self._left_out(rows)
+        self.usual = float(masses @ sparsity)
+        self._scale = ProbabilityScale(
+            sparsity, masses, min(sample.size, len(rows)), rate, ignored=1
+        )
 
     def __call__(self, points: Floats) -> Floats:
-        return self._nodes.around(self.metric(points)).sparsity - self.mean
+        return self._scale.logits(self._nodes.around(self.metric(points)).sparsity)
+
+    def left_out(self, rows: Ints) -> Floats:
+        """Score points of the sample as if they were new."""
+        return self._scale.logits(self._left_out(rows))
+
+    def _left_out(self, rows: Ints) -> Floats:
+        return self._nodes.around(self.metric(self._sample.trials[rows]), rows).sparsity
 
 
 class DensityLevel(CrossValidated):
@@ -48,24 +59,28 @@ class DensityLevel(CrossValidated):
     def __init__(self, manifold: Manifold, frame: Frame, sample: Sample) -> None:
         metric = Metric.of(manifold, sample.whole)
         self.mass = mass = _best_mass(manifold, sample, metric)
-        self._sample, score = sample, Sparsity(metric, sample.whole, mass, None)
+        # A normal law's logit rises about 3 √dim times as fast as its sparsity.
+        rate = 3 * manifold.dim**0.5
+        whole = Sparsity(metric, sample, mass, rate)
+        self._sample, self._spacing = sample, float(np.exp(whole.usual))
 
-        self._spacing = float(np.exp(score.mean))
+        def refit(part: Part, held: Ints) -> ScoreFunction:
+            # Leaving out a whole fold would thin the neighbourhoods, so only the metric does so.
+            own = Metric.of(manifold, part, metric)
+            score = whole if own is metric else Sparsity(own, sample, mass, rate)
+            return lambda points: np.append(score.left_out(held), score(points[len(held) :]))
 
-        def refit(part: Part) -> Sparsity:
-            return Sparsity(Metric.of(manifold, part, metric), part, mass, score)
+        super().__init__(manifold, frame, sample, whole, refit, rate=1)
 
-        # A normal law's logit rises about 3 √dim times as fast as the log of its sparsity.
-        super().__init__(manifold, frame, sample, score, refit, rate=3 * manifold.dim**0.5)
-
-    def densest(self) -> Floats:
-        """Return the point of the sample that has the lowest level."""
+    @cached_property
+    def densest(self) -> int:
+        """The number of the sample's point that has the lowest level."""
         levels = self(self._sample.points)
-        return self._sample.points[np.argmax(levels <= levels.min() * (1 + 1e-9))]
+        return int(np.argmax(levels <= levels.min() * (1 + 1e-9)))
 
     def landmarks(self) -> Landmarks:
         points, shares = self._sample.whole[:2]
-        return Landmarks(points, shares, self._spacing, self.densest())
+        return Landmarks(points, shares, self._spacing, points[self.densest])
 
 
 def _best_mass(manifold: Manifold, sample: Sample, metric: Metric) -> float:
@@ -78,18 +93,12 @@ def _best_mass(manifold: Manifold, sample: Sample, metric: Metric) -> float:
     while masses[-1] < 1:
         masses.append(min(_GROWTH * masses[-1], 1))
     probes, volumes = _probes(manifold, sample)
-    splits = list(folds(sample, _ROWS_JUDGED))
-    shares = np.array_split(metric(probes), len(splits))
-    weights = sample.shares[np.concatenate([held for _, held in splits])]
-    losses = []
+    rows, weights = evenly_by_weight(sample.shares, _ROWS_JUDGED)
+    probes, places, losses = metric(probes), metric(sample.trials[rows]), []
     for mass in masses:
-        at_rows, at_probes = [], []
-        for (part, held), places in zip(splits, shares, strict=True):
-            nodes = Nodes(metric, part, mass, _SEARCHED_TO_JUDGE)
-            at_rows.append(nodes.around(metric(sample.trials[held])).sparsity)
-            at_probes.append(nodes.around(places).sparsity)
-        limits = weighted_quantiles(np.concatenate(at_rows), weights, _LEVELS_JUDGED)
-        inside = np.concatenate(at_probes)[:, None] <= limits
+        nodes = Nodes(metric, sample.whole, mass, _SEARCHED_TO_JUDGE)
+        limits = weighted_quantiles(nodes.around(places, rows).sparsity, weights, _LEVELS_JUDGED)
+        inside = nodes.around(probes).sparsity[:, None] <= limits
         losses.append(np.log(volumes @ inside + volumes.min()).mean())
     return masses[np.flatnonzero(losses <= np.min(losses) + sample.size**-0.5)[-1]]
 

@@ -62,7 +62,7 @@ class DensityRegions(Regions):
 
     def __init__(self, data: Points, weights: Floats | None) -> None:
         layout, sorting = Layout.of(data.manifold).in_order()
-        points, _, inverse = layout.manifold.ties(
+        points, rows, inverse = layout.manifold.ties(
             data.vectors[fitted_rows(data, weights)] @ sorting
         )
         totals = np.bincount(inverse, relative_weights(data, weights))
@@ -70,20 +70,20 @@ class DensityRegions(Regions):
         points = frame.apply(points)
         order = np.argsort(points @ oblique(points.shape[1]))
         super().__init__(data, weights, frame.after(sorting))
-        self._sorted = layout.manifold
+        self._sorted, self._distinct = layout.manifold, points[order]
         self._sample = Sample.of(
             self._sorted,
             data,
             self._frame,
-            points[order],
+            self._distinct,
             totals[order] / totals.sum(),
-            len(inverse),
+            rows[order],
         )
 
     @property
     def mode(self) -> Points:
         """The densest place among the rows."""
-        return self._points(self._function.densest())
+        return self._points(self._distinct[self._sample.sources[self._function.densest]])
 
     def save(self, path: File) -> None:
         """Write the result, with its data, to a path or a binary file that `load` can read.

@@ -35,13 +35,18 @@ class LevelFunction(ABC):
 
 
 class Bands(LevelFunction):
-    """The level |2τ − 1|, for another function's level τ: equation (2.9)."""
+    """The level |2τ − 1|, for another function's level τ: equation (2.9).
 
-    def __init__(self, inner: LevelFunction) -> None:
+    Rows that are tied at the median would all have the level 1. So τ counts as no less than
+    `least`, which is their mean level.
+    """
+
+    def __init__(self, inner: LevelFunction, least: float) -> None:
+        self._least = least
         self._inner, self.manifold, self.frame = inner, inner.manifold, inner.frame
 
     def __call__(self, points: Floats) -> Floats:
-        return np.abs(2 * self._inner(points) - 1)
+        return np.abs(2 * np.maximum(self._inner(points), self._least) - 1)
 
     def landmarks(self) -> Landmarks:
         return self._inner.landmarks()
@@ -49,7 +54,8 @@ class Bands(LevelFunction):
     def boundary(self, level: float) -> list[Floats]:
         if not 0 < level < 1:
             return []
-        outer, inner = (self._inner.boundary((1 + sign * level) / 2) for sign in (1, -1))
+        outer = self._inner.boundary((1 + level) / 2)
+        inner = self._inner.boundary((1 - level) / 2) if (1 - level) / 2 > self._least else []
         pieces = [*outer, *(piece[::-1] for piece in inner)]
         if self.manifold.dim > 1 or not pieces:
             return pieces

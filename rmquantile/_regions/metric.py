@@ -30,9 +30,9 @@ class Metric:
         dim, factors = manifold.dim, manifold.embedded_factors
         self._manifold, self._stretch = manifold, np.eye(dim)
         tangents = _tangents(manifold, part.points[evenly_by_weight(part.shares, _POINTS)[0]])
-        for _ in range(_STEPS if dim > 1 and len(tangents) > _NEIGHBOUR else 0):
+        for done in range(_STEPS if dim > 1 and len(tangents) > _NEIGHBOUR else 0):
             step = _rounding_step(
-                tangents @ self._stretch, factors[:dim], min(part.size, len(tangents))
+                tangents @ self._stretch, factors[:dim], min(part.size, len(tangents)), done > 0
             )
             if step is None:
                 break
@@ -63,15 +63,14 @@ def _tangents(manifold: Manifold, points: Floats) -> Floats:
     return across * (distances / (lengths + 1e-100))[:, factors[:dim]]
 
 
-def _rounding_step(places: Floats, factors: Ints, size: float) -> Floats | None:
+def _rounding_step(places: Floats, factors: Ints, size: float, shaped: bool) -> Floats | None:
     """Return the shrunk S^(−1/2), or None if the places are round enough."""
     from scipy.spatial.distance import cdist
 
     dim, distances = places.shape[1], cdist(places, places)
     reach = np.partition(distances, _NEIGHBOUR, axis=1)[:, _NEIGHBOUR] + 1e-100
-    np.fill_diagonal(distances, 1e9)
-    weights = taper(distances, _BRIDGE * np.minimum.outer(reach, reach)) / (distances**2 + 1e-100)
-    np.fill_diagonal(weights, 0)
+    inverse_squares = np.divide(1, distances**2, where=distances > 0, out=np.zeros_like(distances))
+    weights = taper(distances, _BRIDGE * np.minimum.outer(reach, reach)) * inverse_squares
     tangents = places - places[0]
     # Σ w_ij (x_i − x_j)(x_i − x_j)ᵀ / 2, through the graph's Laplacian.
     shape = tangents.T @ (weights.sum(axis=1)[:, None] * tangents - weights @ tangents)
@@ -82,8 +81,9 @@ def _rounding_step(places: Floats, factors: Ints, size: float) -> Floats | None:
     if entries == 0 or not np.trace(shape) > 0:
         return None
     excess = shape * dim / np.trace(shape) - np.eye(dim)
-    # For round data Σ excess² is a multiple of χ², and this is its mean plus two sd.
-    noise = 2 * dim / (dim + 2) / size * (entries + 2 * (2 * entries) ** 0.5)
+    # For round data Σ excess² is a multiple of χ², and the noise is its mean. Until the data have
+    # shown that they have a shape, it is two sd more.
+    noise = 2 * dim / (dim + 2) / size * (entries + (0 if shaped else 2 * (2 * entries) ** 0.5))
     if np.sum(excess**2) <= noise:
         return None
     values, axes = np.linalg.eigh(np.eye(dim) + excess * (1 - noise / 2 / np.sum(excess**2)))

@@ -5,12 +5,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .._base import Bools, Floats, Ints, Nearby, group_sums, irrationals, oblique
+from .._base import Bools, Floats, Ints, Nearby, effective_size, group_sums, irrationals, oblique
 from .._geometry import Manifold, Points
 from .._ranking import Frame
 
 # Enough points to fill the cells of any table; more would only take time.
-_MOST_IN_CELLS = 20_000
+_MOST_COPIES = 20_000
 # A weighted table does not say how many rows it counts. This many for each cell fill them evenly.
 _ROWS_IN_A_CELL, _MOSTLY = 16, 0.75
 # A jump in the levels of less than this does no harm.
@@ -21,10 +21,8 @@ _MOST_SEARCHED = 40_000
 # Replicates are nearer than these fractions of the distance to the 16th neighbour, on a curve and
 # elsewhere. Independent points have such a twin one time in twenty-five at most.
 _TWIN_ON_A_CURVE, _TWIN = 0.001, 0.05
-# A point this many times as heavy as the typical one is an atom, which new draws meet again.
-_ATOM = 10
-# However few the points, leaving one out must leave most of the mass.
-_MOST_LEFT_OUT = 0.4
+# Even if all rows are equal, they make this many points, so that some can be left out.
+_FEWEST_COPIES = 10
 
 
 class Part(NamedTuple):
@@ -48,8 +46,6 @@ class Sample:
         Where each point is scored when it is left out. In a cell that is heavy, or has more than
         two points along each axis, that is its own place, so that levels do not jump. Otherwise it
         is the recorded value, where a new draw would be.
-    spare : ndarray
-        The mass that each point gives up when it is left out: all of it, unless it is an atom.
     size : float
         The effective number of independent points.
     """
@@ -58,41 +54,42 @@ class Sample:
     shares: Floats
     sources: Ints
     trials: Floats
-    spare: Floats
     size: float
 
     @classmethod
     def of(
-        cls, manifold: Manifold, like: Points, frame: Frame, points: Floats, shares: Floats, n: int
+        cls,
+        manifold: Manifold,
+        like: Points,
+        frame: Frame,
+        points: Floats,
+        shares: Floats,
+        rows: Ints,
     ) -> "Sample":
-        """Prepare the distinct points of `n` rows that are recorded as `like` is.
+        """Prepare distinct points, on each of which `rows` rows lie, recorded as `like` is.
 
-        `manifold` is the space in the frame.
+        `manifold` is the space in the frame. Tied rows that are not rounded become copies of one
+        point. A few copies are replicates, and many are an atom, which new draws meet again.
         """
-        sources, trials = np.arange(len(points)), points
-        if np.any(like.resolution):
+        n, rounded = rows.sum(), np.any(like.resolution)
+        if not rounded:
+            wanted = rows / min(np.median(rows), max(n / _FEWEST_COPIES, 1))
+        elif _is_table(like.with_vectors(frame.invert(points)).columns, like.resolution, shares, n):
+            wanted = shares * n * _ROWS_IN_A_CELL
+        else:
+            wanted = rows * 1.0
+        counts = np.round(wanted * min(_MOST_COPIES / wanted.sum(), 1)).clip(min=1).astype(np.int64)
+        sources = np.repeat(np.arange(len(points)), counts)
+        filled = trials = points[sources]
+        if rounded:
             edges = _cell_edges(manifold, like, frame, points[shares.argmax()])
-            is_table = _is_table(embedded(manifold, points), shares, edges, n)
-            n *= _ROWS_IN_A_CELL if is_table else 1
-            counts = np.round(shares * min(n, _MOST_IN_CELLS)).clip(min=1).astype(np.int64)
-            sources = np.repeat(sources, counts)
             filled = _fill_cells(like, frame, points, counts, edges)
-            full = (shares > _HEAVY_CELL) | (counts ** (1 / like.manifold.dim) > 2)
-            trials = np.where(full[sources, None], filled, points[sources])
-            points, shares = filled, (shares / counts)[sources]
-        firsts, groups = np.unique(
-            _replicates(embedded(manifold, points), manifold.dim), return_inverse=True
-        )
-        shares = group_sums(groups, shares)
-        spare = np.minimum(shares, min(_ATOM * np.median(shares), _MOST_LEFT_OUT))
-        return cls(
-            points[firsts],
-            shares,
-            sources[firsts],
-            trials[firsts],
-            spare,
-            min(1 / float(shares @ spare), n),
-        )
+            full = (shares > _HEAVY_CELL) | (counts ** (1 / manifold.dim) > 2)
+            trials = np.where(full[sources, None], filled, trials)
+        replicates = _replicates(embedded(manifold, filled), manifold.dim)
+        firsts, groups = np.unique(replicates, return_inverse=True)
+        shares = group_sums(groups, (shares / counts)[sources])
+        return cls(filled[firsts], shares, sources[firsts], trials[firsts], effective_size(shares))
 
     @property
     def whole(self) -> Part:
@@ -100,10 +97,9 @@ class Sample:
         return Part(self.points, self.shares, self.sources, self.size)
 
     def without(self, held: Bools) -> Part:
-        """Return what is left when some points give up their spare mass."""
-        shares = self.shares - held * self.spare
-        used, left = shares > 1e-9 * self.shares, shares.sum()
-        return Part(self.points[used], shares[used] / left, self.sources[used], self.size * left)
+        """Return the points that are not held out."""
+        shares = self.shares[~held] / self.shares[~held].sum()
+        return Part(self.points[~held], shares, self.sources[~held], effective_size(shares))
 
 
 def embedded(manifold: Manifold, points: Floats) -> Floats:
@@ -119,12 +115,13 @@ def _cell_edges(manifold: Manifold, like: Points, frame: Frame, point: Floats) -
     return embedded(manifold, ahead) - embedded(manifold, behind)
 
 
-def _is_table(points: Floats, shares: Floats, edges: Floats, n: int) -> bool:
+def _is_table(columns: Floats, steps: Floats | float, shares: Floats, n: int) -> bool:
     """Return whether n weighted rows mostly lie in adjacent cells, and yet mostly one in each."""
-    if len(points) < _MOSTLY * n or np.allclose(shares * n, np.round(shares * n)):
+    unweighted = np.allclose(shares * n, np.round(shares * n))
+    if unweighted or len(shares) < _MOSTLY * n or not np.all(steps):
         return False
-    gaps = Nearby(points).nearest(points, 2)[0][:, 1]
-    return bool(np.mean(gaps < 1.01 * np.linalg.norm(edges, axis=1).max()) > _MOSTLY)
+    gaps = Nearby(columns / steps).nearest(columns / steps, 2)[0][:, 1]
+    return bool(np.mean(np.abs(gaps - 1) < 0.01) > _MOSTLY)
 
 
 def _fill_cells(like: Points, frame: Frame, points: Floats, counts: Ints, edges: Floats) -> Floats:
@@ -154,5 +151,5 @@ def _replicates(points: Floats, dim: int) -> Ints:
     distances, rows = Nearby(points).nearest(points, k)
     # The neighbours of a small cluster lie in other clusters, and are no measure of its spacing.
     reach = np.minimum(distances[:, -1:], np.median(distances[:, -1]))
-    close = distances <= (_TWIN_ON_A_CURVE if dim == 1 else _TWIN) * reach
-    return np.where(close, rows, len(points)).min(axis=1)
+    close = distances < (_TWIN_ON_A_CURVE if dim == 1 else _TWIN) * reach
+    return np.where(close, rows, np.arange(len(points))[:, None]).min(axis=1)

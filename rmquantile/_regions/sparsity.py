@@ -34,7 +34,7 @@ class Nodes:
 
     def __init__(self, metric: Metric, part: Part, mass: float, searched: int) -> None:
         self._shares, self._mass, self._searched = part.shares, mass, searched
-        places = metric(part.points)
+        self._places = places = metric(part.points)
         self.cells = even_cells(places, self._shares, round(searched / 2 / mass))
         self._masses = group_sums(self.cells, self._shares)
         self.centers = self.means(places)
@@ -46,21 +46,32 @@ class Nodes:
         """Return each node's mean of values on the points."""
         return group_means(self.cells, self._shares, values)
 
-    def around(self, places: Floats) -> Neighbourhoods:
+    def around(self, places: Floats, without: Ints | None = None) -> Neighbourhoods:
         """Look around places, which are in the metric's coordinates.
 
         With r(u) the radius of the ball that holds the share u of a neighbourhood, the sparsity is
         the integral of 6 u (1 − u) log r(u). Times the dimension it estimates minus the log
-        density, up to a constant.
+        density, up to a constant. `without` names one point to leave out for each place.
         """
         queries = np.column_stack([places, np.zeros(len(places))])
         distances, nodes, radius = self._search.around(queries, self._searched)
         masses = self._masses.take(nodes)
+        if without is not None:
+            own = (nodes == self.cells[without, None]) * self._shares[without, None]
+            gaps = np.sum((places - self._places[without]) ** 2, axis=1, keepdims=True)
+            sums, masses = masses * distances**2 - own * gaps, masses - own
+            left = masses > 1e-9 * own
+            squares = np.divide(sums.clip(0), masses, where=left, out=np.full_like(sums, np.inf))
+            distances = np.minimum(np.sqrt(squares), radius)
+            masses /= 1 - self._shares[without, None] * (1 - 1e-9)
+            order = np.argsort(distances, axis=1)
+            nodes = np.take_along_axis(nodes, order, 1)
+            distances, masses = (np.take_along_axis(a, order, 1) for a in (distances, masses))
         # The first step of this sum is left out. The nearest node thus counts as being as far as
         # the second, and a row cannot vouch for its own place.
         logs = np.log(np.hstack([distances[:, 1:], radius]) + _SHORTEST)
         lacking = np.maximum(1 - masses.cumsum(axis=1)[:, 1:] / self._mass, 0)
         sparsity = logs[:, 0] + np.einsum("ij,ij->i", lacking**2 * (3 - 2 * lacking), np.diff(logs))
-        # The cap keeps an atom from drowning its neighbours.
+        # The cap keeps a heavy row from drowning its neighbours.
         weights = np.minimum(masses, self._mass) * taper(distances, radius)
         return Neighbourhoods(sparsity, nodes, weights / weights.sum(axis=1, keepdims=True))

@@ -80,3 +80,10 @@ def test_regression_has_the_same_default():
     angles = rng.normal(0, 5, 600) + 120 * (rng.random(600) < 0.1)
     model = rq.quantile_regression(degrees(angles), np.arange(600), "knn", k=600)
     assert model.median([300]).coordinates == pytest.approx(np.median(angles))
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_the_median_of_a_ring_lies_on_it(seed):
+    rng = np.random.default_rng(seed)
+    y = rq.latlon(rng.normal(40, 2, 2000), rng.uniform(-180, 180, 2000))
+    assert np.degrees(y.manifold.distance(y.vectors, rq.quantiles(y).median.vectors).min()) < 5

@@ -51,3 +51,11 @@ def test_tangent_signs_are_the_signs_in_an_orthonormal_basis(lopsided, dims, reg
     assert q.tangent_signs.shape == (80, sum(dims))
     np.testing.assert_allclose(q.tangent_signs @ q.tangent_signs.T, q.signs @ q.signs.T, atol=1e-9)
     np.testing.assert_allclose(np.linalg.norm(q.tangent_signs, axis=1), q.ranks > 0)
+
+
+def test_wide_bands_hold_the_modal_class():
+    y = rq.circle(range(0, 360, 45), units="degrees").repeat([40, 24, 5, 1, 0, 1, 5, 24])
+    bands = rq.quantiles(y, "bands")
+    assert bands.level(y[0]) == pytest.approx(0.6)
+    assert bands.contains(y, 0.95).mean() > 0.95
+    assert len(bands.contour(0.9)) == 1

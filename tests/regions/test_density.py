@@ -31,3 +31,8 @@ def test_the_plot_marks_the_mode_and_has_no_grid():
     assert [text.get_text() for text in ax.get_legend().get_texts()] == ["50%", "mode"]
     with pytest.raises(ValueError, match="Only quantile regions"):
         regions.plot(panel="grid")
+
+
+def test_the_mode_of_a_table_is_its_modal_class():
+    y = rq.circle([0, 10, 20, 30, 40], units="degrees").repeat([3, 9, 20, 9, 3])
+    assert rq.density_regions(y).mode.coordinates == pytest.approx(20)

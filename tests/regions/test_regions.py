@@ -169,3 +169,26 @@ def test_units_zero_sense_and_column_order_of_rounded_rows_change_no_level(metho
     ours = method(rq.torus(angles[:400], "degrees")).level(rq.torus(angles[400:], "degrees"))
     other = method(rq.torus(hours[:400], "hours")).level(rq.torus(hours[400:], "hours"))
     np.testing.assert_allclose(other, ours, atol=1e-6)
+
+
+@pytest.mark.parametrize("p", [1, 2])
+def test_an_atom_is_not_empty_space(method, p):
+    cloud = VonMisesFisher(np.eye(p + 1)[0], 10).rvs(300, 0).vectors
+    y = rq.sphere(np.vstack([np.tile(np.eye(p + 1)[1], (200, 1)), cloud]))
+    regions = method(y)
+    assert regions.level(y[0]) < (0.4 if method is rq.density_regions else 0.9)
+    assert regions.contains(y, 0.95).mean() > 0.9
+
+
+@pytest.mark.parametrize(("step", "spread"), [(1, 3), (1e-9, 0), (1e-9, 1e-5)])
+def test_weights_leave_coverage_alone_however_the_columns_are_recorded(method, step, spread):
+    rng, levels = np.random.default_rng(0), []
+
+    def draw(n):
+        lat = np.round(rng.normal(40, spread / 2 or 10, n) / step) * step
+        return rq.latlon(lat, rng.normal(30, spread, n))
+
+    for _ in range(8):
+        levels.append(method(draw(150), weights=rng.uniform(0.3, 2, 150)).level(draw(500)))
+    assert np.mean(np.less_equal(levels, 0.5)) == pytest.approx(0.5, abs=0.08)
+    assert np.mean(np.less_equal(levels, 0.9)) == pytest.approx(0.9, abs=0.04)
