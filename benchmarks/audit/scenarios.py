@@ -9,7 +9,7 @@ import rmquantile as rq
 from rmquantile._geometry import AxialCircle, Line, Projective, Rotations
 
 A, P, Q, R = AxialCircle(), Projective(2), Rotations(), Line()
-#: Spaces of one or two dimensions, of three to ten, and of more, with their shares of the scenarios.
+#: Spaces of one or two dimensions, of three to ten, and of more, with their shares of the draws.
 SHARES = (0.5, 0.4, 0.1)
 SPACES = {
     "spheres": (

@@ -294,7 +294,10 @@ def _two_angles(kind: type[LatLon], given: dict[str, Any], axial: Any, resolutio
     if axial:
         table[:, around] += 180 * (table[:, up] < 0)
         table[:, up] = np.abs(table[:, up])
-    names = tuple(column_names(values, [label])[0] for label, values in given.items())
+    defaults = ("trend", "plunge") if axial and kind is DecInc else labels
+    names = tuple(
+        column_names(v, [name])[0] for name, v in zip(defaults, given.values(), strict=True)
+    )
     chart = kind(names=names, signed=signed, axial=axial, **read_rounding(table, 360.0, resolution))
     table[:, around] = wrap(table[:, around], 360.0, signed)
     return Points.from_parts([chart], [table])

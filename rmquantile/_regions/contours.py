@@ -77,7 +77,7 @@ class Mesh:
         inner = np.column_stack([starts, ends])[np.argsort(-((ends - starts) % len(inside)))]
         outer = (inner + np.array([-1, 1])) % len(inside)
         crossings = self._crossings(inner.ravel(), outer.ravel(), self._function, level)
-        return list(crossings.reshape(-1, 2, 2))
+        return list(crossings.reshape(-1, 2, self._manifold.width))
 
     def _crossings(
         self, first: Ints, second: Ints, function: Callable[[Floats], Floats], value: float
