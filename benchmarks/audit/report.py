@@ -55,7 +55,13 @@ def audit(description, measures, extras=None):
 
 def _cell(cell, kinds, seed, effort):
     scenarios.kinds = kinds
-    return cell(np.random.default_rng(seed), effort)
+    try:
+        return cell(np.random.default_rng(seed), effort)
+    except ValueError as error:
+        # Coarse steps can make a real factor constant, which is rightly refused. Draw another.
+        if "is constant" not in str(error):
+            raise
+        return _cell(cell, kinds, [*seed, 1], effort)
 
 
 def _report(name, measure, options):
