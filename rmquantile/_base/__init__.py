@@ -11,10 +11,11 @@ from .arrays import (
     column_names,
     realign,
 )
-from .cells import even_cells, tree_cells
+from .cells import even_cells, tree_cells, tree_order
 from .checks import check_choice, check_count, check_level, check_levels, check_weights
 from .drawing import draw
 from .errors import RowError, refuse_rows
+from .labels import read_labels
 from .neighbours import Nearby, by_block, taper
 from .progress import Progress, progress
 from .sequences import inverse_permutation, irrationals, kronecker, oblique
@@ -53,10 +54,12 @@ __all__ = [
     "kronecker",
     "oblique",
     "progress",
+    "read_labels",
     "realign",
     "refuse_rows",
     "summarize",
     "taper",
     "tree_cells",
+    "tree_order",
     "weighted_quantiles",
 ]

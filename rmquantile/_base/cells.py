@@ -16,7 +16,7 @@ def tree_cells(points: Floats, count: int) -> Ints:
     while len(edges) <= count:
         edges = np.union1d(edges, (edges[:-1] + edges[1:]) // 2)
     cells = np.empty(len(points), dtype=np.int64)
-    cells[_tree_order(points, count)] = np.repeat(np.arange(len(edges) - 1), np.diff(edges))
+    cells[tree_order(points, count)] = np.repeat(np.arange(len(edges) - 1), np.diff(edges))
     return cells
 
 
@@ -29,12 +29,13 @@ def even_cells(points: Floats, weights: Floats, count: int) -> Ints:
         return np.arange(len(points))
     # A fixed trace decides where a rounded point is equally far from two centres.
     points = points + 1e-9 * points.std() * oblique(points.size).reshape(points.shape)
-    order = _tree_order(points, 2 * count)
+    order = tree_order(points, 2 * count)
     cells = _nearest(points[order[evenly_by_weight(weights[order], count)[0]]], points)
     return _nearest(group_means(cells, weights, points), points)
 
 
-def _tree_order(points: Floats, leaves: int) -> Ints:
+def tree_order(points: Floats, leaves: int) -> Ints:
+    """Return the order of the points in a k-d tree with about this many leaves."""
     from scipy.spatial import cKDTree
 
     # The shear keeps rounded points from sharing a coordinate, which would leave splits to chance.

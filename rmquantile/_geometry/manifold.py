@@ -166,6 +166,11 @@ class Manifold:
         """Return the points that lie as far from `about`, in the opposite direction."""
         return self._each(lambda factor: factor.reflect, vectors, about)
 
+    def carry(self, vectors: Floats, start: Floats, end: Floats) -> Floats:
+        """Move points by the least isometry that takes `start` to `end`: two reflections."""
+        halfway = self.exp(start, self.log(start, end) / 2)
+        return self.reflect(self.reflect(vectors, start), halfway)
+
     def normalize(self, vectors: Floats) -> Floats:
         """Scale each unit vector to its length; a zero vector becomes the factor's first axis."""
         return self._each(lambda factor: factor.normalize, vectors)

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from .._base import Ints, Seed, check_choice, check_length
+from .._base import Ints, Seed, check_choice, check_length, read_labels
 from .._geometry import Points, check_points, complete_rows
 from .comparison import NULLS, Comparison, ComparisonResult
 from .resampling import Resampling
@@ -116,7 +116,7 @@ def k_sample_test(
     True
     """
     check_points(y, "y")
-    codes, labels = _read_labels(groups)
+    codes, labels = read_labels(groups, "groups")
     keep = complete_rows(nan_policy, y=y, groups=codes < 0)
     if len(labels) < 2:
         found = f"a single group, {labels[0]!r}" if labels else "no group"
@@ -160,26 +160,3 @@ def _compare(
         _comparison=comparison,
         _rows=rows,
     )
-
-
-def _read_labels(groups: Any) -> tuple[Ints, list[Hashable]]:
-    """Return each row's group, or −1 where it is missing, and the labels that occur, in order."""
-    import pandas as pd
-
-    check_length(groups, "groups")
-    if isinstance(groups, np.ma.MaskedArray):
-        groups = groups.tolist()
-    values = (
-        groups if isinstance(groups, pd.Series | pd.Categorical) else np.asarray(groups, object)
-    )
-    if values.ndim == 2 and values.shape[1] == 1:
-        values = values[:, 0]
-    if values.ndim != 1:
-        raise ValueError(
-            f"groups must be one column with a label for each row, but its shape is {values.shape}."
-        )
-    codes, found = pd.factorize(values, sort=True)
-    labels = list(found.tolist())
-    blank = np.array([isinstance(label, str) and not label.strip() for label in labels] + [True])
-    numbers = np.where(blank, -1, np.cumsum(~blank) - 1)
-    return numbers[codes], [label for label, gap in zip(labels, blank, strict=False) if not gap]

@@ -2,6 +2,7 @@
 
 from .api import Quantiles, quantiles
 from .fit import Fit
+from .median import Core
 from .regions import QuantileRegions, fit_of
 
-__all__ = ["Fit", "QuantileRegions", "Quantiles", "fit_of", "quantiles"]
+__all__ = ["Core", "Fit", "QuantileRegions", "Quantiles", "fit_of", "quantiles"]

@@ -1,5 +1,6 @@
 """`quantile_regression`: checking its arguments, and choosing the weights."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -9,12 +10,19 @@ from .._geometry import Points, check_points, check_varying, complete_rows
 from .._ranking import MIN_POINTS, Layout, check_center, read_center
 from .._storage import Archive, reads
 from .covariates import Covariates
+from .estimator import Estimator
 from .local import Recipe
 from .model import QuantileRegression
-from .ruler import Ruler
+from .movement import Movement
+from .pairs import Pairs, read_units
+from .ruler import IGNORED, Ruler
 from .saving import read_pairs
-from .tuning import HeldOutLoss, search_bandwidth, search_k, tune
-from .weights import Custom, Neighbours, missing_rows
+from .tuning import tune
+from .weights import Custom, Kernel, Nearest, Nearness, missing_rows
+
+# However wide tuned windows are, half a spread beyond the data is outside them. The trend's kernel
+# is not trimmed, and has next to no weight beyond two bandwidths.
+_REACH, _TREND_REACH = 0.5, 2.0
 
 
 def quantile_regression(
@@ -31,27 +39,30 @@ def quantile_regression(
     n_rays: int | None = None,
     rng: Seed = None,
     nan_policy: str = "raise",
+    trend: bool | None = None,
+    clusters: Any = None,
+    serial: bool = False,
 ) -> QuantileRegression:
     """Find the quantile regions of a direction, given covariates (§4).
 
-    At each x0 the rows are weighted by how near their covariates are, and the weighted responses
-    are transported to a grid of N points, as in `quantiles`. This call chooses the weights; the
-    transports are solved when the result is asked about an x0.
+    At each x0 the rows are weighted by how near their covariates are. Their responses are carried
+    along the moving centre to x0, and transported to a grid of N points, as in `quantiles`. This
+    call chooses the centre and the weights; transports are solved when the result is asked.
 
     Parameters
     ----------
     y : Points
         The responses.
     x : array, table, Points, or a tuple of them
-        The covariates: real columns, directions, or a mix such as ``(hour, speed)``. Real columns
-        are measured in standard deviations, and directions in radians.
+        The covariates: numbers, times, durations, categories, directions, or a mix such as
+        ``(hour, speed)``. Real ones are measured in standard deviations, and directions in radians.
     weights : {"kernel", "knn"} or callable
         The kernel exp(−u²) for u ≤ 1, where u is the distance in bandwidths (4.8); equal weights
         on the `k` nearest rows (4.7); or a function ``(x0, x)`` that returns a weight for each
         row. With a function, `x` may be any sequence.
     bandwidth : float or sequence of float, optional
         One for all covariates or one for each, in standard deviations and radians. By default
-        each is chosen by leave-one-out cross-validation.
+        each is chosen by cross-validation.
     k : int, optional
         The number of neighbours for ``weights="knn"``; by default chosen likewise.
     regions, center
@@ -62,7 +73,15 @@ def quantile_regression(
     rng : int or numpy.random.Generator, optional
         Picks the balls that cross-validation scores. By default they are the same in every run.
     nan_policy : {"raise", "omit"}
-        With "omit", rows that miss a value of `y` or `x` are left out.
+        With "omit", rows that miss a value of `y`, `x` or `clusters` are left out.
+    trend : bool, optional
+        Whether to follow the moving centre. By default it is followed unless held-out loss speaks
+        against it. False gives the paper's estimator.
+    clusters : array_like, optional
+        A label for each row. Rows with one label may depend on each other, and leave a
+        cross-validation together.
+    serial : bool
+        Whether the rows are a series, in order. Stretches of it then leave together.
 
     Returns
     -------
@@ -84,35 +103,90 @@ def quantile_regression(
     for name, value, owner in (("bandwidth", bandwidth, "kernel"), ("k", k, "knn")):
         if value is not None and kind != owner:
             raise ValueError(f'{name} goes with weights="{owner}" only.')
-    x = x if callable(weights) else Covariates.read(x, "x")
-    keep = _usable_rows(y, missing_rows(x) if callable(weights) else x.missing, nan_policy)
+    trend = _check_trend(trend, recipe, callable(weights))
+    x, units = (
+        x if callable(weights) else Covariates.read(x, "x"),
+        read_units(clusters, serial, len(y)),
+    )
+    keep = _usable_rows(y, missing_rows(x) if callable(weights) else x.missing, units, nan_policy)
     if callable(weights):
-        return QuantileRegression(y, x, keep, Custom(weights, x, keep), recipe)
+        return QuantileRegression(
+            y, x, Estimator(y[keep], Custom(weights, x, keep), None, False), recipe
+        )
 
-    ruler = Ruler(x[keep])
-    places, tuned = ruler.places(x[keep]), bandwidth is None and k is None
+    # A row without a cluster counts as one without a response from here on.
+    if (lost := ~(keep | y.missing | x.missing)).any():
+        y = Points(y.charts, *(np.where(lost[:, None], np.nan, a) for a in (y.vectors, y.columns)))
+    x, tuned = x.with_categories_of(keep), bandwidth is None and k is None
     if tuned:
-        generator = np.random.default_rng(0 if rng is None else rng)
-        loss = HeldOutLoss(ruler, places, y.vectors[keep], layout, generator)
-        bandwidth = tune(loss, search_bandwidth) if kind == "kernel" else None
-        k = tune(loss, search_k) if kind == "knn" else None
-    return QuantileRegression(y, x, keep, _neighbours(ruler, places, bandwidth, k, tuned), recipe)
+        bandwidth, k = (1, None) if kind == "kernel" else (None, MIN_POINTS)
+    nearness = _nearness(x, keep, bandwidth, k, tuned)
+    pairs = _pairs(y[keep], nearness, None if units is None else units[keep])
+    seed = int(np.random.default_rng(0 if rng is None else rng).integers(2**63))
+    nearness, movement = tune(nearness, pairs, layout, trend, seed)
+    anchored = tuned and trend is not False
+    return QuantileRegression(
+        y, x, _estimator(y[keep], nearness, movement, anchored), recipe, pairs
+    )
 
 
-def _usable_rows(y: Points, x_missing: Bools, nan_policy: str) -> Bools:
-    keep = complete_rows(nan_policy, y=y, x=x_missing)
+def _check_trend(trend: Any, recipe: Recipe, has_function: bool) -> bool | None:
+    if trend is not None and not isinstance(trend, bool | np.bool_):
+        raise TypeError(f"trend must be True, False or None, not {trend!r}.")
+    obstacles = {
+        "a weight function gives the covariates no geometry": has_function,
+        "regions around an equator have no centre": "pole" not in recipe.layout.roles,
+        "center is a fixed point": not isinstance(recipe.center, str),
+    }
+    for reason in filter(obstacles.get, obstacles):
+        if trend:
+            raise ValueError(f"There is no trend to follow, since {reason}.")
+        return False
+    return None if trend is None else bool(trend)
+
+
+def _usable_rows(y: Points, x_missing: Bools, units: Floats | None, nan_policy: str) -> Bools:
+    keep = complete_rows(
+        nan_policy, y=y, x=x_missing, **({} if units is None else {"clusters": units})
+    )
     if (n := keep.sum()) < MIN_POINTS:
         raise ValueError(
             f"There are too few points: {n} complete rows, and {MIN_POINTS} are needed."
         )
+    if units is not None and np.ptp(units[keep]) == 0:
+        raise ValueError("There is a single cluster, and cross-validation needs at least two.")
     check_varying(y, "y", keep)
     return keep
 
 
-def _neighbours(ruler: Ruler, places: Floats, bandwidth: Any, k: Any, tuned: bool) -> Neighbours:
+def _nearness(x: Covariates, keep: Bools, bandwidth: Any, k: Any, tuned: bool) -> Nearness:
+    ruler = Ruler(x[keep])
+    places, reach = ruler.places(x[keep]), _REACH * ruler.spreads
     if k is None:
-        return Neighbours(ruler, places, check_bandwidth(bandwidth, len(ruler.units)), None, tuned)
-    return Neighbours(ruler, places, None, check_count(k, "k", MIN_POINTS, len(places)), tuned)
+        return Kernel(x, ruler, places, check_bandwidth(bandwidth, len(reach)), reach, tuned)
+    return Nearest(
+        x, ruler, places, ruler.spreads, reach, tuned, check_count(k, "k", MIN_POINTS, len(places))
+    )
+
+
+def _pairs(y: Points, nearness: Nearness, units: Any) -> Pairs:
+    return Pairs.of(y.manifold, y.vectors, nearness.ruler, nearness.places, units)
+
+
+def _estimator(
+    y: Points, nearness: Nearness, movement: Movement | None, anchored: bool
+) -> Estimator:
+    """Settle how far from the rows the model answers, now that its bandwidths are known."""
+    reach = nearness.reach
+    if movement:
+        reach = np.minimum(reach, _TREND_REACH * movement.trend.radii)
+    if nearness.bandwidth is not None:
+        reach = (
+            np.minimum(reach, nearness.radii)
+            if nearness.tuned
+            else nearness.radii.clip(max=IGNORED / 2)
+        )
+    return Estimator(y, replace(nearness, reach=reach), movement, anchored)
 
 
 def check_bandwidth(bandwidth: Any, count: int) -> Floats:
@@ -138,13 +212,27 @@ def _read(archive: Archive) -> QuantileRegression:
     )
     recipe = Recipe.of(layout, center, header["n_grid"], header["n_rings"], header["n_rays"])
     archive.require((header["bandwidth"] is None) != (header["k"] is None), "the tuning")
-    keep = _usable_rows(y, x.missing, "omit")
-    ruler = Ruler(x[keep])
-    tuning = header["bandwidth"], header["k"], header["tuned"] is True
+    keep = _usable_rows(y, x.missing, None, "omit")
+    n, count = int(keep.sum()), len(x.parts)
+    nearness = _nearness(x, keep, header["bandwidth"], header["k"], header["tuned"] is True)
+    # Format 1 has no trend, and measures nearest neighbours in plain standard deviations.
+    radii = archive.floats("radii", count) if "radii" in archive else header["bandwidth"] or 1
+    nearness = replace(nearness, radii=check_bandwidth(radii, count))
+    pairs = _pairs(
+        y[keep], nearness, archive.indices("units", n, n) if "units" in archive else None
+    )
+    archive.require(pairs.units.max() > 0, "units")
+    movement = None
+    if "trend_bandwidth" in archive:
+        robustness = archive.floats("robustness", n)
+        archive.require(1e-9 < robustness.min() <= robustness.max() <= 1, "robustness")
+        radii = check_bandwidth(archive.floats("trend_bandwidth", count), count)
+        archive.require(radii.min() < IGNORED, "trend_bandwidth")
+        movement = Movement.of(pairs, layout, radii, robustness[pairs.rows])
+    estimator = _estimator(y[keep], nearness, movement, header.get("anchored") is True)
     held_out = None
     if "held_out_y" in header:
         new, at = read_pairs(archive, "held_out_")
         complete_rows("raise", y=check_points(new, "held_out_y", y.manifold), x=at.missing)
         held_out = new, Covariates.read(at, "held_out_x", x)
-    neighbours = _neighbours(ruler, ruler.places(x[keep]), *tuning)
-    return QuantileRegression(y, x, keep, neighbours, recipe, held_out)
+    return QuantileRegression(y, x, estimator, recipe, pairs, held_out)

@@ -1,21 +1,31 @@
 """The two steps of §4.2 at one value of the covariates, and at many of them in parallel."""
 
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
-from .._base import Floats, Progress, check_count, effective_size
-from .._geometry import Points
+import numpy as np
+
+from .._base import Floats, Progress, check_count, effective_size, weighted_quantiles
+from .._geometry import Manifold, Points
 from .._quantiles import Fit, QuantileRegions
-from .._ranking import MIN_POINTS, Center, Layout, grid_shape, make_grid
+from .._ranking import MIN_POINTS, Center, Layout, grid_shape, is_median, make_grid
 
 T = TypeVar("T")
 
 MAX_GRID = 1_000_000
 # Beyond this, the error of the weights is far larger than that of the grid.
-_LARGEST_DEFAULT_GRID = 5000
+LARGEST_DEFAULT_GRID = 5000
 _BATCH = 32
+
+
+class Local(NamedTuple):
+    """The weighted responses at one site, and where their centre is expected, if anywhere."""
+
+    y: Points
+    weights: Floats
+    expected: Floats | None
 
 
 @dataclass(frozen=True)
@@ -44,23 +54,53 @@ class Recipe:
     def grid_size(self, effective_rows: float) -> int:
         """Return N: as given, or else the effective number of rows."""
         least = max(MIN_POINTS, 2 * (self.n_rings or 0), self.n_rays or 0)
-        return self.n_grid or max(min(round(effective_rows), _LARGEST_DEFAULT_GRID), least)
+        return self.n_grid or max(min(round(effective_rows), LARGEST_DEFAULT_GRID), least)
 
-    def fit(self, vectors: Floats, weights: Floats) -> Fit:
+    def fit(self, local: Local) -> Fit:
         """Transport weighted responses to a grid around their own centre."""
-        size = self.grid_size(effective_size(weights))
+        size = self.grid_size(effective_size(local.weights))
         grid = make_grid(self.layout.in_order()[0], size, self.n_rings, self.n_rays)
-        return Fit.of(self.layout, self.center, vectors, grid, weights)
+        fit = Fit.of(self.layout, self.center, local.y.vectors, grid, local.weights)
+        steadied = (
+            local.expected is not None and is_median(self.center) and not self.layout.median_dim
+        )
+        return _steadied(fit, local) if steadied else fit
 
 
-def levels_at(recipe: Recipe, y: Points, weights: Floats, new: Points) -> Floats:
+def _steadied(fit: Fit, local: Local) -> Fit:
+    """Move a fit towards the expected centre, by the share of its offset that chance explains.
+
+    A window that is narrow for the sake of the spread would otherwise undo a smooth centre.
+    """
+    manifold, frame, dim = fit.manifold, fit.ranking.frame, fit.manifold.dim
+    assert local.expected is not None
+    offset = manifold.log(fit.median, frame.apply(local.expected))
+    distances = manifold.distance(fit.median, fit.ranking.points)
+    radius = weighted_quantiles(distances, fit.ranking.shares, 0.5)
+    # A normal sample's median has about this variance; the second factor adds two sd of a χ².
+    chance = radius**2 * (1 + 2.4 / dim) / fit.size * (1 + 2 * (2 / dim) ** 0.5)
+    end = manifold.exp(fit.median, offset * min(chance / (offset @ offset + 1e-300), 1))
+    return carried_fit(fit, local.y.manifold, frame.invert(fit.median), frame.invert(end))
+
+
+def carried_fit(fit: Fit, manifold: Manifold, start: Floats, end: Floats) -> Fit:
+    """Return the fit of the same rows after they are carried from `start` to `end`."""
+    # Carrying is affine: it turns directions, and shifts real factors.
+    shift = manifold.carry(np.zeros(manifold.width), end, start)
+    turn = manifold.carry(np.eye(manifold.width), end, start) - shift
+    frame = fit.ranking.frame
+    frame = replace(frame, axes=turn @ frame.axes, origin=frame.origin - shift)
+    return replace(fit, ranking=replace(fit.ranking, frame=frame))
+
+
+def levels_at(recipe: Recipe, local: Local, new: Points) -> Floats:
     """Fit, and return the plain levels of new points."""
-    return QuantileRegions(recipe.fit(y.vectors, weights), y).level(new)
+    return QuantileRegions(recipe.fit(local), local.y).level(new)
 
 
-def median_at(recipe: Recipe, vectors: Floats, weights: Floats) -> Floats:
+def median_at(recipe: Recipe, local: Local) -> Floats:
     """Fit, and return the vectors of the median."""
-    fit = recipe.fit(vectors, weights)
+    fit = recipe.fit(local)
     return fit.ranking.frame.invert(fit.median)
 
 

@@ -6,20 +6,19 @@ from typing import Any, Self
 
 import numpy as np
 
-from .._base import Bools, Floats, Summary, check_level, draw
-from .._geometry import Manifold, Points, check_points
+from .._base import Bools, Floats, Ints, RowError, Summary, check_choice, check_level, draw
+from .._geometry import Manifold, Points, check_points, complete_rows
 from .._quantiles import QuantileRegions
-from .._ranking import MIN_POINTS
 from .._regions import Conformal
-from .._storage import File
-from .anchors import Anchors
+from .._storage import File, write
 from .covariates import Covariates
-from .local import Recipe, median_at, run
-from .pairs import levels_of_pairs
-from .saving import save
-from .sites import NO_DATA, find_sites
-from .summary import describe, weights_name
-from .weights import Custom, Neighbours, Window
+from .estimator import Estimator
+from .local import Recipe, levels_at, median_at, run
+from .pairs import Pairs
+from .saving import model_entries, pair_entries
+from .summary import describe
+
+_NO_DATA = "There are no data near {}, so nothing can be said about the response there."
 
 
 class QuantileRegression:
@@ -42,7 +41,7 @@ class QuantileRegression:
     >>> import numpy as np
     >>> import rmquantile as rq
     >>> x = np.arange(100)
-    >>> rq.quantile_regression(rq.circle(x, units="degrees"), x, "knn", k=21)
+    >>> rq.quantile_regression(rq.circle(x, units="degrees"), x, "knn", k=21, trend=False)
     <QuantileRegression of 100 points on S¹ given x: caps, 21 nearest neighbours>
     """
 
@@ -50,14 +49,14 @@ class QuantileRegression:
         self,
         y: Points,
         x: Any,
-        keep: Bools,
-        weights: Neighbours | Custom,
+        estimator: Estimator,
         recipe: Recipe,
+        pairs: Pairs | None = None,
         held_out: tuple[Points, Any] | None = None,
     ) -> None:
         self.y, self.x = y, x
-        self._responses, self._weights, self._recipe = y[keep], weights, recipe
-        self._held_out = held_out
+        self._estimator, self._weights, self._recipe = estimator, estimator.weights, recipe
+        self._pairs, self._held_out = pairs, held_out
 
     @property
     def manifold(self) -> Manifold:
@@ -71,13 +70,24 @@ class QuantileRegression:
 
     @property
     def bandwidth(self) -> Floats | None:
-        """Each covariate's bandwidth, in standard deviations or radians; None if there is none."""
-        return copy(getattr(self._weights, "bandwidth", None))
+        """Each covariate's bandwidth in standard deviations or radians, 1000 if ignored; or None."""
+        return copy(self._weights.bandwidth)
 
     @property
     def k(self) -> int | None:
         """The number of neighbours, or None for other weights."""
-        return getattr(self._weights, "k", None)
+        return self._weights.k
+
+    @property
+    def trend(self) -> bool:
+        """Whether the responses are carried along a moving centre."""
+        return self._estimator.movement is not None
+
+    @property
+    def trend_bandwidth(self) -> Floats | None:
+        """The bandwidths of that centre, in the units of `bandwidth`; None if there is no trend."""
+        movement = self._estimator.movement
+        return None if movement is None else movement.trend.radii.copy()
 
     @property
     def n_held_out(self) -> int:
@@ -87,35 +97,23 @@ class QuantileRegression:
     def at(self, x0: Any) -> QuantileRegions:
         """Return the regions of the response at one value of the covariates (§4.2).
 
-        The result has ``median``, ``level``, ``contains``, ``cdf``, ``ppf``, ``contour`` and
-        ``plot``. Its ``data`` and ``weights`` are the rows near `x0`.
+        The result has ``median``, ``level``, ``contains``, ``cdf``, ``ppf``, ``contour``,
+        ``summary`` and ``plot``. Its ``data`` and ``weights`` are the rows near `x0`, carried there
+        if the trend is followed.
 
         Examples
         --------
         >>> import numpy as np
         >>> import rmquantile as rq
         >>> x = np.arange(100)
-        >>> m = rq.quantile_regression(rq.circle(x, units="degrees"), x, "knn", k=21)
+        >>> m = rq.quantile_regression(rq.circle(x, units="degrees"), x, "knn", k=21, trend=False)
         >>> m.at(40).median
         <1 point on S¹: angle = 40>
         """
-        if isinstance(self._weights, Custom):
-            window = self._weights.window(x0)
-        else:
-            row = Covariates.read(x0, "x0", self.x)
-            if len(row) != 1 or row.missing.any():
-                raise ValueError(
-                    "x0 must be one value of the covariates, with nothing missing. "
-                    "For several, use sweep()."
-                )
-            place = self._weights.ruler.places(row)
-            if not self._weights.supported(place)[0]:
-                raise ValueError(NO_DATA.format("x0"))
-            window = self._weights.window(place[0])
-        if len(window.rows) < MIN_POINTS:
-            raise ValueError(NO_DATA.format("x0"))
-        vectors = self._responses.vectors[window.rows]
-        return self._regions(self._recipe.fit(vectors, window.weights), window)
+        sites, _ = self._weights.sites(self._weights.read_one(x0), np.ones(1, dtype=bool))
+        if not self._weights.supported(sites)[0]:
+            raise ValueError(_NO_DATA.format("x0"))
+        return self._regions_at(sites, None)[0]
 
     def sweep(
         self, x: Any, *, nan_policy: str = "raise", far: str = "raise", n_jobs: int | None = None
@@ -127,15 +125,12 @@ class QuantileRegression:
         >>> import numpy as np
         >>> import rmquantile as rq
         >>> x = np.arange(100)
-        >>> m = rq.quantile_regression(rq.circle(x, units="degrees"), x, "knn", k=21)
+        >>> m = rq.quantile_regression(rq.circle(x, units="degrees"), x, "knn", k=21, trend=False)
         >>> [len(regions.data) for regions in m.sweep([20, 50])]
         [21, 21]
         """
-        sites = find_sites(self._weights, self._read(x), nan_policy, far)
-        windows, which = list(sites.windows()), sites.which
-        tasks = ((self._responses.vectors[w.rows], w.weights) for w in windows)
-        fits = run(self._recipe.fit, tasks, len(sites.values), n_jobs)
-        found = [self._regions(fit, window) for fit, window in zip(fits, windows, strict=True)]
+        sites, which = self._sites(*self._weights.read(x, "x"), nan_policy, far)
+        found = self._regions_at(sites, n_jobs)
         return [found[k] if k >= 0 else None for k in which]
 
     def median(
@@ -151,17 +146,21 @@ class QuantileRegression:
         >>> import numpy as np
         >>> import rmquantile as rq
         >>> x = np.arange(100)
-        >>> m = rq.quantile_regression(rq.circle(x, units="degrees"), x, "knn", k=21)
+        >>> m = rq.quantile_regression(rq.circle(x, units="degrees"), x, "knn", k=21, trend=False)
         >>> m.median([20, 50]).coordinates.round(6)
         array([20., 50.])
         """
-        sites = find_sites(self._weights, self._read(x), nan_policy, far)
-        windows, which = sites.windows(), sites.which
-        tasks = ((self._recipe, self._responses.vectors[w.rows], w.weights) for w in windows)
-        medians = list(run(median_at, tasks, len(sites.values), n_jobs))
+        sites, which = self._sites(*self._weights.read(x, "x"), nan_policy, far)
         if self._recipe.layout.median_dim:
-            return [self.y.with_vectors(medians[k]) if k >= 0 else None for k in which]
-        return self.y.with_vectors(np.vstack([*medians, [np.nan] * self.manifold.width])[which])
+            medians = [regions.median for regions in self._regions_at(sites, n_jobs)]
+            return [medians[k] if k >= 0 else None for k in which]
+        anchors, nearest = self._estimator.stand_ins(sites, exact=True)
+        tasks = ((self._recipe, self._estimator.local(anchor)) for anchor in anchors)
+        found = np.reshape(
+            list(run(median_at, tasks, len(anchors), n_jobs)), (-1, self.manifold.width)
+        )
+        vectors = self._estimator.carry(found[nearest], anchors[nearest], sites)
+        return self.y.with_vectors(np.vstack([vectors, [np.nan] * self.manifold.width])[which])
 
     def level(
         self,
@@ -175,20 +174,19 @@ class QuantileRegression:
     ) -> Floats:
         """Return the level of each response, given the covariates in its row.
 
-        Levels are interpolated between fits at no more than 200 fixed values of the covariates,
-        so that many pairs cost little more than a few. With ``exact=True``, and always with a
-        weight function, each distinct x gets its own fit, and the result is ``at(x).level(y)``.
+        The result is ``at(x).level(y)``, and many pairs cost little more than a few. With a given
+        bandwidth or k, or with ``trend=False``, it is that of a nearby x unless ``exact=True``.
 
         Examples
         --------
         >>> import numpy as np
         >>> import rmquantile as rq
         >>> x = np.arange(100)
-        >>> m = rq.quantile_regression(rq.circle(x, units="degrees"), x, "knn", k=21)
+        >>> m = rq.quantile_regression(rq.circle(x, units="degrees"), x, "knn", k=21, trend=False)
         >>> m.level(rq.circle([25, 25], units="degrees"), [20, 80], exact=True).round(1)
         array([0.5, 1. ])
         """
-        levels = self._plain_levels(y, self._read(x), exact, nan_policy, far, n_jobs)
+        levels = self._plain_levels(y, *self._weights.read(x, "x"), exact, nan_policy, far, n_jobs)
         return self._conformal(levels) if self._conformal else levels
 
     def contains(self, y: Points, x: Any, level: float, **options: Any) -> Bools:
@@ -201,7 +199,7 @@ class QuantileRegression:
         >>> import numpy as np
         >>> import rmquantile as rq
         >>> x = np.arange(100)
-        >>> m = rq.quantile_regression(rq.circle(x, units="degrees"), x, "knn", k=21)
+        >>> m = rq.quantile_regression(rq.circle(x, units="degrees"), x, "knn", k=21, trend=False)
         >>> m.contains(rq.circle([25, 25], units="degrees"), [20, 80], 0.9)
         array([ True, False])
         """
@@ -233,8 +231,8 @@ class QuantileRegression:
         >>> int(m.contains(y[1000:], x[1000:], 0.9).sum())
         181
         """
-        rows = self._read(x)
-        levels = self._plain_levels(y, rows, False, nan_policy, far, n_jobs)
+        rows, missing = self._weights.read(x, "x")
+        levels = self._plain_levels(y, rows, missing, False, nan_policy, far, n_jobs)
         used = ~np.isnan(levels)
         if not used.any():
             raise ValueError("There are no complete held-out rows near the data.")
@@ -244,14 +242,14 @@ class QuantileRegression:
         return calibrated
 
     def summary(self) -> Summary:
-        """Return a text that describes the fit and its weights.
+        """Return a text that describes the fit, and how much each covariate matters.
 
         Examples
         --------
         >>> import numpy as np
         >>> import rmquantile as rq
         >>> x = np.arange(100)
-        >>> print(rq.quantile_regression(rq.circle(x, units="degrees"), x, "knn", k=21).summary())
+        >>> print(rq.quantile_regression(rq.circle(x, units="degrees"), x, "knn", k=21, trend=False).summary())
         Quantile regression on S¹
         <BLANKLINE>
         Rows        100
@@ -259,8 +257,8 @@ class QuantileRegression:
         Weights     21 nearest neighbours
         ...
         """
-        n = len(self._responses)
-        return describe(self.x, n, len(self.y) - n, self._weights, self._recipe, self.n_held_out)
+        omitted = len(self.y) - len(self._estimator.y)
+        return describe(self._estimator, self._pairs, omitted, self._recipe, self.n_held_out)
 
     def save(self, path: File) -> None:
         """Write the model, with its data, to a path or a binary file that `load` can read.
@@ -273,16 +271,25 @@ class QuantileRegression:
         >>> import numpy as np
         >>> import rmquantile as rq
         >>> x, file = np.arange(100), io.BytesIO()
-        >>> rq.quantile_regression(rq.circle(x, units="degrees"), x, "knn", k=21).save(file)
+        >>> rq.quantile_regression(rq.circle(x, units="degrees"), x, "knn", k=21, trend=False).save(file)
         >>> rq.load(file).k
         21
         """
-        if isinstance(self._weights, Custom):
+        if self._pairs is None:
             raise TypeError(
                 "A model with a weight function cannot be saved, since a file holds no code. "
                 "Keep its data and fit it again, which costs nothing, or pickle it."
             )
-        save(path, self.y, self.x, self._weights, self._recipe, self._held_out)
+        entries = [
+            model_entries(self._estimator, self._pairs, self._recipe),
+            pair_entries("", self.y, self.x),
+        ]
+        entries += [pair_entries("held_out_", *self._held_out)] if self._held_out else []
+        header, arrays = (
+            {k: v for part in parts for k, v in part.items()}
+            for parts in zip(*entries, strict=True)
+        )
+        write(path, "regression", header, arrays)
 
     def plot(self, *args: Any, **options: Any) -> Any:
         """Draw the regions along the covariates; the arguments are those of `plot`."""
@@ -292,8 +299,8 @@ class QuantileRegression:
         given = f" given {', '.join(self.x.names)}" if isinstance(self.x, Covariates) else ""
         calibrated = f", calibrated on {self.n_held_out:,}" if self._held_out else ""
         return (
-            f"<QuantileRegression of {len(self._responses):,} points on {self.manifold}{given}: "
-            f"{self._recipe.layout}, {weights_name(self._weights)}{calibrated}>"
+            f"<QuantileRegression of {len(self._estimator.y):,} points on {self.manifold}{given}: "
+            f"{self._recipe.layout}, {self._weights.name}{calibrated}>"
         )
 
     @cached_property
@@ -301,24 +308,63 @@ class QuantileRegression:
         """The calibration. That of a loaded model is rebuilt here, when it is first needed."""
         if self._held_out is None:
             return None
-        levels = self._plain_levels(*self._held_out, False, "raise", "omit", None)
+        levels = self._plain_levels(
+            *self._held_out, self._held_out[1].missing, False, "raise", "omit", None
+        )
         return Conformal(np.sort(levels[~np.isnan(levels)]))
 
-    @cached_property
-    def _anchors(self) -> Anchors:
-        assert isinstance(self._weights, Neighbours)
-        return Anchors(self._weights)
+    def _sites(
+        self, x: Any, missing: Bools, nan_policy: str, far: str, **others: Points
+    ) -> tuple[Any, Ints]:
+        """Return the distinct sites that have data near them, and each row's; −1 if it has none."""
+        check_choice(far, "far", ("raise", "omit"))
+        keep = complete_rows(nan_policy, **others, x=missing)
+        sites, inverse = self._weights.sites(x, keep)
+        near = self._weights.supported(sites)
+        if far == "raise" and not near.all():
+            message = _NO_DATA.format("x in {rows}") + ' Pass far="omit" to leave such rows out.'
+            raise RowError(message, np.flatnonzero(keep)[~near[inverse]])
+        which = np.full(len(keep), -1)
+        which[keep] = np.where(near, near.cumsum() - 1, -1)[inverse]
+        return sites[near], which
 
-    def _regions(self, fit: Any, window: Window) -> QuantileRegions:
-        shares = window.weights / window.weights.sum()
-        return QuantileRegions(fit, self._responses[window.rows], shares, self._conformal)
-
-    def _read(self, x: Any) -> Any:
-        return x if isinstance(self._weights, Custom) else Covariates.read(x, "x", self.x)
+    def _regions_at(self, sites: Any, n_jobs: int | None) -> list[QuantileRegions]:
+        anchors, nearest = self._estimator.stand_ins(sites, exact=True)
+        samples = [self._estimator.local(anchor) for anchor in anchors]
+        tasks = ((sample,) for sample in samples)
+        fits, found = list(run(self._recipe.fit, tasks, len(anchors), n_jobs)), []
+        for site, k in zip(sites, nearest, strict=True):
+            y, weights, _ = samples[k]
+            fit, y = self._estimator.moved(fits[k], y, anchors[k], site)
+            found.append(QuantileRegions(fit, y, weights / weights.sum(), self._conformal))
+        return found
 
     def _plain_levels(
-        self, y: Points, x: Any, exact: bool, nan_policy: str, far: str, n_jobs: int | None
+        self,
+        y: Points,
+        x: Any,
+        missing: Bools,
+        exact: bool,
+        nan_policy: str,
+        far: str,
+        n_jobs: int | None,
     ) -> Floats:
-        sites = find_sites(self._weights, x, nan_policy, far, check_points(y, "y", self.manifold))
-        anchors = None if exact or isinstance(self._weights, Custom) else self._anchors
-        return levels_of_pairs(self._recipe, self._responses, sites, y, anchors, n_jobs)
+        """Carry each response to its anchor, so that one task serves all the rows of an anchor."""
+        sites, which = self._sites(
+            x, missing, nan_policy, far, y=check_points(y, "y", self.manifold)
+        )
+        anchors, nearest = self._estimator.stand_ins(sites, exact)
+        rows = np.flatnonzero(which >= 0)
+        own = nearest[which[rows]]
+        carried = y.with_vectors(
+            self._estimator.carry(y.vectors[rows], sites[which[rows]], anchors[own])
+        )
+        groups = np.split(np.argsort(own, kind="stable"), np.bincount(own).cumsum())[:-1]
+        tasks = (
+            (self._recipe, self._estimator.local(anchor), carried[group])
+            for anchor, group in zip(anchors, groups, strict=True)
+        )
+        levels = np.full(len(y), np.nan)
+        for found, group in zip(run(levels_at, tasks, len(anchors), n_jobs), groups, strict=True):
+            levels[rows[group]] = found
+        return levels

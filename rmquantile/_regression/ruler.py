@@ -5,9 +5,16 @@ from functools import cached_property
 import numpy as np
 
 from .._base import Floats
-from .._geometry import Line, Manifold, Points
+from .._geometry import Factor, Line, Manifold, Points, Sphere
 from .._ranking import find_frame
+from .columns import as_vectors
 from .covariates import Covariates
+
+#: A covariate with this radius or more plays no part in a distance.
+IGNORED = 1000.0
+# A value is wild if it is this many times as far from the median as nine tenths of the others are.
+# A lognormal sample of a million has none.
+_WILD = 50.0
 
 
 class Ruler:
@@ -18,47 +25,68 @@ class Ruler:
     manifold : Manifold
     units : ndarray
         For each covariate, its standard deviation if it is real, and otherwise 1.
+    spreads : ndarray
+        In those units, each covariate's standard deviation without its wild values; otherwise 1.
     """
 
     def __init__(self, x: Covariates) -> None:
-        self.manifold = manifold = Manifold(
-            part.manifold.factors[0] if isinstance(part, Points) else Line() for part in x.parts
-        )
-        self._x, real = x, manifold.real_columns
-        # Sorting makes the sums, down to their rounding, independent of the order of the rows.
-        ordered = np.sort(x.table[:, real], axis=0)
-        medians = ordered[len(ordered) // 2]
-        deviations = (ordered - medians).std(axis=0)
-        self._origin, self.units = np.zeros(manifold.width), np.ones(len(x.parts))
-        self._origin[real] = medians
-        # For a constant column, any other value is far away.
-        self.units[manifold.column_factors[real]] = np.where(
-            deviations > 0, deviations, 1e-9 * (abs(medians) + 1)
-        )
+        self.manifold = manifold = Manifold(map(_factor, x.parts, x.kinds))
+        self._x, self._origin = x, np.zeros(manifold.width)
+        self.units, self.spreads = np.ones((2, len(x.parts)))
+        for column, k in zip(
+            manifold.real_columns, manifold.column_factors[manifold.real_columns], strict=True
+        ):
+            # Sorting makes the sums, down to their rounding, independent of the order of the rows.
+            ordered = np.sort(x.table[:, column])
+            self._origin[column] = median = ordered[len(ordered) // 2]
+            offsets = ordered - median
+            # For a constant column, any other value is far away.
+            self.units[k] = offsets.std() or 1e-9 * (abs(median) + 1)
+            if offsets.any():
+                tame = np.abs(offsets) <= _WILD * np.quantile(
+                    np.abs(offsets[offsets != 0]), 0.9, method="lower"
+                )
+                self.spreads[k] = offsets[tame].std() / self.units[k]
 
     def places(self, x: Covariates) -> Floats:
         """Return the rows as points of `manifold`."""
         units = self.units[self.manifold.column_factors]
         return ((x.table - self._origin) / units).clip(-1e100, 1e100)
 
-    def squares(self, a: Floats, b: Floats) -> Floats:
-        """Return each covariate's squared distance between places, along a new first axis."""
-        return np.moveaxis(self.manifold.factor_distances(a, b) ** 2, -1, 0)
+    def squares(self, a: Floats, b: Floats, radii: Floats) -> Floats:
+        """Return the squared distance from each of places `a` to each of `b`, in these radii."""
+        total = np.zeros((len(a), len(b)))
+        for k in np.flatnonzero(radii < IGNORED):
+            s = self.manifold.slices[k]
+            total += (self.manifold.factors[k].distance_matrix(a[:, s], b[:, s]) / radii[k]) ** 2
+        return total
 
-    def embed(self, places: Floats, radii: Floats | None = None) -> Floats:
-        """Return Euclidean coordinates, in which north plays no part.
+    def embed(self, places: Floats, radii: Floats) -> Floats:
+        """Return Euclidean coordinates in these radii, in which north plays no part."""
+        scales = radii[self.manifold.embedded_factors]
+        return (self.manifold.embed(places @ self._axes) / scales)[:, scales < IGNORED]
 
-        With `radii`, each covariate is measured in its own radius.
-        """
-        coordinates = self.manifold.embed(places @ self._axes)
-        return coordinates if radii is None else coordinates / radii[self.manifold.embedded_factors]
+    def rounded(self, places: Floats, steps: Floats) -> Floats:
+        """Move places to a lattice, with a step for each covariate; an ignored one to its pole."""
+        manifold = self.manifold
+        steps = steps[..., manifold.column_factors]
+        turned = manifold.canonical(places @ self._axes)
+        # The offset keeps whole numbers of steps from lying half way between two sites.
+        sites = np.where(np.isfinite(steps), np.floor(turned / steps + 0.5001), 0)
+        return manifold.normalize(sites * np.nan_to_num(steps, posinf=0)) @ self._axes.T
 
     @cached_property
     def _axes(self) -> Floats:
         """Each direction's own frame. Covariates keep their order, since bandwidths differ."""
-        manifold = self.manifold
-        distinct, axes = manifold.ties(self.places(self._x)).vectors, np.eye(manifold.width)
-        for factor, s in zip(manifold.factors, manifold.slices, strict=True):
-            if factor.compact:
-                axes[s, s] = find_frame(Manifold([factor]), distinct[:, s]).axes
+        manifold, axes = self.manifold, np.eye(self.manifold.width)
+        for part, s in zip(self._x.parts, manifold.slices, strict=True):
+            if isinstance(part, Points):
+                distinct = part.manifold.ties(part.vectors)
+                axes[s, s] = find_frame(part.manifold, distinct.vectors, distinct.counts).axes
         return axes
+
+
+def _factor(part: object, kind: str) -> Factor:
+    if isinstance(part, Points):
+        return part.manifold.factors[0]
+    return Sphere(as_vectors(part[:0]).shape[1] - 1) if kind == "category" else Line()  # type: ignore[index]

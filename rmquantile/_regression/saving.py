@@ -5,22 +5,24 @@ from typing import Any
 import numpy as np
 
 from .._geometry import Points
-from .._storage import Archive, File, points_entry, write
+from .._storage import Archive, points_entry
+from .columns import EPOCH, MAX_CATEGORIES
 from .covariates import MAX_COVARIATES, Covariates
+from .estimator import Estimator
 from .local import Recipe
-from .weights import Neighbours
+from .pairs import Pairs
+from .weights import Nearness
+
+_MICROSECOND = np.timedelta64(1, "us")
 
 
-def save(
-    path: File,
-    y: Points,
-    x: Covariates,
-    weights: Neighbours,
-    recipe: Recipe,
-    held_out: tuple[Points, Covariates] | None,
-) -> None:
-    """Write the data, the tuning and any calibration pairs."""
-    header: dict[str, Any] = {
+def model_entries(
+    estimator: Estimator, pairs: Pairs, recipe: Recipe
+) -> tuple[dict[str, Any], dict[str, Any]]:
+    """Return the header and the arrays of the options and the tuning."""
+    weights, movement = estimator.weights, estimator.movement
+    assert isinstance(weights, Nearness)
+    header = {
         "roles": recipe.layout.regions,
         "center": np.asarray(recipe.center).tolist(),
         "n_grid": recipe.n_grid,
@@ -29,29 +31,57 @@ def save(
         "bandwidth": None if weights.bandwidth is None else weights.bandwidth.tolist(),
         "k": weights.k,
         "tuned": weights.tuned,
-        "labels": x.labels,
+        "anchored": estimator.anchored,
+        "labels": weights.like.labels,
     }
-    entries = _named("", y, x) | (_named("held_out_", *held_out) if held_out else {})
+    # Arrays in the order of the rows do not depend on how a release sorts the pairs.
+    by_row = np.argsort(pairs.rows)
+    arrays = {"radii": weights.radii, "units": pairs.units[by_row]}
+    if movement:
+        arrays |= {
+            "trend_bandwidth": movement.trend.radii,
+            "robustness": movement.trend.weights[by_row],
+        }
+    return header, arrays
+
+
+def pair_entries(prefix: str, y: Points, x: Covariates) -> tuple[dict[str, Any], dict[str, Any]]:
+    """Return the header and the arrays of responses and their covariates."""
+    header: dict[str, Any] = {}
     arrays: dict[str, Any] = {}
-    for name, values in entries.items():
-        if isinstance(values, Points):
-            header[name] = values.describe()
-        arrays |= points_entry(name, values) if isinstance(values, Points) else {name: values}
-    write(path, "regression", header, arrays)
-
-
-def _named(prefix: str, y: Points, x: Covariates) -> dict[str, Any]:
-    return {f"{prefix}y": y} | {f"{prefix}x{k}": part for k, part in enumerate(x.parts)}
+    names = [f"{prefix}y", *(f"{prefix}x{k}" for k in range(len(x.parts)))]
+    for name, part, kind in zip(names, (y, *x.parts), ("", *x.kinds), strict=True):
+        if isinstance(part, Points):
+            header[name] = part.describe()
+            arrays |= points_entry(name, part)
+        elif kind == "category":
+            header[f"{name}_categories"], arrays[name] = list(part.categories), part.codes + 1
+        elif kind == "real":
+            arrays[name] = part
+        else:
+            header[f"{name}_kind"] = kind
+            arrays[name] = (part - EPOCH if kind == "time" else part) / _MICROSECOND
+    return header, arrays
 
 
 def read_pairs(archive: Archive, prefix: str) -> tuple[Points, Covariates]:
     """Return the responses and the covariates that were saved under a prefix."""
     y, labels = archive.points(f"{prefix}y"), tuple(map(str, archive.header["labels"]))
     archive.require(1 <= len(labels) <= MAX_COVARIATES, "labels")
-    parts = tuple(
-        archive.points(name) if name in archive.header else archive.floats(name, None, missing=True)
-        for name in (f"{prefix}x{k}" for k in range(len(labels)))
-    )
+    parts = tuple(_read_part(archive, f"{prefix}x{k}") for k in range(len(labels)))
     single = all(len(getattr(part, "charts", [None])) == 1 for part in parts)
     archive.require(single and {len(part) for part in parts} == {len(y)}, f"{prefix}x")
     return y, Covariates(parts, labels)
+
+
+def _read_part(archive: Archive, name: str) -> Any:
+    if name in archive.header:
+        return archive.points(name)
+    if categories := archive.header.get(f"{name}_categories"):
+        from pandas import Categorical
+
+        archive.require(len(categories) <= MAX_CATEGORIES, name)
+        codes = archive.indices(name, None, len(categories) + 1) - 1
+        return Categorical.from_codes(codes, list(map(str, categories)))
+    numbers, kind = archive.floats(name, None, missing=True), archive.header.get(f"{name}_kind")
+    return numbers if kind is None else numbers * _MICROSECOND + (EPOCH if kind == "time" else 0)

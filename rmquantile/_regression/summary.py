@@ -1,53 +1,62 @@
 """The text that describes a regression."""
 
-from typing import Any
-
 import numpy as np
 
-from .._base import Summary, summarize
+from .._base import Floats, Summary, summarize
 from .._geometry import Points
-from .covariates import Covariates
+from .estimator import Estimator
 from .local import Recipe
-from .weights import Custom, Neighbours
+from .pairs import Pairs
+from .ruler import IGNORED
+from .tuning import importances
+from .weights import Nearness
+
+# The median of so many windows is a typical one.
+_WINDOWS_MEASURED = 15
 
 
 def describe(
-    x: Any, n: int, n_omitted: int, weights: Neighbours | Custom, recipe: Recipe, n_held_out: int
+    estimator: Estimator, pairs: Pairs | None, n_omitted: int, recipe: Recipe, n_held_out: int
 ) -> Summary:
-    """Describe the fit of `n` rows, and its weights."""
+    """Describe the fit, its weights, and how much each covariate matters."""
+    weights, movement = estimator.weights, estimator.movement
     facts = {
-        "Rows": f"{n:,}" + (f" ({n_omitted:,} omitted)" if n_omitted else ""),
+        "Rows": f"{len(estimator.y):,}" + (f" ({n_omitted:,} omitted)" if n_omitted else ""),
         "Regions": str(recipe.layout),
-        "Weights": weights_name(weights),
+        "Weights": weights.name,
+        "Trend": "followed" if movement else "none",
     }
     table: list[tuple[str, ...]] = []
-    if isinstance(weights, Neighbours):
+    if pairs and isinstance(weights, Nearness):
         facts["Weights"] += ", chosen by cross-validation" if weights.tuned else ""
-        sizes = np.sort([weights.window(place).size for place in weights.samples])
-        typical = sizes[len(sizes) // 2]
+        typical = np.median(
+            [weights.window(p).size for p in weights.some_places(_WINDOWS_MEASURED)]
+        )
         facts["Neighbours"] = f"{typical:,.0f} effective rows at a typical x"
-        facts["Grid"] = f"{recipe.grid_size(typical):,} points there"
-        table = _covariate_table(x, weights)
+        facts["Grid"] = f"{recipe.grid_size(float(typical)):,} points there"
+        losses = importances(weights, pairs, movement, recipe.layout)
+        columns = {
+            "Covariate": weights.like.names,
+            "Space": weights.like.kinds,
+            "Loss without it": [f"{loss:+.1%}" for loss in losses],
+        }
+        if movement:
+            columns["Trend's bandwidth"] = _in_own_units(weights, movement.trend.radii)
+        if weights.bandwidth is not None:
+            columns["Bandwidth"] = [f"{h:.3g}" if h < IGNORED else "ignored" for h in weights.radii]
+            columns["In its own units"] = _in_own_units(weights, weights.radii)
+        table = [tuple(columns), *zip(*columns.values(), strict=True)]
     if n_held_out:
         facts["Levels"] = f"conformal, from {n_held_out:,} held-out pairs"
     return summarize(f"Quantile regression on {recipe.layout.manifold}", facts, *table)
 
 
-def weights_name(weights: Neighbours | Custom) -> str:
-    """Name the kind of weights."""
-    if isinstance(weights, Custom):
-        return "a weight function"
-    return f"{weights.k:,} nearest neighbours" if weights.k else "kernel"
-
-
-def _covariate_table(x: Covariates, weights: Neighbours) -> list[tuple[str, ...]]:
-    """List the covariates, with their bandwidths also in their own units."""
-    if weights.bandwidth is None:
-        return [("Covariate", "Space"), *zip(x.names, x.kinds, strict=True)]
-    table: list[tuple[str, ...]] = [("Covariate", "Space", "Bandwidth", "In its own units")]
-    for name, kind, part, h, unit in zip(
-        x.names, x.kinds, x.parts, weights.bandwidth, weights.ruler.units, strict=True
-    ):
-        own = h * (part.charts[0].per_radian if isinstance(part, Points) else unit)
-        table.append((name, kind, f"{h:.3g}", f"{own:.4g}"))
-    return table
+def _in_own_units(weights: Nearness, radii: Floats) -> list[str]:
+    texts, x = [], weights.like
+    for part, kind, radius, unit in zip(x.parts, x.kinds, radii, weights.ruler.units, strict=True):
+        own = radius * (part.charts[0].per_radian if isinstance(part, Points) else unit)
+        text = f"{own:.4g}" + " days" * (kind in ("time", "duration"))
+        if kind == "category":
+            text = "separate" if radius < np.pi / 2 else "shared"
+        texts.append(text if radius < IGNORED else "ignored")
+    return texts

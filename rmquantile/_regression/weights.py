@@ -1,23 +1,39 @@
-"""The weights of §4.3, and where there are data enough to use them."""
+"""The weights of §4.3: a kernel, nearest neighbours, or a user's function."""
 
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 from hashlib import sha256
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from .._base import Bools, Floats, Ints, Nearby, as_numbers, effective_size, weighted_quantiles
+from .._base import (
+    Bools,
+    Floats,
+    Ints,
+    Nearby,
+    as_numbers,
+    effective_size,
+    evenly_by_weight,
+    oblique,
+)
 from .._geometry import Points
 from .._ranking import MIN_POINTS
-from .ruler import Ruler
+from .covariates import Covariates
+from .ruler import IGNORED, Ruler
 
 # Distances this close count as equal: the hours 11 and 13 are equally far from 12.
 _EQUAL = 1 + 1e-9
 _FEWEST_ROWS = 20
 # Lighter rows together hold less mass than any grid point does.
 _NEGLIGIBLE = 1e-11
+# Anchors are this share of a window's radius apart, times the number of covariates up to three. A
+# window moved by half of that is a few percent wider in effect. Directions get at most the last.
+_ANCHOR_STEP, _LONGEST_ANCHOR_STEP = 0.2, 0.25
+# So many rows, or neighbours, tell a typical spacing to within a quarter.
+_ROWS_MEASURED, _NEIGHBOURS_MEASURED = 500, 32
 
 
 class Window(NamedTuple):
@@ -32,144 +48,231 @@ class Window(NamedTuple):
         return effective_size(self.weights)
 
 
+class Weights(ABC):
+    """Turns values of the covariates into *sites*, and a site into a window."""
+
+    name: str
+    bandwidth: Floats | None = None
+    k: int | None = None
+
+    @abstractmethod
+    def read(self, x: Any, name: str) -> tuple[Any, Bools]:
+        """Check rows of covariates, and return them with a mask of the incomplete ones."""
+
+    @abstractmethod
+    def read_one(self, x0: Any) -> Any:
+        """Check one value of the covariates, and return it as one row."""
+
+    @abstractmethod
+    def sites(self, x: Any, keep: Bools) -> tuple[Any, Ints]:
+        """Return an array of the kept rows' distinct sites, and the position of each row's."""
+
+    @abstractmethod
+    def supported(self, sites: Any) -> Bools:
+        """Return which sites have data near them."""
+
+    @abstractmethod
+    def window(self, site: Any) -> Window:
+        """Return the rows near a site, with their weights."""
+
+    def anchors(self, sites: Any) -> tuple[Any, Ints]:
+        """Return fewer sites that can stand in for these, and the position of each one's."""
+        return sites, np.arange(len(sites))
+
+
+@dataclass(frozen=True, eq=False)
+class Nearness(Weights):
+    """Weights that fall with the distance between places.
+
+    Attributes
+    ----------
+    like : Covariates
+        The covariates of the fit, whose form new ones must have.
+    radii : ndarray
+        The length in which each covariate is measured.
+    reach : ndarray
+        How far, in each covariate, a site may be from a row and still have data near it.
+    """
+
+    like: Covariates
+    ruler: Ruler
+    places: Floats
+    radii: Floats
+    reach: Floats
+    tuned: bool
+
+    @abstractmethod
+    def weigh(self, squares: Floats, counts: Floats | None = None) -> Floats:
+        """Turn rows of squared distances into weights. Column j stands for `counts[j]` rows."""
+
+    @abstractmethod
+    def _window_radii(self, sites: Floats) -> Floats:
+        """Return, roughly, how far the window of each site reaches."""
+
+    def read(self, x: Any, name: str) -> tuple[Covariates, Bools]:
+        rows = Covariates.read(x, name, self.like)
+        return rows, rows.missing
+
+    def read_one(self, x0: Any) -> Covariates:
+        row, missing = self.read(x0, "x0")
+        if len(row) != 1 or missing.any():
+            raise ValueError(
+                "x0 must be one value of the covariates, with nothing missing. "
+                "For several, use sweep()."
+            )
+        return row
+
+    def sites(self, x: Covariates, keep: Bools) -> tuple[Floats, Ints]:
+        return np.unique(self.ruler.places(x[keep]), axis=0, return_inverse=True)
+
+    def supported(self, sites: Floats) -> Bools:
+        """A site needs a row within `reach`, or within 1.5 times the usual gap between rows."""
+        search, limit = self._support
+        return search.nearest(self.ruler.embed(sites, self.reach))[0][:, 0] <= limit
+
+    def window(self, site: Floats) -> Window:
+        weights = self.weigh(self.ruler.squares(site[None], self.places, self.radii))[0]
+        rows = np.flatnonzero(weights)
+        return Window(rows, weights[rows])
+
+    def anchors(self, sites: Floats) -> tuple[Floats, Ints]:
+        used, manifold = self.radii < IGNORED, self.ruler.manifold
+        share = _ANCHOR_STEP * min(np.sum(manifold.dims, where=used), 3)
+        steps = share * np.outer(self._window_radii(sites), self.radii)
+        compact = [factor.compact for factor in manifold.factors]
+        steps = np.minimum(steps, np.where(compact, _LONGEST_ANCHOR_STEP, np.inf))
+        return np.unique(
+            self.ruler.rounded(sites, np.where(used, steps, np.inf)), axis=0, return_inverse=True
+        )
+
+    def without(self, covariate: int) -> Self:
+        """Return the weights that ignore one covariate."""
+        return replace(
+            self, radii=np.where(np.arange(len(self.radii)) == covariate, IGNORED, self.radii)
+        )
+
+    def some_places(self, count: int) -> Floats:
+        """Return places that are spread as the rows are, whatever the rows' order."""
+        embedded = self.ruler.embed(self.places, self.ruler.spreads)
+        order = np.argsort(embedded @ oblique(embedded.shape[1]))
+        return self.places[order[evenly_by_weight(np.ones(len(order)), count)[0]]]
+
+    @cached_property
+    def _support(self) -> tuple[Nearby, float]:
+        distinct = self.ruler.embed(self.ruler.manifold.ties(self.places).vectors, self.reach)
+        search = Nearby(distinct)
+        some = self.ruler.embed(self.some_places(_ROWS_MEASURED), self.reach)
+        gaps = search.nearest(some, min(2, len(distinct)))[0][:, -1]
+        return search, max(1.5 * float(np.quantile(gaps, 0.9, method="lower")), 1) * _EQUAL
+
+
+@dataclass(frozen=True, eq=False)
+class Kernel(Nearness):
+    """The paper's trimmed Gaussian kernel (4.8), which widens where it would hold too few rows."""
+
+    name = "kernel"
+
+    @property
+    def bandwidth(self) -> Floats:  # type: ignore[override]
+        return self.radii
+
+    def weigh(self, squares: Floats, counts: Floats | None = None) -> Floats:
+        fewest = fewest_rows(len(self.places)) if self.tuned else MIN_POINTS
+        within = squares <= 1
+        short = (within.sum(axis=1) if counts is None else within @ counts) < fewest
+        squares = squares.copy()
+        squares[short] /= np.maximum(_radius_holding(fewest, squares[short], counts), 1)
+        return np.exp(-squares, where=squares <= _EQUAL, out=np.zeros_like(squares))
+
+    def _window_radii(self, sites: Floats) -> Floats:
+        return np.ones(len(sites))
+
+
+@dataclass(frozen=True, eq=False)
+class Nearest(Nearness):
+    """Equal weights on the k nearest rows (4.7). Rows as far as the k-th share what is left."""
+
+    k: int = MIN_POINTS
+
+    @property
+    def name(self) -> str:  # type: ignore[override]
+        return f"{self.k:,} nearest neighbours"
+
+    def weigh(self, squares: Floats, counts: Floats | None = None) -> Floats:
+        edge = _radius_holding(self.k, squares, counts)
+        inside = squares * _EQUAL + 1e-24 < edge
+        on_edge = ~inside & (squares <= edge * _EQUAL + 1e-24)
+        counts = np.ones(squares.shape[1]) if counts is None else counts
+        return (
+            1.0 * inside
+            + on_edge * np.minimum((self.k - inside @ counts) / (on_edge @ counts), 1)[:, None]
+        )
+
+    def _window_radii(self, sites: Floats) -> Floats:
+        """The radii are powers of 2, so that nearby sites share a lattice."""
+        search, count = self._thinned
+        radii = search.nearest(self.ruler.embed(sites, self.radii), count)[0][:, -1]
+        return 2 ** np.floor(np.log2(radii + 1e-9) + 0.4999)
+
+    @cached_property
+    def _thinned(self) -> tuple[Nearby, int]:
+        count = min(self.k, _NEIGHBOURS_MEASURED)
+        places = self.some_places(len(self.places) * count // self.k)
+        return Nearby(self.ruler.embed(places, self.radii)), count
+
+
 def fewest_rows(n: int) -> int:
     """Return the number of rows that a tuned kernel widens to hold."""
     return max(min(_FEWEST_ROWS, n // 2), MIN_POINTS)
 
 
-def kernel(squares: Floats) -> Floats:
-    """Return the paper's trimmed Gaussian kernel, exp(−u²) for u ≤ 1, from u²."""
-    return np.where(squares <= _EQUAL, np.exp(-np.minimum(squares, 2)), 0)
+def _radius_holding(rows: int, squares: Floats, counts: Floats | None) -> Floats:
+    """Return a column of the squared radii that hold this many rows, or all that are in reach."""
+    if counts is None:
+        return np.partition(squares, rows - 1, axis=1)[:, [rows - 1]]
+    # Tuning puts the rows that it leaves out at an infinite distance.
+    order = np.argsort(squares, axis=1)
+    last = np.minimum(
+        (counts[order].cumsum(axis=1) < rows).sum(axis=1), np.isfinite(squares).sum(axis=1) - 1
+    )
+    return np.take_along_axis(squares, np.take_along_axis(order, last[:, None], 1), 1)
 
 
 @dataclass(frozen=True, eq=False)
-class Neighbours:
-    """Kernel weights (4.8) with a bandwidth for each covariate, or those of `k` neighbours (4.7).
+class Custom(Weights):
+    """Weights from a user's function of (x0, x), for covariates in any metric space.
 
-    A kernel that was `tuned` widens where it would hold too few rows.
+    Its sites are the windows themselves.
     """
-
-    ruler: Ruler
-    places: Floats
-    bandwidth: Floats | None
-    k: int | None
-    tuned: bool
-
-    def squares(self, place: Floats, others: Floats) -> Floats:
-        """Return squared distances from one place, in bandwidths if there are any."""
-        squares = self.ruler.squares(place, others)
-        return self._scales**-2.0 @ squares
-
-    def squared_radius(self, squares: Floats) -> float:
-        """Return how far the weights reach, given the squared distances to all rows."""
-        if self.k is None and not self.tuned:
-            return 1.0
-        count = self.k or fewest_rows(len(squares))
-        return max(float(np.partition(squares, count - 1)[count - 1]), 0.0 if self.k else 1.0)
-
-    def window(self, place: Floats) -> Window:
-        """Return the rows near a place, with their weights."""
-        squares = self.squares(place, self.places)
-        edge = self.squared_radius(squares)
-        rows = np.flatnonzero(squares <= edge * _EQUAL + 1e-24)
-        if self.k is None:
-            return Window(rows, kernel(np.minimum(squares[rows] / edge, 1)))
-        # Rows as far away as the k-th share what weight is left.
-        inside = squares[rows] * _EQUAL + 1e-24 < edge
-        return Window(rows, np.where(inside, 1, (self.k - inside.sum()) / (~inside).sum()))
-
-    def in_windows(self, places: Floats) -> Floats:
-        """Scale places so that a typical window has radius 1; directions count by their chords."""
-        return self.ruler.embed(places, self._scales * self._typical_radius)
-
-    def supported(self, places: Floats) -> Bools:
-        """Return which places have data near them."""
-        if self.k is None and not self.tuned:
-            # Chords are shorter than arcs, so the rows that the tree finds are measured again.
-            rows = self._tree.nearest(self.in_windows(places), MIN_POINTS)[1]
-            return np.all([self.squares(places, self.places[k]) <= _EQUAL for k in rows.T], axis=0)
-        return self._support.holds(places)
-
-    @cached_property
-    def distinct(self) -> tuple[Floats, Ints]:
-        """The distinct places, in an order that ignores that of the rows, and their counts."""
-        return self.ruler.manifold.ties(self.places)[:2]
-
-    @cached_property
-    def samples(self) -> Floats:
-        """A few places that are spread as the data are."""
-        places, counts = self.distinct
-        return places[np.searchsorted(counts.cumsum(), (np.arange(15) + 0.5) / 15 * counts.sum())]
-
-    @cached_property
-    def _scales(self) -> Floats:
-        return np.ones(len(self.ruler.units)) if self.bandwidth is None else self.bandwidth
-
-    @cached_property
-    def _typical_radius(self) -> float:
-        if self.k is None:
-            return 1.0
-        edges = [self.squared_radius(self.squares(place, self.places)) for place in self.samples]
-        return max(float(np.median(edges)) ** 0.5, 1e-6)
-
-    @cached_property
-    def _tree(self) -> Nearby:
-        return Nearby(self.in_windows(self.places))
-
-    @cached_property
-    def _support(self) -> "Support":
-        return Support(self.ruler, *self.distinct, self._scales * self._typical_radius)
-
-
-class Support:
-    """Decides whether a place lies among the data, for weights that reach as far as they must.
-
-    It does if two things hold. Its nearest row is within a window's radius, or else no further
-    than that row is from its own neighbours, which admits thin tails and the steps between tied
-    values. And the fewest rows that make a fit lie within three windows or 1.5 units.
-    """
-
-    def __init__(self, ruler: Ruler, places: Floats, counts: Ints, radii: Floats) -> None:
-        # However wide the windows, half a unit beyond the data is outside them.
-        self._ruler, self._units = ruler, np.minimum(radii, 0.5)
-        self._places, self._counts = ruler.embed(places, self._units), counts
-        self._tree, self._fewest = Nearby(self._places), fewest_rows(int(counts.sum()))
-        some = slice(None, None, len(places) // 500 + 1)
-        usual = weighted_quantiles(self._look(self._places[some])[2], counts[some], np.array([0.5]))
-        # With many covariates, no row has another within a window.
-        self._close = max(1.5 * usual[0], 1)
-        self._reach = max(3 * max(usual[0], 1), 1.5 / self._units.min())
-
-    def holds(self, places: Floats) -> Bools:
-        """Return which places lie among the data."""
-        blocks = np.array_split(self._ruler.embed(places, self._units), len(places) // 50_000 + 1)
-        return np.concatenate([self._holds(block) for block in blocks])
-
-    def _holds(self, places: Floats) -> Bools:
-        distances, nearest, radius = self._look(places)
-        near = distances[:, 0] <= self._close
-        around, _, own_radius = self._look(self._places[nearest[~near]])
-        step = around[:, min(1, around.shape[1] - 1)]
-        near[~near] = distances[~near, 0] <= np.maximum(own_radius, 0.75 * step)
-        return near & (radius <= self._reach)
-
-    def _look(self, places: Floats) -> tuple[Floats, Ints, Floats]:
-        """Return the nearest distances, the nearest place, and the radius of the fewest rows."""
-        distances, rows = self._tree.nearest(places, min(self._fewest, len(self._places)))
-        enough = (self._counts[rows].cumsum(axis=1) >= self._fewest).argmax(axis=1)
-        return distances, rows[:, 0], distances[np.arange(len(places)), enough]
-
-
-@dataclass(frozen=True, eq=False)
-class Custom:
-    """Weights from a user's function of (x0, x), for covariates in any metric space."""
 
     function: Callable[[Any, Any], Any]
     x: Any
     keep: Bools
+    name = "a weight function"
 
-    def window(self, x0: Any) -> Window:
-        """Return the kept rows to which the function gives weight."""
+    def read(self, x: Any, name: str) -> tuple[Sequence[Any], Bools]:
+        missing = missing_rows(x)
+        return rows_of(x), missing
+
+    def read_one(self, x0: Any) -> list[Any]:
+        return [x0]
+
+    def sites(self, x: Sequence[Any], keep: Bools) -> tuple[np.ndarray, Ints]:
+        found: dict[bytes, tuple[int, Window]] = {}
+        positions = []
+        for window in (self._call(x[k]) for k in np.flatnonzero(keep).tolist()):
+            key = sha256(window.rows.tobytes() + window.weights.tobytes()).digest()
+            positions.append(found.setdefault(key, (len(found), window))[0])
+        windows = np.fromiter((window for _, window in found.values()), dtype=object)
+        return windows, np.array(positions, dtype=np.int64)
+
+    def supported(self, sites: np.ndarray) -> Bools:
+        return np.array([len(window.rows) >= MIN_POINTS for window in sites], dtype=bool)
+
+    def window(self, site: Window) -> Window:
+        return site
+
+    def _call(self, x0: Any) -> Window:
         given = np.asarray(self.function(x0, self.x))
         name = "The result of the weight function"
         weights = as_numbers(given.astype(float) if given.dtype == bool else given, name)
@@ -184,15 +287,6 @@ class Custom:
         weights = weights / (weights.max() or 1)
         rows = np.flatnonzero(weights > _NEGLIGIBLE * weights.sum())
         return Window(rows, weights[rows])
-
-    def distinct_windows(self, values: Iterable[Any]) -> tuple[list[Window], Ints]:
-        """Return the distinct windows of many values of x0, and the position of each value's."""
-        found: dict[bytes, tuple[int, Window]] = {}
-        positions = []
-        for window in map(self.window, values):
-            key = sha256(window.rows.tobytes() + window.weights.tobytes()).digest()
-            positions.append(found.setdefault(key, (len(found), window))[0])
-        return [window for _, window in found.values()], np.array(positions, dtype=np.int64)
 
 
 def rows_of(x: Any) -> list[Any]:

@@ -1,0 +1,98 @@
+"""Choosing the weights: how far from x the responses still have the same law.
+
+The other folds' weights give a probability to each of many fixed regions, and the loss is the Brier
+score of those forecasts. For nested regions that is the quantile loss summed over all levels. It
+charges for a region's size and for its misses, and needs no transport.
+"""
+
+from dataclasses import replace
+
+import numpy as np
+
+from .._base import Floats, group_sums, weighted_quantiles
+from .._ranking import Layout, frame_at_center
+from .pairs import Pairs
+from .search import search
+from .weights import Kernel, Nearest, Nearness, fewest_rows
+
+_BALLS, _RINGS = 96, 64
+# A covariate that is wrongly let in takes rows from every window, so it must show a clear gain.
+_DOUBT = 1.0
+
+
+class Brier:
+    """The held-out Brier score of weights, on cells that are gathered for some radii."""
+
+    def __init__(self, pairs: Pairs, hits: np.ndarray, weights: Nearness, radii: Floats) -> None:
+        self._pairs, self._hits, self._weights = pairs, hits, weights
+        self._cells = cells = pairs.cells(radii, np.ones(len(pairs)))
+        self._counts = group_sums(cells.of, np.ones(len(pairs)), hits).astype(np.float32)
+        self._apart = np.where(cells.together, np.inf, 0)
+        # A window of √n rows still tends to hold ever more of them.
+        self._fewest = max(fewest_rows(len(pairs)), len(pairs) ** 0.5)
+
+    def __call__(self, radii: Floats) -> float:
+        squares, sizes = self._squares(radii), self._cells.weights
+        if sizes @ ((squares <= 1) @ sizes >= self._fewest) < sizes.sum() / 2:
+            return np.inf
+        return self.of(self._weights, squares)
+
+    def of(self, weights: Nearness, squares: Floats | None = None) -> float:
+        """Return the loss of any weights."""
+        chances = self._chances(
+            weights, self._squares(weights.radii) if squares is None else squares
+        )
+        losses = self._counts * (1 - 2 * chances) + self._cells.weights[:, None] * chances**2
+        return float(losses.sum())
+
+    def by_row(self, radii: Floats) -> Floats:
+        errors = self._chances(self._weights, self._squares(radii))[self._cells.of] - self._hits
+        return np.einsum("ij,ij->i", errors, errors).astype(np.float64)
+
+    def _squares(self, radii: Floats) -> Floats:
+        return (
+            self._pairs.ruler.squares(self._cells.places, self._cells.places, radii) + self._apart
+        )
+
+    def _chances(self, weights: Nearness, squares: Floats) -> np.ndarray:
+        matrix = weights.weigh(squares, self._cells.weights)
+        return (matrix / (matrix @ self._cells.weights)[:, None]).astype(np.float32) @ self._counts
+
+
+def tune_kernel(weights: Kernel, pairs: Pairs, layout: Layout, rng: np.random.Generator) -> Kernel:
+    """Return the kernel with the best bandwidth for each covariate."""
+    hits = _hits(pairs.y, layout, rng)
+    radii = search(pairs.ruler, lambda r: Brier(pairs, hits, weights, r), pairs.units, _DOUBT)
+    return replace(weights, radii=radii)
+
+
+def tune_nearest(
+    weights: Nearest, pairs: Pairs, layout: Layout, rng: np.random.Generator
+) -> Nearest:
+    """Return the best k among n, n / √2, n / 2, …, √n; of equally good ones, the largest."""
+    loss, n = Brier(pairs, _hits(pairs.y, layout, rng), weights, weights.radii), len(pairs)
+    counts = n * 2 ** (-np.arange(int(2 * np.log2(n / max(fewest_rows(n), n**0.5))) + 1) / 2)
+    options = [replace(weights, k=round(count)) for count in counts]
+    losses = np.array([loss.of(option) for option in options])
+    return options[np.argmax(losses <= losses.min() * (1 + 1e-6))]
+
+
+def _hits(y: Floats, layout: Layout, rng: np.random.Generator) -> np.ndarray:
+    """Return which responses lie in some balls, and in the layout's regions around their centre.
+
+    A ball runs from one random response through another. Balls see any change of the law, but
+    faintly if it is across a thin belt, which is where the regions see it best.
+    """
+    distinct, counts, inverse = layout.manifold.ties(y)
+    shares = counts / len(y)
+    points = frame_at_center(layout, distinct, shares, "mean").apply(distinct)
+    offsets = layout.manifold.embed(layout.manifold.bounded(points))
+    offsets -= shares @ offsets
+    sizes = np.einsum("ij,ij->i", offsets, offsets)
+    picks = inverse[rng.integers(len(y), size=(2, _BALLS))]
+    middles, edges = offsets[picks]
+    limits = sizes[picks[1]] - 2 * np.einsum("ij,ij->i", edges, middles) + 1e-10 * sizes.mean()
+    levels = layout.level(points)
+    rings = weighted_quantiles(levels, shares, (np.arange(_RINGS) + 0.5) / _RINGS) * (1 + 1e-9)
+    inside = [sizes[:, None] - 2 * offsets @ middles.T <= limits, levels[:, None] <= rings]
+    return np.hstack(inside, dtype=np.float32)[inverse]

@@ -1,0 +1,191 @@
+"""The moving centre: robust local-linear regression on a manifold."""
+
+from dataclasses import dataclass
+from functools import cached_property, partial
+from typing import NamedTuple
+
+import numpy as np
+
+from .._base import Floats, Ints, Nearby, by_block, taper
+from .._geometry import Manifold, frechet_mean
+from .pairs import Pairs
+from .ruler import IGNORED
+from .search import search, widest
+
+# A slope's prior weight, in rows. It steadies a window of few rows, and no other notices it.
+_RIDGE = 0.1
+# A window widens until, for each coefficient, this many cells lie within √2 bandwidths.
+_CELLS_PER_COEFFICIENT = 2
+# Beyond this many columns, as with many categories, a covariate gets no slopes.
+_MOST_SLOPES = 16
+# Even a stray keeps this weight, so that a peak which a first fit missed can be found again.
+_LEAST_WEIGHT = 1e-3
+# The weights are renewed, at most this often, until under this share of them changes much.
+_PASSES, _SETTLED = 3, 0.01
+# A covariate that is wrongly let in costs the centre one coefficient, so a small gain suffices.
+_DOUBT = 0.5
+
+
+class Planes(NamedTuple):
+    """Around each cell, the centre is exp(base, coefficients[0] + offset @ coefficients[1:])."""
+
+    bases: Floats
+    features: Floats
+    coefficients: Floats
+
+    def at(self, manifold: Manifold, cells: Ints, features: Floats) -> Floats:
+        """Evaluate the given cells' planes at these features."""
+        own = self.coefficients[cells]
+        slope = np.einsum("...q,...qw->...w", features - self.features[cells], own[..., 1:, :])
+        return manifold.normalize(manifold.exp(self.bases[cells], own[..., 0, :] + slope))
+
+
+class LocalLinear:
+    """Weighted least squares on the tangent vectors between the mean responses of cells.
+
+    Cells are gathered for `radii`, and serve any bandwidths in the same covariates. The kernel is
+    exp(−u²). As a `Loss`, each cell is predicted from the other folds.
+    """
+
+    def __init__(self, pairs: Pairs, weights: Floats, radii: Floats) -> None:
+        self._pairs, self._weights, manifold = pairs, weights, pairs.manifold
+        self.cells = cells = pairs.cells(radii, weights)
+        self._used = np.flatnonzero(radii < IGNORED)
+        self._squares = [
+            pairs.ruler.squares(cells.places, cells.places, only)
+            for only in np.where(np.eye(len(radii)), 1, IGNORED)[self._used]
+        ]
+        self._means = manifold.centroids(cells.of, weights, pairs.y)
+        # Tangents are taken at a rough centre from other folds, so that they wrap round far from it.
+        squares = self._distances(radii) + np.where(cells.together, np.inf, 0)
+        if len(self._used):
+            count = max(
+                min(round(len(squares) ** 0.5 / 2), int((~cells.together).sum(axis=1).min())), 1
+            )
+            near = np.argsort(squares.round(9), axis=1, kind="stable")[:, :count]
+            around = manifold.aligned(self._means[near], self._means[near[:, :1]])
+            shares = cells.weights[near] / cells.weights[near].sum(axis=1, keepdims=True)
+            self._bases = manifold.normalize(np.einsum("ak,akw->aw", shares, around))
+        else:
+            self._bases = np.tile(
+                frechet_mean(manifold, self._means, cells.weights), (len(squares), 1)
+            )
+        tangents = manifold.log(self._bases[:, None], self._means)
+        self._own = np.einsum("aaw->aw", tangents)
+        self._tangents = np.ascontiguousarray(np.moveaxis(tangents, 2, 0))
+
+    def __call__(self, radii: Floats) -> float:
+        planes, widened = self.fit(radii, held_out=True)
+        errors = np.sum((planes.coefficients[:, 0] - self._own) ** 2, axis=1)
+        return np.inf if widened > 0.5 else float(self.cells.weights @ errors)
+
+    def by_row(self, radii: Floats) -> Floats:
+        manifold = self._pairs.manifold
+        return self._weights * manifold.cost(self.held_out_centers(radii), self._pairs.y)
+
+    def held_out_centers(self, radii: Floats) -> Floats:
+        """Return each row's centre, as the other folds predict it."""
+        planes = self.fit(radii, held_out=True)[0]
+        return planes.at(
+            self._pairs.manifold, self.cells.of, self.features(self._pairs.places, radii)
+        )
+
+    def features(self, places: Floats, radii: Floats) -> Floats:
+        """Return the columns that get a slope, in bandwidths or, if less, in spreads."""
+        ruler = self._pairs.ruler
+        widths = np.bincount(ruler.manifold.embedded_factors)
+        sloped = (radii < IGNORED) & (widths <= _MOST_SLOPES)
+        return ruler.embed(places, np.where(sloped, np.minimum(radii, ruler.spreads), IGNORED))
+
+    def fit(self, radii: Floats, held_out: bool) -> tuple[Planes, float]:
+        """Return the planes, and the share of the windows that had to widen."""
+        cells, squares = self.cells, self._distances(radii)
+        features = self.features(cells.places, radii)
+        design = np.column_stack([np.ones(len(squares)), features])
+        size = design.shape[1]
+        if held_out:
+            squares[cells.together] = np.inf
+        last = min(_CELLS_PER_COEFFICIENT * size, int(np.isfinite(squares).sum(axis=1).min())) - 1
+        widening = np.maximum(np.partition(squares, last, axis=1)[:, last] / 2, 1)
+        squares /= -widening[:, None]
+        # The floor keeps clear of subnormal numbers, which are slow.
+        kernel = np.exp(np.maximum(squares, -200, out=squares), out=squares)
+        weighted = design * cells.weights[:, None]
+        moments = kernel @ (weighted[:, :, None] * design[:, None, :]).reshape(len(design), -1)
+        sums = np.stack([(kernel * tangents) @ weighted for tangents in self._tangents], axis=2)
+        # This moves the origin of each cell's design to the cell itself.
+        shift = np.tile(np.eye(size), (len(design), 1, 1))
+        shift[:, 1:, 0] = -features
+        moments = shift @ moments.reshape(-1, size, size) @ shift.mT
+        moments += _RIDGE * widening[:, None, None] * np.diag(np.arange(size) > 0)
+        planes = Planes(self._bases, features, np.linalg.solve(moments, shift @ sums))
+        return planes, float(np.mean(widening > 1))
+
+    def _distances(self, radii: Floats) -> Floats:
+        total = np.zeros(self.cells.together.shape)
+        for k, squares in zip(self._used, self._squares, strict=True):
+            total += squares / radii[k] ** 2 if radii[k] < IGNORED else 0
+        return total
+
+
+@dataclass(frozen=True, eq=False)
+class Trend:
+    """The centre of `pairs` as a function of the place, from a robustness weight for each pair."""
+
+    pairs: Pairs
+    radii: Floats
+    weights: Floats
+
+    @classmethod
+    def tuned(cls, pairs: Pairs, forced: bool) -> "Trend | None":
+        """Choose the bandwidths, and weigh down strays. None means that the centre does not move."""
+        weights = np.ones(len(pairs))
+        for _ in range(_PASSES):
+            radii = search(pairs.ruler, partial(LocalLinear, pairs, weights), pairs.units, _DOUBT)
+            trend = cls(pairs, radii, weights)
+            before, weights = weights, trend.robustness(trend.held_out_centers)
+            if np.mean(np.abs(weights - before) > 0.5) < _SETTLED:
+                break
+        if (radii >= IGNORED).all():
+            return cls(pairs, widest(pairs.ruler), weights) if forced else None
+        return cls(pairs, radii, weights)
+
+    def __call__(self, places: Floats) -> Floats:
+        """Return the centre at each place."""
+        return by_block(self._blend, places, "Centres")
+
+    @cached_property
+    def held_out_centers(self) -> Floats:
+        """Each pair's centre, from the other folds. About these, rows scatter as new ones will."""
+        return self._fit.held_out_centers(self.radii)
+
+    def robustness(self, centers: Floats) -> Floats:
+        """Return Tukey's biweight of each pair's distance from its centre.
+
+        It ends at 7 median distances in one dimension, the usual 4.7 sd. In more dimensions the
+        distances vary less, and the end comes sooner.
+        """
+        manifold = self.pairs.manifold
+        distances = manifold.distance(centers, self.pairs.y)
+        end = (2 + 5 / manifold.dim) * np.median(distances) + 1e-12
+        return np.maximum(taper(distances, end), _LEAST_WEIGHT)
+
+    @cached_property
+    def _fit(self) -> LocalLinear:
+        return LocalLinear(self.pairs, self.weights, self.radii)
+
+    @cached_property
+    def _planes(self) -> tuple[Planes, Nearby]:
+        places = self.pairs.ruler.embed(self._fit.cells.places, self.radii)
+        return self._fit.fit(self.radii, held_out=False)[0], Nearby(places)
+
+    def _blend(self, places: Floats) -> Floats:
+        """Average the planes of the cells around each place."""
+        (planes, cells), manifold = self._planes, self.pairs.manifold
+        distances, near, radius = cells.around(self.pairs.ruler.embed(places, self.radii), 8)
+        centers = planes.at(manifold, near, self._fit.features(places, self.radii)[:, None])
+        shares = taper(distances, radius) / (distances / radius + 0.1) ** 2
+        shares /= shares.sum(axis=1, keepdims=True)
+        return manifold.normalize(
+            np.einsum("ik,ikw->iw", shares, manifold.aligned(centers, centers[:, :1]))
+        )
