@@ -1,4 +1,4 @@
-"""`quantile_regression`: speed beside POT, accuracy on closed forms, real data, and memory."""
+"""`quantile_regression`: speed beside POT, real data, and memory."""
 
 import resource
 import time
@@ -10,7 +10,6 @@ from common import arguments, header, pot_cost, row, seconds
 import rmquantile as rq
 from rmquantile.distributions import regression_model
 
-LEVELS = np.array([0.5, 0.8, 0.9])
 PAPERS_GRID = {"n_grid": 2001, "n_rings": 20, "n_rays": 100}
 
 
@@ -25,7 +24,10 @@ def drifting(x, rng, sweep=1.0):
 
 def pot_seconds(local):
     """Time the two steps of §4.2 as dense solves, on the rows that have weight."""
-    grids = local.manifold.uniform(2001, 0), local._fit.frame.invert(local._fit.grid.vectors)
+    grids = (
+        local.manifold.uniform(2001, 0),
+        local._fit.ranking.frame.invert(local._fit.grid.vectors),
+    )
     start = time.perf_counter()
     for grid in grids:
         pot_cost(local.manifold, local.data.vectors, grid, local.weights)
@@ -41,7 +43,7 @@ def speed(_):
         ("TR1", {"weights": "knn", "k": 2001}),
     ):
         x, y = regression_model(name).rvs(10_000, 0)
-        m = rq.quantile_regression(y, x, **options, **PAPERS_GRID)
+        m = rq.quantile_regression(y, x, **options, **PAPERS_GRID, center="mean", trend=False)
         x = x[:100]
         m.median(x[:8], n_jobs=2)
         # POT's sweep is 100 separate problems, so a few of them give its time.
@@ -70,46 +72,12 @@ def costs(_):
         row(name, *fits, f"{tuning / one:.0f}", f"{pairs:.1f} s", f"{pairs / one:.0f}")
 
 
-def accuracy(_):
-    points = (0, 0.1, 0.3, 0.5, 0.7, 0.9, 1)
-    header("Centre moves", "n", "Error", *(f"x = {x0:g}" for x0 in points))
-    for sweep, n, repeats in ((1, 1000, 10), (1, 10_000, 10), (1, 100_000, 3), (2.5, 10_000, 10)):
-        rng, errors = np.random.default_rng(0), []
-        for _ in range(repeats):
-            x = rng.random(n)
-            for x0, local in zip(points, _sweep(x, rng, sweep, points), strict=True):
-                new, exact = drifting(np.full(10_000, x0), rng, sweep)
-                levels = local.level(new)
-                coverage = np.mean(levels[:, None] <= LEVELS, axis=0)
-                errors.append([np.abs(coverage - LEVELS).max(), np.abs(levels - exact).mean()])
-        coverage, level = np.reshape(errors, (repeats, -1, 2)).T
-        both = zip(coverage.mean(axis=1), coverage.max(axis=1), strict=True)
-        row(f"{sweep:g} rad", f"{n:,}", "coverage", *(f"{a:.3f} ({b:.3f})" for a, b in both))
-        row("", "", "level", *(f"{error:.3f}" for error in level.mean(axis=1)))
-
-
-def _sweep(x, rng, sweep, points):
-    return rq.quantile_regression(drifting(x, rng, sweep)[0], x).sweep(list(points))
-
-
-def anchors(_):
-    header("Model", "Mean difference", "Largest of 150", "Coverage at 0.5", "At 0.9", "Far rows")
-    for name in ("SR", "TR1", "SS1", "TS1"):
-        x, y = regression_model(name).rvs(20_000, 0)
-        m = rq.quantile_regression(y[:10_000], x[:10_000])
-        x, y = x[10_000:], y[10_000:]
-        levels = m.level(y, x, far="omit")
-        gaps = np.abs(levels[:150] - m.level(y[:150], x[:150], exact=True, far="omit"))
-        values = np.nanmean(gaps), np.nanmax(gaps), np.mean(levels <= 0.5), np.mean(levels <= 0.9)
-        row(name, *(f"{value:.3f}" for value in values), np.isnan(levels).sum())
-
-
 def held_out(name, y, covariates, folds, anywhere, regions="caps"):
     """Score each fold's responses, and as many uniform points at the same x, from the others."""
     found = []
     for fold in np.unique(folds):
         out = folds == fold
-        m = rq.quantile_regression(y[~out], covariates(~out), regions=regions)
+        m = rq.quantile_regression(y[~out], covariates(~out), regions=regions, serial=True)
         q = rq.quantiles(y[~out], regions)
         both = y.with_vectors(np.vstack([y[out].vectors, anywhere[out].vectors]))
         inside = m.contains(both, covariates(np.tile(np.flatnonzero(out), 2)), 0.9, far="omit")
@@ -160,7 +128,7 @@ def memory(_):
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (memory, speed, costs, accuracy, anchors, real)}
+    parts = {part.__name__: part for part in (memory, speed, costs, real)}
     options = arguments(__doc__, parts)
     for part in options.parts:
         parts[part](options.data)

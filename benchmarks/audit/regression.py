@@ -202,14 +202,14 @@ def idle(rng, effort):
 
 
 def no_trend(rng, effort):
-    """Return the mean size of the regions at 0.5 and 0.9 over that of trend=False, at equal coverage."""
+    """Return the regions' size at 0.5 and 0.9 over that of trend=False, at equal coverage."""
     kind = (
         {"trend": "flat", "second": False}
         if rng.random() < 0.3
         else {"other_mode": rng.uniform(0.3, 0.5)}
     )
     scenario, sizes = Scenario.draw(rng, draw_size(rng, 100, 3000), idle=0, **kind), []
-    for model, angles, x in fits(scenario, rng, effort, 600):
+    for model, _, x in fits(scenario, rng, effort, 600):
         at = np.repeat(scenario.places(x), 4000, axis=0)
         new, anywhere = (
             scenario.points(s.angles(at, rng)) for s in (scenario, replace(scenario, strays=1))

@@ -26,6 +26,7 @@ to_engine <- function(x) {
     names = if (is.list(x)) names(x) else if (is.matrix(x)) colnames(x),
     dim = attr(x, "dim", exact = TRUE),
     levels = attr(x, "levels", exact = TRUE),
+    units = if (inherits(x, "difftime")) units(x),
     circularp = to_engine(attr(x, "circularp", exact = TRUE))
   )
 }

@@ -1,14 +1,15 @@
 #' Quantile regression for directions
 #'
 #' Gives the quantile regions of a direction at each value of some covariates (section 4 of Hallin
-#' and Liu). The rows are weighted by how near their covariates are, and the weighted responses are
-#' transported to a grid. This call chooses the weights; [rmq_at()] and the functions beside it do
-#' the transports.
+#' and Liu). The rows are weighted by how near their covariates are, and their responses are
+#' carried along the moving centre and transported to a grid. This call chooses the centre and the
+#' weights; [rmq_at()] and the functions beside it do the transports.
 #'
 #' @param y The responses, as [points][rmq_points] or a `circular` object; or a formula, such as
 #'   `rmq_circle(wind, "degrees") ~ rmq_circle(hour, "hours") + speed`. The covariates of a formula
 #'   always act jointly, so `+` and `*` mean the same.
-#' @param x The covariates: a numeric vector or matrix, points, or a data frame or list of them.
+#' @param x The covariates: numbers, dates, times, durations, factors, text, logicals or points; or a
+#'   matrix, data frame or list of them.
 #' @param weights `"kernel"`, `"knn"`, or a `function(x0, x)` that returns a weight for each row of
 #'   `x`. With a function, `x` may also hold text, or be a list with one entry for each row.
 #' @param bandwidth For `"kernel"`: one for all covariates or one for each, in standard deviations
@@ -16,16 +17,21 @@
 #' @param k For `"knn"`: the number of neighbours; by default chosen likewise.
 #' @param n_grid,n_rings,n_rays The grid's size and shape. By default they follow the effective
 #'   number of neighbours.
+#' @param trend Whether to follow the moving centre. By default it is followed unless held-out loss
+#'   speaks against it. `FALSE` gives the paper's estimator.
+#' @param clusters A label for each row; after a formula, it is looked up in `data`. Rows with one
+#'   label may depend on each other, and leave a cross-validation together.
+#' @param serial Whether the rows are a series, in order. Stretches of it then leave together.
 #' @inheritParams rmq_quantiles
 #' @inheritParams rmq_two_sample_test
-#' @return An `rmq_quantile_regression` object, with the fields `y`, `x`, `bandwidth` and `k`. It
-#'   has the methods `summary()`, `as.data.frame()`, `tidy()`, [predict()][rmq_at] and
+#' @return An `rmq_quantile_regression` object, with the fields `y`, `x`, `trend`, `bandwidth` and
+#'   `k`. It has the methods `summary()`, `as.data.frame()`, `tidy()`, [predict()][rmq_at] and
 #'   [plot()][rmq_plots], and survives [saveRDS()].
 #' @examplesIf rmq_ready()
 #' summer <- subset(rmq_winds(), format(time, "%m") == "07")
 #' fit <- rmq_quantile_regression(
 #'   rmq_circle(jfk_direction, "degrees") ~ rmq_circle(hour, "hours"),
-#'   data = summer, nan_policy = "omit"
+#'   data = summer, serial = TRUE, nan_policy = "omit"
 #' )
 #' summary(fit)
 #' rmq_median(fit, data.frame(hour = c(3, 15)))
@@ -34,7 +40,8 @@
 rmq_quantile_regression <- function(y, x, weights = "kernel", bandwidth = NULL, k = NULL,
                                     regions = "caps", center = "median", n_grid = NULL,
                                     n_rings = NULL, n_rays = NULL, rng = NULL,
-                                    nan_policy = "raise", data = NULL) {
+                                    nan_policy = "raise", data = NULL, trend = NULL,
+                                    clusters = NULL, serial = FALSE) {
   data <- formula_data(y, if (!missing(x)) x, data, sys.call())
   sides <- NULL
   if (inherits(y, "formula")) {
@@ -42,6 +49,7 @@ rmq_quantile_regression <- function(y, x, weights = "kernel", bandwidth = NULL, 
     sides$as_table <- is.function(weights)
     y <- evaluate_left(sides, data)
     x <- covariates_in(sides, data)
+    clusters <- eval(substitute(clusters), data, parent.frame())
   }
   structure(forward("quantile_regression"), sides = sides)
 }
@@ -60,8 +68,8 @@ rmq_quantile_regression <- function(y, x, weights = "kernel", bandwidth = NULL, 
 #'   anything else is taken as the values of its terms, such as `log(dose)`.
 #' @param y,newdata Responses. After a formula, one data frame may hold them and the covariates.
 #'   `newdata` is by default the fitted rows.
-#' @param exact Whether each distinct value of the covariates gets a fit of its own. Otherwise
-#'   levels are interpolated between fits at fixed values, which is quicker for many rows.
+#' @param exact With a given `bandwidth` or `k`, or with `trend = FALSE`: whether each distinct
+#'   value of the covariates gets a fit of its own. Otherwise a fit nearby serves, which is quicker.
 #' @param far What to do with covariates that have no data near them: `"raise"` or `"omit"`.
 #' @inheritParams rmq_level
 #' @inheritParams rmq_two_sample_test

@@ -9,7 +9,7 @@ from .arrays import Ints, check_length
 
 
 def read_labels(groups: Any, name: str) -> tuple[Ints, list[Hashable]]:
-    """Return each row's label as a number, or −1 if missing, and the labels that occur, in order."""
+    """Return each row's label as a number, or −1 if missing, and the labels in their order."""
     import pandas as pd
 
     check_length(groups, name)

@@ -21,6 +21,9 @@ from .tube import tube_scene
 from .views import Dial, Ring, View, angle_chart, choose_view, read_center
 
 _MOST_PLACES = 24
+_UNITS = {"time": " (year)", "duration": " (days)"}
+_DAY = 86_400e6
+_YEAR = 365.2425 * _DAY
 _SLICES = {"bands": 41, "tube": 7}
 
 
@@ -44,6 +47,8 @@ def plot_regression(
 ) -> Any:
     """Draw the conditional regions as "panels", an "overlay", "bands" or a "tube"."""
     along = "bands" if model.manifold.dim == 1 else "tube"
+    if at is None and getattr(model.x, "kinds", None) == ("category",):
+        at = list(model.x.parts[0].categories)
     kind = kind or (along if at is None else "panels")
     check_choice(kind, f"On {model.manifold}, kind", ("panels", "overlay", along))
     overlay, y = kind == "overlay", model.y[~model.y.missing]
@@ -100,6 +105,8 @@ def _titles(model: QuantileRegression, at: Any) -> list[str]:
         raise ValueError(f"at must have from 1 to {_MOST_PLACES} values, not {len(rows):,}.")
     if not isinstance(rows, Covariates):
         return [f"x = {row}" for row in rows]
+    import pandas as pd
+
     parts = []
     for name, part, fitted in zip(model.x.names, rows.parts, model.x.parts, strict=True):
         if isinstance(part, Points):
@@ -107,8 +114,10 @@ def _titles(model: QuantileRegression, at: Any) -> list[str]:
             texts = [", ".join(number(float(f"{v:.3g}")) for v in row) for row in table]
             if table.shape[1] > 1:
                 name, texts = f"({name})", [f"({text})" for text in texts]
-        else:
+        elif part.dtype.kind == "f":
             texts = [number(float(f"{value:.6g}")) for value in part]
+        else:
+            texts = list(pd.Index(part).astype(str))
         parts.append([f"{name} = {text}" for text in texts])
     return ["; ".join(row) for row in zip(*parts, strict=True)]
 
@@ -137,9 +146,11 @@ def _along(
 ) -> Scene:
     """Fit at places along the one covariate, and return the bands or the tube."""
     x = model.x
-    if not isinstance(x, Covariates) or x.kinds not in (("real",), ("S¹",), ("RP¹",)):
+    if not isinstance(x, Covariates) or x.kinds not in [
+        (kind,) for kind in ("real", "time", "duration", "S¹", "RP¹")
+    ]:
         raise ValueError(
-            "Bands and tubes run along one real or circular covariate, with kernel or "
+            "Bands and tubes run along one real, time or circular covariate, with kernel or "
             "nearest-neighbour weights. Otherwise choose the values to draw, with at=."
         )
     if isinstance(view, Ring):
@@ -150,13 +161,16 @@ def _along(
     axis = (
         Axis.around(angle_chart(like))
         if isinstance(like, Points)
-        else Axis.over(values, x.names[0], 0)
+        else Axis.over(values, x.names[0] + _UNITS.get(x.kinds[0], ""), 0)
     )
     if at is None:
         places = _places(values, axis, _SLICES["bands" if bands else "tube"], bands)
     else:
         places = np.unique(_numbers(Covariates.read(at, "at", x).parts[0], like))
     sites: Any = places
+    if x.kinds[0] in _UNITS:
+        ticks = (places - 1970 * (x.kinds[0] == "time")) * _ticks(like)
+        sites = ticks.astype(np.int64).astype(like.dtype)
     if isinstance(like, Points):
         sites = like.with_vectors(angle_chart(like).to_vectors(places[:, None]))
     fits = model.sweep(sites, far="omit" if at is None else "raise")
@@ -168,7 +182,16 @@ def _along(
 
 def _numbers(part: Floats | Points, like: Any) -> Floats:
     """Return a covariate's values, angles being in the units of the fit."""
-    return angle_chart(like).to_columns(part.vectors)[:, 0] if isinstance(part, Points) else part
+    if isinstance(part, Points):
+        return angle_chart(like).to_columns(part.vectors)[:, 0]
+    if part.dtype.kind == "f":
+        return part
+    return part.astype(np.int64) / _ticks(part) + 1970 * (part.dtype.kind == "M")
+
+
+def _ticks(part: Any) -> float:
+    """Return the microseconds in the unit of an axis: a year for times, and a day for durations."""
+    return _YEAR if part.dtype.kind == "M" else _DAY
 
 
 def _places(values: Floats, axis: Axis, count: int, bands: bool) -> Floats:

@@ -120,8 +120,10 @@ def quantile_regression(
     x, tuned = x.with_categories_of(keep), bandwidth is None and k is None
     if tuned:
         bandwidth, k = (1, None) if kind == "kernel" else (None, MIN_POINTS)
-    nearness = _nearness(x, keep, bandwidth, k, tuned)
-    pairs = _pairs(y[keep], nearness, None if units is None else units[keep])
+    nearness = _nearness(y, x, keep, bandwidth, k, tuned)
+    pairs = Pairs.of(
+        y[keep], nearness.ruler, nearness.places, None if units is None else units[keep]
+    )
     seed = int(np.random.default_rng(0 if rng is None else rng).integers(2**63))
     nearness, movement = tune(nearness, pairs, layout, trend, seed)
     anchored = tuned and trend is not False
@@ -159,18 +161,16 @@ def _usable_rows(y: Points, x_missing: Bools, units: Floats | None, nan_policy: 
     return keep
 
 
-def _nearness(x: Covariates, keep: Bools, bandwidth: Any, k: Any, tuned: bool) -> Nearness:
-    ruler = Ruler(x[keep])
+def _nearness(
+    y: Points, x: Covariates, keep: Bools, bandwidth: Any, k: Any, tuned: bool
+) -> Nearness:
+    ruler = Ruler(x[keep], y[keep])
     places, reach = ruler.places(x[keep]), _REACH * ruler.spreads
     if k is None:
         return Kernel(x, ruler, places, check_bandwidth(bandwidth, len(reach)), reach, tuned)
     return Nearest(
         x, ruler, places, ruler.spreads, reach, tuned, check_count(k, "k", MIN_POINTS, len(places))
     )
-
-
-def _pairs(y: Points, nearness: Nearness, units: Any) -> Pairs:
-    return Pairs.of(y.manifold, y.vectors, nearness.ruler, nearness.places, units)
 
 
 def _estimator(
@@ -214,12 +214,15 @@ def _read(archive: Archive) -> QuantileRegression:
     archive.require((header["bandwidth"] is None) != (header["k"] is None), "the tuning")
     keep = _usable_rows(y, x.missing, None, "omit")
     n, count = int(keep.sum()), len(x.parts)
-    nearness = _nearness(x, keep, header["bandwidth"], header["k"], header["tuned"] is True)
+    nearness = _nearness(y, x, keep, header["bandwidth"], header["k"], header["tuned"] is True)
     # Format 1 has no trend, and measures nearest neighbours in plain standard deviations.
     radii = archive.floats("radii", count) if "radii" in archive else header["bandwidth"] or 1
     nearness = replace(nearness, radii=check_bandwidth(radii, count))
-    pairs = _pairs(
-        y[keep], nearness, archive.indices("units", n, n) if "units" in archive else None
+    pairs = Pairs.of(
+        y[keep],
+        nearness.ruler,
+        nearness.places,
+        archive.indices("units", n, n) if "units" in archive else None,
     )
     archive.require(pairs.units.max() > 0, "units")
     movement = None

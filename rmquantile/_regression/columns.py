@@ -87,8 +87,8 @@ def _categories(values: Any, name: str) -> Any:
     if alone or len(labels) > MAX_CATEGORIES:
         fault = "one row for each value" if alone else f"more than {MAX_CATEGORIES} categories"
         raise ValueError(
-            f"{name} has {fault}, such as {labels[0]!r}. Identifiers say nothing about new rows, so "
-            "leave them out or pass them as clusters=. Convert dates or numbers from text first."
+            f"{name} has {fault}, such as {labels[0]!r}. Identifiers say nothing about new rows, "
+            "so leave them out or pass them as clusters=. Convert dates or numbers from text first."
         )
     return pd.Categorical.from_codes(codes, labels)
 
@@ -100,8 +100,8 @@ def _known_categories(values: Any, name: str, like: Any) -> Any:
     known = np.append(like.categories.get_indexer(labels), -1)[codes]
     if len(unseen := np.flatnonzero((known < 0) & (codes >= 0))):
         raise RowError(
-            f"{name} has the category {labels[codes[unseen[0]]]!r} in {{rows}}, which the fit never "
-            f"saw. It knows {', '.join(map(repr, like.categories))}.",
+            f"{name} has the category {labels[codes[unseen[0]]]!r} in {{rows}}, which the fit "
+            f"never saw. It knows {', '.join(map(repr, like.categories))}.",
             unseen,
         )
     return pd.Categorical.from_codes(known, like.categories)

@@ -6,16 +6,13 @@ from typing import Any
 
 import numpy as np
 
-from .._base import Floats, Ints, evenly_by_weight, inverse_permutation, irrationals, tree_order
+from .._base import Floats, Ints, evenly_by_weight, inverse_permutation, tree_order
 from .._geometry import Points
 from .._quantiles import Core, Fit
 from .._ranking import find_frame
 from .local import LARGEST_DEFAULT_GRID, Local, carried_fit
 from .movement import Movement
 from .weights import Weights, Window
-
-# With fewer distinct responses than this share of the rows, their rounding shows in the regions.
-_DISTINCT_SHARE = 0.75
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,9 +39,7 @@ class Estimator:
         if self.movement is None:
             return Local(self.y[rows], weights, self._pooled[1] if self.anchored else None)
         here = self.movement.centers(site[None])[0]
-        vectors = self.y.manifold.carry(
-            self._unrounded[rows], self.movement.row_centers[rows], here
-        )
+        vectors = self.movement.carried(rows, here)
         return Local(self.y.with_vectors(vectors), weights, here)
 
     def carry(self, vectors: Floats, sites: Any, to: Any) -> Floats:
@@ -72,28 +67,15 @@ class Estimator:
 
     @cached_property
     def _pooled(self) -> tuple[Ints, Floats]:
-        """Each row's position in an order that keeps similar responses together, and their median."""
+        """Each row's place in an order that keeps like responses together, and their median."""
         manifold, vectors = self.y.manifold, self.y.vectors
         if self.movement:
-            vectors = self.movement.residuals().y[np.argsort(self.movement.rows)]
+            vectors = self.movement.residuals().y[self.movement.pairs.positions]
         distinct, counts, inverse = manifold.ties(vectors)
         frame = find_frame(manifold, distinct, counts)
         points = frame.apply(distinct)
         order = tree_order(manifold.embed(manifold.bounded(points)), len(points))
-        some, shares = evenly_by_weight(counts[order] * 1.0, LARGEST_DEFAULT_GRID)
+        some, shares = evenly_by_weight(counts[order].astype(np.float64), LARGEST_DEFAULT_GRID)
         points = points[order[some]]
         median = Core.of(manifold, points, shares).median(manifold, points, shares)
         return inverse_permutation(order)[inverse], frame.invert(median)
-
-    @cached_property
-    def _unrounded(self) -> Floats:
-        """Carried rows leave their lattice, so heavily rounded ones first fill their cells."""
-        y, steps = self.y, irrationals(len(self.y.names))
-        assert self.movement is not None
-        if not np.any(y.resolution) or len(
-            y.manifold.ties(y.vectors).counts
-        ) > _DISTINCT_SHARE * len(y):
-            return y.vectors
-        return y.shifted(
-            y.vectors, np.outer(inverse_permutation(self.movement.rows), steps) % 1 - 0.5
-        )

@@ -67,6 +67,16 @@ class Recipe:
         return _steadied(fit, local) if steadied else fit
 
 
+def is_one_mode(distances: Floats, weights: Floats, dim: int) -> bool:
+    """Return whether rows at these distances from a centre form one mode around it.
+
+    For a normal law the 20% and 80% points are at about 0.375^(1 / dim) and at most 1.9 medians. A
+    centre between modes has the first much higher, and one in a mode of several the second.
+    """
+    near, median, far = weighted_quantiles(distances, weights, [0.2, 0.5, 0.8])
+    return bool(near <= 0.375 ** (0.5 / dim) * median and far <= 3 * median)
+
+
 def _steadied(fit: Fit, local: Local) -> Fit:
     """Move a fit towards the expected centre, by the share of its offset that chance explains.
 
@@ -76,6 +86,8 @@ def _steadied(fit: Fit, local: Local) -> Fit:
     assert local.expected is not None
     offset = manifold.log(fit.median, frame.apply(local.expected))
     distances = manifold.distance(fit.median, fit.ranking.points)
+    if not is_one_mode(distances, fit.ranking.shares, dim):
+        return fit
     radius = weighted_quantiles(distances, fit.ranking.shares, 0.5)
     # A normal sample's median has about this variance; the second factor adds two sd of a χ².
     chance = radius**2 * (1 + 2.4 / dim) / fit.size * (1 + 2 * (2 / dim) ** 0.5)

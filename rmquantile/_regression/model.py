@@ -70,7 +70,7 @@ class QuantileRegression:
 
     @property
     def bandwidth(self) -> Floats | None:
-        """Each covariate's bandwidth in standard deviations or radians, 1000 if ignored; or None."""
+        """Each covariate's bandwidth in standard deviations or radians; 1000 if it is ignored."""
         return copy(self._weights.bandwidth)
 
     @property
@@ -106,7 +106,7 @@ class QuantileRegression:
         >>> import numpy as np
         >>> import rmquantile as rq
         >>> x = np.arange(100)
-        >>> m = rq.quantile_regression(rq.circle(x, units="degrees"), x, "knn", k=21, trend=False)
+        >>> m = rq.quantile_regression(rq.circle(x, "degrees"), x, "knn", k=21, trend=False)
         >>> m.at(40).median
         <1 point on S¹: angle = 40>
         """
@@ -125,7 +125,7 @@ class QuantileRegression:
         >>> import numpy as np
         >>> import rmquantile as rq
         >>> x = np.arange(100)
-        >>> m = rq.quantile_regression(rq.circle(x, units="degrees"), x, "knn", k=21, trend=False)
+        >>> m = rq.quantile_regression(rq.circle(x, "degrees"), x, "knn", k=21, trend=False)
         >>> [len(regions.data) for regions in m.sweep([20, 50])]
         [21, 21]
         """
@@ -146,7 +146,7 @@ class QuantileRegression:
         >>> import numpy as np
         >>> import rmquantile as rq
         >>> x = np.arange(100)
-        >>> m = rq.quantile_regression(rq.circle(x, units="degrees"), x, "knn", k=21, trend=False)
+        >>> m = rq.quantile_regression(rq.circle(x, "degrees"), x, "knn", k=21, trend=False)
         >>> m.median([20, 50]).coordinates.round(6)
         array([20., 50.])
         """
@@ -182,7 +182,7 @@ class QuantileRegression:
         >>> import numpy as np
         >>> import rmquantile as rq
         >>> x = np.arange(100)
-        >>> m = rq.quantile_regression(rq.circle(x, units="degrees"), x, "knn", k=21, trend=False)
+        >>> m = rq.quantile_regression(rq.circle(x, "degrees"), x, "knn", k=21, trend=False)
         >>> m.level(rq.circle([25, 25], units="degrees"), [20, 80], exact=True).round(1)
         array([0.5, 1. ])
         """
@@ -199,7 +199,7 @@ class QuantileRegression:
         >>> import numpy as np
         >>> import rmquantile as rq
         >>> x = np.arange(100)
-        >>> m = rq.quantile_regression(rq.circle(x, units="degrees"), x, "knn", k=21, trend=False)
+        >>> m = rq.quantile_regression(rq.circle(x, "degrees"), x, "knn", k=21, trend=False)
         >>> m.contains(rq.circle([25, 25], units="degrees"), [20, 80], 0.9)
         array([ True, False])
         """
@@ -249,7 +249,7 @@ class QuantileRegression:
         >>> import numpy as np
         >>> import rmquantile as rq
         >>> x = np.arange(100)
-        >>> print(rq.quantile_regression(rq.circle(x, units="degrees"), x, "knn", k=21, trend=False).summary())
+        >>> print(rq.quantile_regression(rq.circle(x, units="degrees"), x, "knn", k=21).summary())
         Quantile regression on S¹
         <BLANKLINE>
         Rows        100
@@ -271,7 +271,7 @@ class QuantileRegression:
         >>> import numpy as np
         >>> import rmquantile as rq
         >>> x, file = np.arange(100), io.BytesIO()
-        >>> rq.quantile_regression(rq.circle(x, units="degrees"), x, "knn", k=21, trend=False).save(file)
+        >>> rq.quantile_regression(rq.circle(x, units="degrees"), x, "knn", k=21).save(file)
         >>> rq.load(file).k
         21
         """

@@ -27,25 +27,24 @@ class Movement:
         moving, columns, scale = moving_part(pairs, layout)
         return cls(pairs, Trend(moving, radii, weights), columns, scale)
 
-    @property
-    def rows(self) -> Ints:
-        """The fit's rows in the order of the pairs."""
-        return self.pairs.rows
-
     def centers(self, places: Floats) -> Floats:
         """Return the centre at each place."""
         return self._whole(self.trend(places))
 
-    @cached_property
-    def row_centers(self) -> Floats:
-        """The held-out centre of each of the fit's rows."""
-        return self._whole(self.trend.held_out_centers)[np.argsort(self.rows)]
+    def carried(self, rows: Ints, center: Floats) -> Floats:
+        """Return some of the fit's rows, carried from their own centres to another."""
+        pairs = self.pairs.positions[rows]
+        return self.pairs.manifold.carry(self.pairs.y[pairs], self._held_out_centers[pairs], center)
 
     def residuals(self) -> Pairs:
         """Return the pairs, with every response carried to one centre."""
-        manifold, centers = self.pairs.manifold, self._whole(self.trend.held_out_centers)
+        manifold, centers = self.pairs.manifold, self._held_out_centers
         common = frechet_mean(manifold, centers[:: len(centers) // 1000 + 1])
         return replace(self.pairs, y=manifold.carry(self.pairs.y, centers, common))
+
+    @cached_property
+    def _held_out_centers(self) -> Floats:
+        return self._whole(self.trend.held_out_centers)
 
     def _whole(self, moving: Floats) -> Floats:
         centers = np.tile(self.pairs.manifold.pole, (len(moving), 1))

@@ -1,24 +1,29 @@
 """The pairs (y, x) that tuning looks at, in folds and gathered into cells."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from .._base import Floats, Ints, group_sums, oblique, read_labels
-from .._geometry import Manifold
+from .._base import Floats, Ints, group_sums, inverse_permutation, irrationals, oblique, read_labels
+from .._geometry import Manifold, Points
 from .._ranking import find_frame
-from .ruler import Ruler
+from .ruler import IGNORED, Ruler
 
 _FOLDS = 5
 # Tuning works on all pairs of cells. Up to this many rows each is a cell, and leaves on its own.
-_FEWEST_CELLS, _MOST_CELLS = 300, 800
+_FEWEST_CELLS, _MOST_CELLS = 160, 640
 # The number of cells grows as this multiple of √n, which keeps them well inside a tuned window.
-_CELLS_PER_ROOT = 12
+_CELLS_PER_ROOT = 8
 # So many numbers in all the tangent vectors between cells, for a response of many columns.
 _MOST_NUMBERS = 8_000_000
 # The lattice's step is found between 2 to the power of minus and plus this, to within a tenth.
 _FINEST, _BISECTIONS = 16.0, 8
+# Cells of a quarter of a bandwidth blur the centre a hundredth as much as the kernel does.
+_FITTED_STEP = -2.0
+# With fewer distinct responses than this share of the rows, their rounding would show.
+_DISTINCT_SHARE = 0.75
 
 
 class Cells(NamedTuple):
@@ -51,19 +56,30 @@ class Pairs:
     rows: Ints
 
     @classmethod
-    def of(
-        cls, manifold: Manifold, y: Floats, ruler: Ruler, places: Floats, units: Ints | None
-    ) -> Self:
-        """Sort the pairs. Without `units` the rows are independent."""
-        distinct = manifold.ties(y)
+    def of(cls, y: Points, ruler: Ruler, places: Floats, units: Any) -> Self:
+        """Sort the pairs. Without `units` the rows are independent.
+
+        Carried responses leave their lattice, so heavily rounded ones first fill their cells.
+        """
+        manifold, distinct = y.manifold, y.manifold.ties(y.vectors)
         frame = find_frame(manifold, distinct.vectors, distinct.counts)
-        keys = manifold.embed(frame.apply(y)), ruler.embed(places, ruler.spreads)
+        keys = manifold.embed(frame.apply(y.vectors)), ruler.embed(places, ruler.spreads)
         rows = np.lexsort([(key @ oblique(key.shape[1])).round(9) for key in keys])
+        vectors = y.vectors[rows]
+        if np.any(y.resolution) and len(distinct.counts) < _DISTINCT_SHARE * len(y):
+            vectors = y.shifted(
+                vectors, np.outer(np.arange(len(y)), irrationals(len(y.names))) % 1 - 0.5
+            )
         numbers = np.arange(len(y))
         if units is not None:
             _, firsts, inverse = np.unique(units[rows], return_index=True, return_inverse=True)
             numbers = np.argsort(np.argsort(firsts))[inverse]
-        return cls(manifold, ruler, y[rows], places[rows], numbers, rows)
+        return cls(manifold, ruler, vectors, places[rows], numbers, rows)
+
+    @cached_property
+    def positions(self) -> Ints:
+        """Where each of the fit's complete rows stands among the pairs."""
+        return inverse_permutation(self.rows)
 
     def __len__(self) -> int:
         return len(self.y)
@@ -78,30 +94,40 @@ class Pairs:
             self, y=self.y[some], places=self.places[some], units=units, rows=self.rows[some]
         )
 
-    def cells(self, radii: Floats, weights: Floats) -> Cells:
-        """Gather weighted rows into cells that are small in these radii."""
+    def cells(self, radii: Floats, weights: Floats, fitted: bool) -> Cells:
+        """Gather weighted rows into cells that are small in these radii.
+
+        If the radii are `fitted` bandwidths, the cells are as many as those need, within limits.
+        """
         count = np.clip(_CELLS_PER_ROOT * len(self) ** 0.5, _FEWEST_CELLS, _MOST_CELLS)
-        count = min(count, (_MOST_NUMBERS / self.manifold.width) ** 0.5)
-        if len(self) <= count:
+        count = min(count * (1 + fitted), (_MOST_NUMBERS / self.manifold.width) ** 0.5)
+        if len(self) <= min(count, _FEWEST_CELLS):
             return Cells(
                 np.arange(len(self)), weights, self.places, self.units[:, None] == self.units
             )
+        # Cells wider than a spread would hide a slope.
+        radii = np.where(radii < IGNORED, np.minimum(radii, self.ruler.spreads), IGNORED)
         folds = self.units % _FOLDS
-        cells = _lattice_cells(self.ruler.embed(self.places, radii), folds, int(count))
+        cells = _lattice_cells(
+            self.ruler.embed(self.places, radii),
+            folds,
+            int(count),
+            _FITTED_STEP if fitted else -_FINEST,
+        )
         numbers = np.zeros(cells.max() + 1, dtype=np.int64)
         numbers[cells] = folds
         places = self.ruler.manifold.centroids(cells, weights, self.places)
         return Cells(cells, group_sums(cells, weights), places, numbers[:, None] == numbers)
 
 
-def _lattice_cells(places: Floats, folds: Ints, most: int) -> Ints:
-    """Number the cells of the finest lattice that needs no more than `most` of them.
+def _lattice_cells(places: Floats, folds: Ints, most: int, low: float) -> Ints:
+    """Number the cells of the finest lattice that needs up to `most`, with a step of 2^low or more.
 
     Cells of one size, unlike cells of one weight, keep the detail in the thin tail of a covariate.
     """
     # Each fold has its own offset, so that together they are finer still.
     offsets, hashes = (folds[:, None] + 0.5) / _FOLDS + 1e-4, 1 + np.abs(oblique(places.shape[1]))
-    low, high, keys = -_FINEST, _FINEST, folds * 1.0
+    high, keys = _FINEST, folds * 1.0
     for _ in range(_BISECTIONS if places.size else 0):
         middle = (low + high) / 2
         trial = np.einsum("ij,j->i", np.floor(places / 2**middle + offsets), hashes) + folds / np.pi

@@ -29,9 +29,9 @@ class Ruler:
         In those units, each covariate's standard deviation without its wild values; otherwise 1.
     """
 
-    def __init__(self, x: Covariates) -> None:
+    def __init__(self, x: Covariates, y: Points) -> None:
         self.manifold = manifold = Manifold(map(_factor, x.parts, x.kinds))
-        self._x, self._origin = x, np.zeros(manifold.width)
+        self._x, self._y, self._origin = x, y, np.zeros(manifold.width)
         self.units, self.spreads = np.ones((2, len(x.parts)))
         for column, k in zip(
             manifold.real_columns, manifold.column_factors[manifold.real_columns], strict=True
@@ -77,12 +77,18 @@ class Ruler:
 
     @cached_property
     def _axes(self) -> Floats:
-        """Each direction's own frame. Covariates keep their order, since bandwidths differ."""
-        manifold, axes = self.manifold, np.eye(self.manifold.width)
-        for part, s in zip(self._x.parts, manifold.slices, strict=True):
-            if isinstance(part, Points):
-                distinct = part.manifold.ties(part.vectors)
-                axes[s, s] = find_frame(part.manifold, distinct.vectors, distinct.counts).axes
+        """Each covariate's own frame. Covariates keep their order, since bandwidths differ.
+
+        Designs are often symmetric, as the hours of a day are. The responses then tilt the choice.
+        """
+        manifold, axes, y = self.manifold, np.eye(self.manifold.width), self._y
+        points = find_frame(y.manifold, y.vectors).apply(y.vectors)
+        squares = np.sum(y.manifold.offsets(points) ** 2, axis=1)
+        tilts = 1 + np.sin(1 + squares / (squares.mean() + 1e-300)) / 2
+        places = self.places(self._x)
+        for factor, s, kind in zip(manifold.factors, manifold.slices, self._x.kinds, strict=True):
+            if kind != "category":
+                axes[s, s] = find_frame(Manifold([factor]), places[:, s], tilts).axes
         return axes
 
 

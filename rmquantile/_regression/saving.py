@@ -35,7 +35,7 @@ def model_entries(
         "labels": weights.like.labels,
     }
     # Arrays in the order of the rows do not depend on how a release sorts the pairs.
-    by_row = np.argsort(pairs.rows)
+    by_row = pairs.positions
     arrays = {"radii": weights.radii, "units": pairs.units[by_row]}
     if movement:
         arrays |= {

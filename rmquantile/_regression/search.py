@@ -24,8 +24,8 @@ class Loss(Protocol):
     def __call__(self, radii: Floats) -> float:
         """Return the loss of the cells, or infinity if most of their windows are too small."""
 
-    def by_row(self, radii: Floats) -> Floats:
-        """Return each row's loss, which can be compared with that on other cells."""
+    def of_rows(self, radii: Floats) -> float:
+        """Return the loss of the rows, which can be compared with that on other cells."""
 
 
 def widest(ruler: Ruler) -> Floats:
@@ -33,38 +33,32 @@ def widest(ruler: Ruler) -> Floats:
     return _WIDEST * ruler.spreads
 
 
-def search(
-    ruler: Ruler, loss_on: Callable[[Floats], Loss], units: np.ndarray, doubt: float
-) -> Floats:
-    """Add covariates one at a time, while that gains more than `doubt` standard errors.
+def search(ruler: Ruler, loss_on: Callable[[Floats, bool], Loss]) -> Floats:
+    """Add covariates one at a time, while that lowers the loss.
 
     Cells in all the covariates at once would be too coarse to show a narrow bandwidth in any one.
     """
     radii = np.full(len(ruler.spreads), IGNORED)
-    least = loss_on(radii).by_row(radii)
+    least = loss_on(radii, False).of_rows(radii)
     while len(unused := np.flatnonzero(radii >= IGNORED)):
-        # Covariates that matter only jointly show no gain singly.
-        jointly = [unused] if 1 < len(unused) == len(radii) else []
-        trials = [_add(ruler, loss_on, radii, new) for new in [*unused[:, None], *jointly]]
-        found, losses = min(trials, key=lambda trial: trial[1].sum())
-        gains = np.bincount(units, least - losses)
-        if not gains.sum() > doubt * gains.std() * len(gains) ** 0.5 + (1 - _BETTER) * least.sum():
+        trials = (_add(ruler, loss_on, radii, new) for new in unused[:, None])
+        found, loss = min(trials, key=lambda trial: trial[1])
+        if not loss < least * _BETTER and 1 < len(unused) == len(radii):
+            # Covariates that matter only jointly show no gain singly.
+            found, loss = _add(ruler, loss_on, radii, unused)
+        if not loss < least * _BETTER:
             break
-        radii, least = found, losses
+        radii, least = found, loss
     return radii
 
 
 def _add(
-    ruler: Ruler, loss_on: Callable[[Floats], Loss], radii: Floats, new: np.ndarray
-) -> tuple[Floats, Floats]:
-    """Return the best bandwidths with some more covariates, and their loss by row."""
+    ruler: Ruler, loss_on: Callable[[Floats, bool], Loss], radii: Floats, new: np.ndarray
+) -> tuple[Floats, float]:
+    """Return the best bandwidths with some more covariates, and the loss of the rows."""
     radii, limits = radii.copy(), widest(ruler)
     radii[new] = ruler.spreads[new]
-    loss, best, least = (
-        loss_on(np.minimum(radii, np.where(radii < IGNORED, ruler.spreads, IGNORED))),
-        radii,
-        np.inf,
-    )
+    loss, best, least = loss_on(radii, False), radii, np.inf
     for step in range(_HALVINGS):
         trial = radii.copy()
         # Between the widest bandwidth and a quarter of it, little changes.
@@ -74,8 +68,9 @@ def _add(
             best, least = trial, value
         if value == np.inf:
             break
-    used = np.flatnonzero(best < IGNORED)
-    for factor in _REFINEMENTS[len(used) == 1 :]:
+    loss, used = loss_on(best, True), np.flatnonzero(best < IGNORED)
+    least = loss(best)
+    for factor in _REFINEMENTS:
         for k in used:
             for change in (factor, 1 / factor):
                 while (trial := best.copy())[k] * change <= limits[k]:
@@ -85,4 +80,4 @@ def _add(
                     best, least = trial, value
     if len(new) > 1:
         best = np.where(best < limits / 2, best, IGNORED)
-    return best, loss.by_row(best)
+    return best, loss.of_rows(best)

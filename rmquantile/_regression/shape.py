@@ -6,6 +6,7 @@ charges for a region's size and for its misses, and needs no transport.
 """
 
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -16,17 +17,19 @@ from .search import search
 from .weights import Kernel, Nearest, Nearness, fewest_rows
 
 _BALLS, _RINGS = 96, 64
-# A covariate that is wrongly let in takes rows from every window, so it must show a clear gain.
-_DOUBT = 1.0
+# As for the trend, each degree of freedom is charged this many rows' loss, beyond what it costs.
+_CHARGE = 0.5
 
 
 class Brier:
     """The held-out Brier score of weights, on cells that are gathered for some radii."""
 
-    def __init__(self, pairs: Pairs, hits: np.ndarray, weights: Nearness, radii: Floats) -> None:
-        self._pairs, self._hits, self._weights = pairs, hits, weights
-        self._cells = cells = pairs.cells(radii, np.ones(len(pairs)))
-        self._counts = group_sums(cells.of, np.ones(len(pairs)), hits).astype(np.float32)
+    def __init__(
+        self, pairs: Pairs, hits: np.ndarray, weights: Nearness, radii: Floats, fitted: bool
+    ) -> None:
+        self._pairs, self._weights = pairs, weights
+        self._cells = cells = pairs.cells(radii, np.ones(len(pairs)), fitted)
+        self._counts = group_sums(cells.of, np.ones(len(pairs)), hits)
         self._apart = np.where(cells.together, np.inf, 0)
         # A window of √n rows still tends to hold ever more of them.
         self._fewest = max(fewest_rows(len(pairs)), len(pairs) ** 0.5)
@@ -35,34 +38,32 @@ class Brier:
         squares, sizes = self._squares(radii), self._cells.weights
         if sizes @ ((squares <= 1) @ sizes >= self._fewest) < sizes.sum() / 2:
             return np.inf
-        return self.of(self._weights, squares)
+        return self._loss(self._weights, squares)
 
-    def of(self, weights: Nearness, squares: Floats | None = None) -> float:
-        """Return the loss of any weights."""
-        chances = self._chances(
-            weights, self._squares(weights.radii) if squares is None else squares
-        )
-        losses = self._counts * (1 - 2 * chances) + self._cells.weights[:, None] * chances**2
-        return float(losses.sum())
+    def of_rows(self, radii: Floats) -> float:
+        return self._loss(self._weights, self._squares(radii))
 
-    def by_row(self, radii: Floats) -> Floats:
-        errors = self._chances(self._weights, self._squares(radii))[self._cells.of] - self._hits
-        return np.einsum("ij,ij->i", errors, errors).astype(np.float64)
+    def of(self, weights: Nearness) -> float:
+        """Return the loss of other weights."""
+        return self._loss(weights, self._squares(weights.radii))
 
     def _squares(self, radii: Floats) -> Floats:
-        return (
-            self._pairs.ruler.squares(self._cells.places, self._cells.places, radii) + self._apart
-        )
+        places = self._cells.places
+        return self._pairs.ruler.squares(places, places, radii) + self._apart
 
-    def _chances(self, weights: Nearness, squares: Floats) -> np.ndarray:
-        matrix = weights.weigh(squares, self._cells.weights)
-        return (matrix / (matrix @ self._cells.weights)[:, None]).astype(np.float32) @ self._counts
+    def _loss(self, weights: Nearness, squares: Floats) -> float:
+        sizes = self._cells.weights
+        matrix = weights.weigh(squares, sizes)
+        totals = matrix @ sizes
+        chances = matrix @ self._counts / totals[:, None]
+        loss = np.sum(self._counts * (1 - 2 * chances) + sizes[:, None] * chances**2)
+        return float(loss * (1 + _CHARGE * np.sum(sizes / (totals + sizes)) / sizes.sum()))
 
 
 def tune_kernel(weights: Kernel, pairs: Pairs, layout: Layout, rng: np.random.Generator) -> Kernel:
     """Return the kernel with the best bandwidth for each covariate."""
     hits = _hits(pairs.y, layout, rng)
-    radii = search(pairs.ruler, lambda r: Brier(pairs, hits, weights, r), pairs.units, _DOUBT)
+    radii = search(pairs.ruler, partial(Brier, pairs, hits, weights))
     return replace(weights, radii=radii)
 
 
@@ -70,7 +71,7 @@ def tune_nearest(
     weights: Nearest, pairs: Pairs, layout: Layout, rng: np.random.Generator
 ) -> Nearest:
     """Return the best k among n, n / √2, n / 2, …, √n; of equally good ones, the largest."""
-    loss, n = Brier(pairs, _hits(pairs.y, layout, rng), weights, weights.radii), len(pairs)
+    loss, n = Brier(pairs, _hits(pairs.y, layout, rng), weights, weights.radii, False), len(pairs)
     counts = n * 2 ** (-np.arange(int(2 * np.log2(n / max(fewest_rows(n), n**0.5))) + 1) / 2)
     options = [replace(weights, k=round(count)) for count in counts]
     losses = np.array([loss.of(option) for option in options])

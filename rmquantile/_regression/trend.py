@@ -8,6 +8,7 @@ import numpy as np
 
 from .._base import Floats, Ints, Nearby, by_block, taper
 from .._geometry import Manifold, frechet_mean
+from .local import is_one_mode
 from .pairs import Pairs
 from .ruler import IGNORED
 from .search import search, widest
@@ -22,8 +23,9 @@ _MOST_SLOPES = 16
 _LEAST_WEIGHT = 1e-3
 # The weights are renewed, at most this often, until under this share of them changes much.
 _PASSES, _SETTLED = 3, 0.01
-# A covariate that is wrongly let in costs the centre one coefficient, so a small gain suffices.
-_DOUBT = 0.5
+# Held-out loss is least at a too narrow bandwidth rather often. So each degree of freedom is also
+# charged this many rows' loss: a slope then needs t > 2, and the best bandwidth is a fifth wider.
+_CHARGE = 2.0
 
 
 class Planes(NamedTuple):
@@ -32,6 +34,9 @@ class Planes(NamedTuple):
     bases: Floats
     features: Floats
     coefficients: Floats
+    #: The trace of the hat matrix, and the share of the rows whose windows had to widen.
+    freedom: float
+    widened: float
 
     def at(self, manifold: Manifold, cells: Ints, features: Floats) -> Floats:
         """Evaluate the given cells' planes at these features."""
@@ -47,16 +52,17 @@ class LocalLinear:
     exp(−u²). As a `Loss`, each cell is predicted from the other folds.
     """
 
-    def __init__(self, pairs: Pairs, weights: Floats, radii: Floats) -> None:
+    def __init__(self, pairs: Pairs, weights: Floats, radii: Floats, fitted: bool) -> None:
         self._pairs, self._weights, manifold = pairs, weights, pairs.manifold
-        self.cells = cells = pairs.cells(radii, weights)
+        self.cells = cells = pairs.cells(radii, weights, fitted)
         self._used = np.flatnonzero(radii < IGNORED)
         self._squares = [
             pairs.ruler.squares(cells.places, cells.places, only)
             for only in np.where(np.eye(len(radii)), 1, IGNORED)[self._used]
         ]
         self._means = manifold.centroids(cells.of, weights, pairs.y)
-        # Tangents are taken at a rough centre from other folds, so that they wrap round far from it.
+        self._within = 2 * weights @ manifold.cost(self._means[cells.of], pairs.y)
+        # Tangents are taken at a rough centre from other folds, so they wrap round far from it.
         squares = self._distances(radii) + np.where(cells.together, np.inf, 0)
         if len(self._used):
             count = max(
@@ -75,17 +81,24 @@ class LocalLinear:
         self._tangents = np.ascontiguousarray(np.moveaxis(tangents, 2, 0))
 
     def __call__(self, radii: Floats) -> float:
-        planes, widened = self.fit(radii, held_out=True)
+        planes = self.fit(radii, held_out=True)
         errors = np.sum((planes.coefficients[:, 0] - self._own) ** 2, axis=1)
-        return np.inf if widened > 0.5 else float(self.cells.weights @ errors)
+        loss = (self.cells.weights @ errors + self._within) * self._surcharge(planes)
+        return np.inf if planes.widened > 0.5 else float(loss)
 
-    def by_row(self, radii: Floats) -> Floats:
-        manifold = self._pairs.manifold
-        return self._weights * manifold.cost(self.held_out_centers(radii), self._pairs.y)
+    def of_rows(self, radii: Floats) -> float:
+        pairs, planes = self._pairs, self.fit(radii, held_out=True)
+        centers = planes.at(pairs.manifold, self.cells.of, self.features(pairs.places, radii))
+        return float(self._weights @ pairs.manifold.cost(centers, pairs.y)) * self._surcharge(
+            planes
+        )
+
+    def _surcharge(self, planes: Planes) -> float:
+        return 1 + _CHARGE * planes.freedom / len(self._pairs)
 
     def held_out_centers(self, radii: Floats) -> Floats:
         """Return each row's centre, as the other folds predict it."""
-        planes = self.fit(radii, held_out=True)[0]
+        planes = self.fit(radii, held_out=True)
         return planes.at(
             self._pairs.manifold, self.cells.of, self.features(self._pairs.places, radii)
         )
@@ -97,8 +110,8 @@ class LocalLinear:
         sloped = (radii < IGNORED) & (widths <= _MOST_SLOPES)
         return ruler.embed(places, np.where(sloped, np.minimum(radii, ruler.spreads), IGNORED))
 
-    def fit(self, radii: Floats, held_out: bool) -> tuple[Planes, float]:
-        """Return the planes, and the share of the windows that had to widen."""
+    def fit(self, radii: Floats, held_out: bool) -> Planes:
+        """Solve for the planes, from all cells or from those of the other folds."""
         cells, squares = self.cells, self._distances(radii)
         features = self.features(cells.places, radii)
         design = np.column_stack([np.ones(len(squares)), features])
@@ -118,8 +131,14 @@ class LocalLinear:
         shift[:, 1:, 0] = -features
         moments = shift @ moments.reshape(-1, size, size) @ shift.mT
         moments += _RIDGE * widening[:, None, None] * np.diag(np.arange(size) > 0)
-        planes = Planes(self._bases, features, np.linalg.solve(moments, shift @ sums))
-        return planes, float(np.mean(widening > 1))
+        inverses = np.linalg.inv(moments)
+        # Where a cell's own fold is left out, this is the share of its own that it would have had.
+        odds = cells.weights * inverses[:, 0, 0]
+        freedom, widened = (
+            np.sum(odds / (1 + odds)),
+            np.average(widening > 1, weights=cells.weights),
+        )
+        return Planes(self._bases, features, inverses @ (shift @ sums), freedom, widened)
 
     def _distances(self, radii: Floats) -> Floats:
         total = np.zeros(self.cells.together.shape)
@@ -138,10 +157,10 @@ class Trend:
 
     @classmethod
     def tuned(cls, pairs: Pairs, forced: bool) -> "Trend | None":
-        """Choose the bandwidths, and weigh down strays. None means that the centre does not move."""
+        """Choose the bandwidths, and weigh down strays. None means that the centre stays put."""
         weights = np.ones(len(pairs))
         for _ in range(_PASSES):
-            radii = search(pairs.ruler, partial(LocalLinear, pairs, weights), pairs.units, _DOUBT)
+            radii = search(pairs.ruler, partial(LocalLinear, pairs, weights))
             trend = cls(pairs, radii, weights)
             before, weights = weights, trend.robustness(trend.held_out_centers)
             if np.mean(np.abs(weights - before) > 0.5) < _SETTLED:
@@ -159,6 +178,11 @@ class Trend:
         """Each pair's centre, from the other folds. About these, rows scatter as new ones will."""
         return self._fit.held_out_centers(self.radii)
 
+    def has_one_mode(self) -> bool:
+        """Return whether the responses form one mode around their centres."""
+        distances = self.pairs.manifold.distance(self.held_out_centers, self.pairs.y)
+        return is_one_mode(distances, np.ones(len(distances)), self.pairs.manifold.dim)
+
     def robustness(self, centers: Floats) -> Floats:
         """Return Tukey's biweight of each pair's distance from its centre.
 
@@ -172,12 +196,12 @@ class Trend:
 
     @cached_property
     def _fit(self) -> LocalLinear:
-        return LocalLinear(self.pairs, self.weights, self.radii)
+        return LocalLinear(self.pairs, self.weights, self.radii, fitted=True)
 
     @cached_property
     def _planes(self) -> tuple[Planes, Nearby]:
         places = self.pairs.ruler.embed(self._fit.cells.places, self.radii)
-        return self._fit.fit(self.radii, held_out=False)[0], Nearby(places)
+        return self._fit.fit(self.radii, held_out=False), Nearby(places)
 
     def _blend(self, places: Floats) -> Floats:
         """Average the planes of the cells around each place."""

@@ -19,6 +19,10 @@ _ROWS_TUNED = 20_000
 # The loss of a whole model takes so many held-out rows, each against so many draws from among so
 # many other rows. Its differences then have a standard error of about 1%.
 _ROWS_SCORED, _DRAWS, _ROWS_DRAWN = 400, 32, 4000
+# A trend around one mode is dropped if it is worse by this many standard errors.
+_ERRORS_ALLOWED = 3
+# A low power of the distance makes strays count little, and a sharp mode much.
+_POWER = 0.25
 
 
 def tune(
@@ -36,8 +40,10 @@ def tune(
         losses = held_out_loss(carried, movement.residuals(), some) - held_out_loss(
             plain, some, some
         )
-        # Where the regions are equally good, the trend still gives the better median.
-        if losses.mean() > losses.std() / len(losses) ** 0.5:
+        # Around one mode, a trend gives the better median even where the regions are no better.
+        # Among several, the centre means little unless the regions show that it does.
+        allowed = _ERRORS_ALLOWED if movement.trend.has_one_mode() else -1
+        if losses.mean() > allowed * losses.std() / len(losses) ** 0.5:
             return plain, None
     if some is not pairs:
         radii = _narrowed(found.radii, some, len(pairs))
@@ -58,7 +64,7 @@ def importances(
         if movement:
             radii = movement.trend.radii.copy()
             radii[[] if ignored is None else ignored] = IGNORED
-            robustness = movement.trend.weights[np.argsort(pairs.rows)[some.rows]]
+            robustness = movement.trend.weights[pairs.positions[some.rows]]
             residuals = Movement.of(some, layout, radii, robustness).residuals()
         return float(held_out_loss(weights, residuals, some).mean())
 
@@ -73,7 +79,7 @@ def importances(
 
 
 def held_out_loss(weights: Nearness, pairs: Pairs, original: Pairs) -> Floats:
-    """Return E √d(y, Y) − E √d(Y, Y′) / 2 for some rows y, with Y and Y′ drawn by their weights.
+    """Return E ρ(y, Y) − E ρ(Y, Y′) / 2 for some rows y, with ρ = ∜d and Y, Y′ drawn by weight.
 
     This energy score is least for the true law, and carrying by an isometry does not change it. So
     it compares models with and without a trend. Real factors take their scale from `original`.
@@ -91,7 +97,7 @@ def held_out_loss(weights: Nearness, pairs: Pairs, original: Pairs) -> Floats:
     marks = np.random.default_rng(0).random((len(rows), _DRAWS)) + np.arange(len(rows))[:, None]
     draws = y[np.searchsorted(ends.ravel(), marks) % len(pairs)]
     misses, spreads = (
-        manifold.distance(draws, z) ** 0.5 for z in (y[rows, None], np.roll(draws, 1, axis=1))
+        manifold.distance(draws, z) ** _POWER for z in (y[rows, None], np.roll(draws, 1, axis=1))
     )
     return (misses - spreads / 2).mean(axis=1)
 

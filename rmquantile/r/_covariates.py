@@ -2,10 +2,14 @@
 
 from typing import Any
 
+import numpy as np
+
 from .._geometry import Points
 from .._regression import Covariates, QuantileRegression
 from ._angles import check_conventions
-from ._inbound import Parts, from_parts, strings
+from ._inbound import Parts, categorical, from_parts, strings
+
+_SECONDS = {"secs": 1, "mins": 60, "hours": 3600, "days": 86_400, "weeks": 604_800}
 
 
 def read_covariates(parts: Parts | None, name: str, model: QuantileRegression | None) -> Any:
@@ -14,16 +18,34 @@ def read_covariates(parts: Parts | None, name: str, model: QuantileRegression | 
     In a named list or a data frame each entry is a covariate. A model picks its own by name.
     """
     if parts is None or parts["type"] != "list":
-        x = from_parts(parts, name)
+        x = _column(parts, name, None)
     else:
         items = entries(parts, model)
-        x = tuple(from_parts(item, label or name, label) for label, item in items)
+        x = tuple(_column(item, label or name, label) for label, item in items)
     if model is not None:
         x = Covariates.read(x, name, model.x)
         for fitted, given in zip(model.x.parts, x.parts, strict=True):
             if isinstance(fitted, Points) and isinstance(given, Points):
                 check_conventions([("The fit's covariate", fitted), (name, given)])
     return x
+
+
+def _column(parts: Parts | None, name: str, label: str | None) -> Any:
+    """Rebuild one entry. Unlike angles, a covariate may be a factor, a time or a duration."""
+    classes = strings(parts.get("class")) if parts else []
+    if parts is None or {"factor", "Date", "POSIXt", "difftime"}.isdisjoint(classes):
+        return from_parts(parts, name, label)
+    import pandas as pd
+
+    if "factor" in classes:
+        return pd.Series(categorical(parts), name=label)
+    unit = "days" if "Date" in classes else parts.get("units") or "secs"
+    spans = pd.to_timedelta(
+        np.round(np.atleast_1d(parts["values"]) * _SECONDS[unit] * 1e6), unit="us"
+    )
+    return pd.Series(
+        spans if "difftime" in classes else pd.Timestamp(0).as_unit("us") + spans, name=label
+    )
 
 
 def entries(parts: Parts, model: QuantileRegression | None) -> list[tuple[Any, Any]]:

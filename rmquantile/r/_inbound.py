@@ -2,9 +2,9 @@
 
 An R value arrives taken apart, as a dict. ``type`` is R's ``typeof``. ``values`` holds floats with
 NaN for every kind of NA, strings with None for NA, a function, or more such dicts.
-``class``, ``names``, ``dim``, ``levels`` and ``circularp`` are R's attributes; a matrix's ``names``
-are its column names. Points have the type "points", with ``charts``, ``vectors`` and
-``coordinates``.
+``class``, ``names``, ``dim``, ``levels``, ``units`` and ``circularp`` are R's attributes; a
+matrix's ``names`` are its column names. Points have the type "points", with ``charts``,
+``vectors`` and ``coordinates``.
 """
 
 import json
@@ -71,11 +71,16 @@ def _atomic(parts: Parts, label: str | None) -> Any:
 
 
 def _factor(parts: Parts, name: str) -> Any:
-    if name != "groups":
+    if name not in ("groups", "clusters"):
         raise TypeError(
             f"{name} is a factor, not numbers. If its labels are numbers, convert it with "
             "as.numeric(as.character(.)); as.numeric(.) alone would give the codes."
         )
+    return categorical(parts)
+
+
+def categorical(parts: Parts) -> Any:
+    """Rebuild a factor."""
     from pandas import Categorical
 
     codes = np.nan_to_num(np.atleast_1d(parts["values"])).astype(int) - 1

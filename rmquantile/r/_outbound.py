@@ -10,7 +10,7 @@ import io
 import json
 import re
 import uuid
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import singledispatch
 from typing import Any
 
@@ -257,7 +257,23 @@ def _regions(value: Regions) -> Any:
 
 @to_parts.register
 def _covariates(value: Covariates) -> Any:
-    return r_object(tuple(map(to_parts, value.parts)), names=value.names)
+    return r_object(tuple(map(_covariate, value.parts, value.kinds)), names=value.names)
+
+
+def _covariate(part: Any, kind: str) -> Any:
+    if kind == "category":
+        codes = r_object(
+            np.where(part.codes < 0, np.nan, part.codes + 1.0),
+            levels=list(part.categories),
+            class_="factor",
+        )
+        return replace(codes, mode="integer")
+    if kind == "time":
+        seconds = (part - np.datetime64(0, "s")) / np.timedelta64(1, "s")
+        return r_object(seconds, class_=["POSIXct", "POSIXt"], tzone="UTC")
+    if kind == "duration":
+        return r_object(part / np.timedelta64(1, "D"), class_="difftime", units="days")
+    return to_parts(part)
 
 
 @to_parts.register

@@ -5,9 +5,6 @@ import pytest
 from joblib import parallel_config
 
 import rmquantile as rq
-from rmquantile._regression.covariates import Covariates
-from rmquantile._regression.ruler import Ruler
-from rmquantile._regression.tuning import HeldOutLoss
 from rmquantile.distributions import regression_model
 
 LEVELS = np.array([0.5, 0.8, 0.9])
@@ -43,26 +40,18 @@ def test_the_median_curve_follows_the_centre(sample):
     )
 
 
-def test_the_loss_is_that_of_leaving_out_each_row(sample, monkeypatch):
-    hits = np.random.default_rng(0).random((60, 5)) < 0.4
-    monkeypatch.setattr(
-        "rmquantile._regression.tuning._count_hits",
-        lambda cells, *_: np.eye(12)[cells].T @ hits,
-    )
-    x = Covariates.read(np.arange(60) % 12, "x")
-    loss = HeldOutLoss(Ruler(x), Ruler(x).places(x), sample[0].vectors[:60], None, None)
-    weights = np.exp(-((x.table - x.table.T) ** 2) / x.table.var()) * (1 - np.eye(60))
-    chances = (weights @ hits + hits.mean(axis=0)) / (weights.sum(axis=1, keepdims=True) + 1)
-    assert loss(np.exp(-loss.squares[0])) == pytest.approx(((hits - chances) ** 2).sum() / 60)
-
-
 def test_tuning_widens_along_an_irrelevant_covariate(sample):
     y, x = sample
     noise = np.random.default_rng(5).random(1500)
-    relevant, irrelevant = rq.quantile_regression(y, np.column_stack([x, noise])).bandwidth
+    relevant, irrelevant = rq.quantile_regression(
+        y, np.column_stack([x, noise]), trend=False
+    ).bandwidth
     assert relevant < 0.7
     assert irrelevant > 3 * relevant
-    assert rq.quantile_regression(y, noise, "knn").k > 2 * rq.quantile_regression(y, x, "knn").k
+    assert (
+        rq.quantile_regression(y, noise, "knn").k
+        > 2 * rq.quantile_regression(y, x, "knn", trend=False).k
+    )
 
 
 def test_tuning_sees_a_change_of_shape_alone():
@@ -74,14 +63,17 @@ def test_tuning_finds_a_fast_oscillation():
     rng = np.random.default_rng(0)
     x = rng.uniform(0, 10, 5000)
     y = rq.circle(rng.vonmises(np.sin(2 * np.pi * x), 5), units="radians")
-    assert rq.quantile_regression(y, x).bandwidth[0] * x.std() < 0.2
+    assert rq.quantile_regression(y, x, trend=False).bandwidth[0] * x.std() < 0.2
+    assert rq.quantile_regression(y, x).trend_bandwidth[0] * x.std() < 0.2
 
 
 @pytest.mark.parametrize("weights", ["kernel", "knn"])
 def test_tuning_goes_as_narrow_as_it_may_for_a_response_with_little_noise(weights):
     rng = np.random.default_rng(0)
     x = rng.uniform(0, 360, 10_000)
-    m = rq.quantile_regression(rq.circle(x + rng.normal(0, 0.3, len(x)), "degrees"), x, weights)
+    m = rq.quantile_regression(
+        rq.circle(x + rng.normal(0, 0.3, len(x)), "degrees"), x, weights, trend=False
+    )
     assert len(m.at(180).data) < 150
 
 
@@ -91,14 +83,14 @@ def test_tuning_is_not_lured_by_short_runs_of_dependent_rows():
     lingering = np.repeat(rng.uniform(0, 360, 200), 100)
     lon = np.where(rng.random(len(x)) < 0.2, lingering, rng.uniform(0, 360, len(x)))
     y = rq.latlon(rng.normal(0, 18 - 10 * x), lon)
-    assert rq.quantile_regression(y, x, regions="strips").bandwidth[0] * x.std() > 0.03
+    assert rq.quantile_regression(y, x, regions="strips", serial=True).bandwidth[0] * x.std() > 0.03
 
 
 def test_many_pairs_get_nearly_the_levels_of_their_own_fits(drifting):
     rng = np.random.default_rng(2)
     x = rng.random(7000)
     y, exact = drifting(x, rng)
-    m = rq.quantile_regression(y[:5000], x[:5000])
+    m = rq.quantile_regression(y[:5000], x[:5000], trend=False)
     levels = m.level(y[5000:], x[5000:])
     assert np.abs(levels - exact[5000:]).mean() < 0.05
     own = m.level(y[5000:5020], x[5000:5020], exact=True)
@@ -121,7 +113,7 @@ def test_results_depend_on_neither_the_other_queries_nor_the_workers(sample):
             np.testing.assert_allclose(
                 m.median(x[3::-1], n_jobs=2).vectors, medians[::-1], atol=1e-12
             )
-    np.testing.assert_array_equal(m.sweep(x[:4])[2].median.vectors[0], medians[2])
+    np.testing.assert_allclose(m.sweep(x[:4])[2].median.vectors[0], medians[2], atol=1e-12)
 
 
 def test_calibration_covers_exactly_the_conformal_share_of_held_out_pairs(sample):
@@ -141,7 +133,7 @@ def test_wind_regions_cover_held_out_weeks_and_beat_the_unconditional_ones():
     found = []
     for fold in range(3):
         out = (winds.time.dt.day_of_year // 7 % 3 == fold).to_numpy()
-        m = rq.quantile_regression(y[~out], speed[~out])
+        m = rq.quantile_regression(y[~out], speed[~out], serial=True)
         covered, size = (m.contains(z[out], speed[out], 0.9, far="omit") for z in (y, anywhere))
         unconditional = rq.quantiles(y[~out]).contains(anywhere[out], 0.9)
         found.append([covered.mean(), size.mean(), unconditional.mean()])

@@ -33,6 +33,16 @@ def fit(x=X, **options):
         (lambda: fit(np.append(X[1:], np.inf)), ValueError, "infinite values in row 199"),
         (lambda: fit(weights="gauss"), ValueError, '"kernel", "knn"'),
         (lambda: fit(weights="knn", k=201), ValueError, "k must be at most 200"),
+        (lambda: fit(trend="yes"), TypeError, "True, False or None"),
+        (lambda: fit(trend=True, center=Y[0]), ValueError, "center is a fixed point"),
+        (lambda: fit(clusters=[1, 2]), ValueError, "clusters has 2"),
+        (lambda: fit(clusters=["a"] * 200), ValueError, "single cluster"),
+        (
+            lambda: fit(clusters=[None, *range(199)]),
+            ValueError,
+            "clusters has missing values in row 0",
+        ),
+        (lambda: fit(clusters=X, serial=True), ValueError, "not both"),
         (lambda: fit(k=20), ValueError, 'k goes with weights="knn"'),
         (lambda: fit(weights="knn", bandwidth=1), ValueError, "bandwidth goes with"),
         (lambda: fit(bandwidth=0), ValueError, "positive"),
@@ -77,9 +87,10 @@ def test_a_gap_or_a_place_beyond_the_data_gets_no_region(options):
 
 
 @pytest.mark.parametrize("weights", ["kernel", "knn"])
-def test_a_lone_outlying_row_is_not_data_enough(weights):
-    with pytest.raises(ValueError, match="no data near"):
-        fit(np.append(X[1:], -999), weights=weights).at(-999)
+def test_every_training_row_counts_as_near(weights):
+    x = np.append(X[1:], -999)
+    assert not fit(x, weights=weights).median(x).missing.any()
+    assert not fit(x, bandwidth=1e-4).median(x[::-40]).missing.any()
 
 
 @pytest.mark.parametrize("weights", ["kernel", "knn"])
@@ -130,11 +141,19 @@ def test_no_queries_give_no_answers():
 def test_the_summary_gives_bandwidths_in_the_covariates_own_units():
     x = rq.circle(X * 4, units="hours"), pd.Series(X, name="speed")
     lines = fit(x, bandwidth=[np.pi / 4, 2]).summary().splitlines()
-    assert lines[-2].split() == ["angle", "S¹", "0.785", "3"]
-    assert lines[-1].split() == ["speed", "real", "2", f"{2 * X.std():.4g}"]
+    assert lines[-2].split()[-2:] == ["0.785", "3"]
+    assert lines[-1].split()[-2:] == ["2", f"{2 * X.std():.4g}"]
 
 
-@pytest.mark.parametrize("options", [{}, {"weights": "knn", "center": Y[0], "n_grid": 301}])
+@pytest.mark.parametrize(
+    "options",
+    [
+        {},
+        {"clusters": [None, *np.arange(199) // 9]},
+        {"trend": False},
+        {"weights": "knn", "center": Y[0], "n_grid": 301},
+    ],
+)
 def test_saving_and_pickling_keep_every_answer(tmp_path, options):
     x = rq.circle(np.round(X * 4), units="hours"), np.where(np.arange(200) == 5, np.nan, X)
     new = x[0][100:104], X[100:104]

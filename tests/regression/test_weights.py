@@ -25,7 +25,9 @@ def test_equal_weights_give_quantiles(dims, regions):
     y = rq.Points.on(manifold, manifold.normalize(manifold.uniform(520, 0) + 0.6))
     q = rq.quantiles(y[:320], regions)
     for options in ({"weights": "knn", "k": 320}, {"weights": lambda x0, x: np.ones(320)}):
-        local = rq.quantile_regression(y[:320], np.arange(320), regions=regions, **options).at(7)
+        local = rq.quantile_regression(
+            y[:320], np.arange(320), regions=regions, trend=False, **options
+        ).at(7)
         np.testing.assert_allclose(local.level(y), q.level(y), atol=1e-8)
         np.testing.assert_allclose(local.median.vectors, q.median.vectors, atol=1e-8)
 
@@ -46,7 +48,9 @@ def test_weighted_plans_cost_what_pots_do(name, options):
 def test_kernel_weights_follow_equation_4_8_for_mixed_covariates(sample):
     y, speed = (part[:300] for part in sample)
     hour = np.random.default_rng(1).uniform(0, 24, 300)
-    m = rq.quantile_regression(y, (rq.circle(hour, units="hours"), speed), bandwidth=[1.5, 0.8])
+    m = rq.quantile_regression(
+        y, (rq.circle(hour, units="hours"), speed), bandwidth=[1.5, 0.8], trend=False
+    )
     arcs = np.abs((hour - 23 + 12) % 24 - 12) * np.pi / 12
     squares = (arcs / 1.5) ** 2 + ((speed - 0.4) / speed.std() / 0.8) ** 2
     expected = np.exp(-squares) * (squares <= 1)
@@ -58,14 +62,14 @@ def test_kernel_weights_follow_equation_4_8_for_mixed_covariates(sample):
 def test_neighbours_follow_equation_4_7_on_the_sphere():
     x, y = regression_model("TS1").rvs(300, 0)
     nearest = np.argsort(-x.vectors @ x.vectors[5])[:40]
-    local = rq.quantile_regression(y, x, "knn", k=40).at(x[5])
+    local = rq.quantile_regression(y, x, "knn", k=40, trend=False).at(x[5])
     np.testing.assert_allclose(weights_by_row(local, y), np.isin(np.arange(300), nearest) / 40)
 
 
 @given(st.integers(3, 120), st.integers(0, 23))
 def test_neighbours_at_equal_distance_share_the_weight(sample, k, hour):
     y, hours = sample[0][:120], np.arange(120) % 24
-    m = rq.quantile_regression(y, rq.circle(hours, units="hours"), "knn", k=k)
+    m = rq.quantile_regression(y, rq.circle(hours, units="hours"), "knn", k=k, trend=False)
     gaps = np.abs((hours - hour + 12) % 24 - 12)
     edge = np.sort(gaps)[k - 1]
     expected = (gaps < edge) + (gaps == edge) * (k - np.sum(gaps < edge)) / np.sum(gaps == edge)

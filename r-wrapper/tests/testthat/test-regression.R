@@ -44,6 +44,24 @@ test_that("new data go through the formula with the constants of the fit", {
   expect_error(rmq_median(plain, data.frame(hours = hour)), "lack the column hour")
 })
 
+test_that("factors, text, logicals, dates and durations are covariates", {
+  rows <- data.frame(
+    site = factor(c("z", "a")), day = as.Date("2020-01-01") + 0:79, bird = letters[1:8]
+  )
+  rows$angle <- 20 + 0:79 + 50 * (rows$site == "a") + 3 * sin((1:80)^2)
+  new <- data.frame(site = c("a", "z"), day = as.Date("2020-02-10"))
+  fit <- rmq_quantile_regression(rmq_circle(angle, "degrees") ~ site + day, rows, clusters = bird)
+  expect_true(fit$trend)
+  expect_equal(rmq_median(fit, new)$coordinates, c(110, 60), tolerance = 0.02)
+  expect_identical(fit$x$site, rows$site)
+  expect_equal(predict(fit), predict(fit, rows))
+  expect_error(rmq_median(fit, transform(new, site = "q")), "'site'.*'q' in rows 1, 2")
+  weeks <- function(day) difftime(day, as.Date("2020-01-01"), units = "weeks")
+  other <- rmq_quantile_regression(rmq_circle(angle, "degrees") ~ I(site == "a") + weeks(day), rows)
+  expect_equal(rmq_median(other, new)$coordinates, c(110, 60), tolerance = 0.02)
+  expect_error(rmq_quantile_regression(fit$y, as.character(rows$day)), "one row for each value")
+})
+
 test_that("an R function gives the weights, for numbers, tables and text", {
   y <- rmq_circle(table$wind, "degrees")
   early <- table$hour < 12
@@ -59,12 +77,11 @@ test_that("an R function gives the weights, for numbers, tables and text", {
   expect_error(rmq_save(fit, tempfile()), "saveRDS")
 })
 
-test_that("covariates far from the data, factors and clashing conventions are refused", {
+test_that("covariates far from the data, and clashing conventions are refused", {
   y <- rmq_circle(table$wind, "degrees")
   fit <- regress(y, table$hour)
   error <- expect_error(rmq_median(fit, c(5, 500)), "no data near x in row 2")
   expect_identical(error$rows, 2L)
   expect_null(rmq_sweep(fit, c(5, 500), far = "omit")[[2]])
-  expect_error(regress(y ~ factor(hour > 5), table), "is a factor")
   expect_error(rmq_at(regress(y, bearings(table$wind)), degrees(10)), "own zero or rotation")
 })

@@ -1,0 +1,134 @@
+"""The moving centre, on ordinary samples whose answers are known."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import rmquantile as rq
+from rmquantile.distributions import regression_model
+
+
+def degrees(angles):
+    return rq.circle((np.asarray(angles) + 180) % 360 - 180, units="degrees")
+
+
+@pytest.mark.parametrize(("cycles", "idle"), [(8, 0), (4, 1), (4, 5)])
+def test_fast_cycles_are_followed_among_idle_covariates(cycles, idle):
+    rng = np.random.default_rng(0)
+    x = rng.random((2000, 1 + idle))
+    m = rq.quantile_regression(
+        degrees(40 * np.sin(2 * np.pi * cycles * x[:, 0]) + rng.normal(0, 5, 2000)), x
+    )
+    peak = m.at([1.25 / cycles] + [0.5] * idle)
+    assert peak.median.coordinates == pytest.approx(40, abs=3)
+    assert np.ptp(peak.contour(0.9)[0].coordinates) == pytest.approx(2 * 1.645 * 5, rel=0.15)
+
+
+def test_a_line_through_doses_does_not_lag_at_the_ends():
+    dose = np.repeat(np.arange(8), 8)
+    y = degrees(20 + 40 * dose + np.random.default_rng(0).normal(0, 5, 64))
+    medians = rq.quantile_regression(y, dose).median([0, 3.5, 7]).coordinates
+    np.testing.assert_allclose(medians % 360, [20, 160, 300], atol=3)
+
+
+def test_a_wild_covariate_and_stray_responses_leave_the_trend_alone():
+    rng = np.random.default_rng(0)
+    x = rng.random((400, 2))
+    angles = np.where(rng.random(400) < 0.15, 170, 60 * x[:, 0] + rng.normal(0, 4, 400))
+    x[7, 0] = 9999
+    for weights in ("kernel", "knn"):
+        medians = rq.quantile_regression(degrees(angles), x, weights).median(
+            [[0.05, 0.5], [0.95, 0.5]]
+        )
+        np.testing.assert_allclose(medians.coordinates, [3, 57], atol=2.5)
+
+
+def test_the_rarer_value_of_a_binary_covariate_gets_its_own_answer():
+    x = np.arange(1000) < 19
+    y = degrees(50 * x + np.random.default_rng(0).normal(0, 5, 1000))
+    for column, at in ((x, [False, True]), (1.0 * x, [0, 1])):
+        np.testing.assert_allclose(
+            rq.quantile_regression(y, column).median(at).coordinates, [0, 50], atol=3
+        )
+
+
+def test_the_summer_winds_at_night_have_an_arc():
+    winds = rq.datasets.winds().dropna(subset="jfk_direction")
+    winds = winds[winds.time.dt.month.between(6, 8)]
+    m = rq.quantile_regression(degrees(winds.jfk_direction), rq.circle(winds.hour, "hours"))
+    night = m.at(rq.circle(3, "hours"))
+    assert 1 <= len(night.contour(0.9)) <= 2
+    assert night.contains(degrees(np.arange(0.5, 360)), 0.9).mean() < 0.9
+
+
+@pytest.mark.parametrize("name", ["TR1", "SR", "TS1"])
+def test_many_pairs_get_the_levels_of_their_own_regions(name):
+    x, y = regression_model(name).rvs(830, 0)
+    m = rq.quantile_regression(y[:800], x[:800])
+    singly = [m.at(x[k]).level(y[k])[0] for k in range(800, 812)]
+    np.testing.assert_allclose(m.level(y[800:812], x[800:812]), singly, atol=1e-6)
+    np.testing.assert_allclose(m.at(x[800]).median.vectors, m.median(x[800:801]).vectors, atol=1e-9)
+
+
+def test_a_trend_is_followed_only_where_it_helps():
+    rng = np.random.default_rng(0)
+    x, noise = rng.random(600), rng.normal(0, 4, 600)
+    assert rq.quantile_regression(degrees(90 * x + noise), x).trend
+    assert not rq.quantile_regression(degrees(noise), x).trend
+    assert not rq.quantile_regression(degrees(noise + 100 * (rng.random(600) < x)), x).trend
+    assert rq.quantile_regression(degrees(noise), x, trend=True).trend
+
+
+@pytest.mark.parametrize("design", ["clusters", "serial"])
+def test_dependent_rows_do_not_lure_the_trend_into_their_own_wiggles(design):
+    rng, x = np.random.default_rng(0), np.arange(1600)
+    y = degrees(np.repeat(rng.normal(0, 10, 100), 16) + rng.normal(0, 2, 1600))
+    assert rq.quantile_regression(y, x).trend_bandwidth[0] < 0.1
+    m = rq.quantile_regression(y, x, **{design: x // 16 if design == "clusters" else True})
+    assert m.at(800).contains(degrees(rng.normal(0, 10.2, 2000)), 0.9).mean() > 0.82
+
+
+@pytest.mark.parametrize("space", ["axes", "rotations", "cylinder"])
+def test_the_trend_is_followed_on_every_kind_of_factor(space):
+    rng = np.random.default_rng(0)
+
+    def draw(x, sd):
+        a, b, c = rng.normal(0, sd, (3, len(x))) + np.array([[150], [0], [0]]) * x
+        if space == "axes":
+            return rq.decinc(a, b, axial=True)
+        if space == "rotations":
+            return rq.rotations(np.column_stack([a, b, c]), euler="ZYX", units="degrees")
+        return rq.product(degrees(a), rq.real(1000 * (b + 50 * x)))
+
+    x, at = rng.random(400), np.array([0.02, 0.5, 0.98])
+    m = rq.quantile_regression(draw(x, 3), x)
+    errors = m.manifold.factor_distances(m.median(at).vectors, draw(at, 0).vectors)
+    assert (errors < ([0.03, 1500] if space == "cylinder" else 0.04)).all()
+    new = rng.random(1500)
+    assert m.contains(draw(new, 3), new, 0.9).mean() == pytest.approx(0.9, abs=0.05)
+    assert m.at(0.3).contains(draw(np.full(1500, 0.3), 3), 0.9).mean() == pytest.approx(
+        0.9, abs=0.06
+    )
+
+
+@settings(max_examples=15)
+@given(st.integers(3, 40), st.sampled_from([1, 45]), st.integers(1, 5), st.integers(0, 1000))
+def test_tiny_tied_samples_answer_at_their_own_rows(n, step, values, seed):
+    rng = np.random.default_rng(seed)
+    x = rng.integers(values, size=(n, 2))
+    y = degrees(np.round((30 * x[:, 0] + rng.normal(0, 10, n)) / step) * step)
+    m = rq.quantile_regression(y, x)
+    assert not m.median(x).missing.any()
+    assert np.all((m.level(y, x) >= 0) & (m.level(y, x) <= 1))
+    assert "Loss without it" in m.summary()
+
+
+def test_the_summary_says_which_covariates_matter():
+    rng = np.random.default_rng(0)
+    x = pd.DataFrame(rng.random((800, 3)), columns=["shift", "spread", "idle"])
+    y = degrees(90 * x["shift"] + rng.normal(0, 1, 800) * 12 ** x["spread"])
+    lines = rq.quantile_regression(y, x).summary().splitlines()[-3:]
+    shift, spread, idle = (float(line.split()[2].rstrip("%")) for line in lines)
+    assert shift > 20 > spread > 1 > abs(idle)
