@@ -39,6 +39,8 @@ class Scenario:
     strays: float
     #: The share of a second mode, which moves the other way.
     other_mode: float = 0
+    #: Whether that share grows along the first covariate.
+    growing: bool = False
 
     @classmethod
     def draw(cls, rng, n, **given):
@@ -82,7 +84,7 @@ class Scenario:
 
     def angles(self, x, rng):
         centers = self.tangents(x)
-        flipped = rng.random((len(x), 1)) < self.other_mode
+        flipped = rng.random((len(x), 1)) < self.other_mode * (2 * x[:, :1] if self.growing else 1)
         angles = np.where(flipped, 1.5 - centers, centers) + self.width(x) * rng.normal(
             size=centers.shape
         )
@@ -121,7 +123,12 @@ class Scenario:
             self.strays
         )
         return ", ".join(
-            map(str, parts + [f"{self.other_mode:.0%} in a second mode"] * bool(self.other_mode))
+            map(
+                str,
+                parts
+                + [f"{self.other_mode:.0%} in a {'growing ' * self.growing}second mode"]
+                * bool(self.other_mode),
+            )
         )
 
 
@@ -206,7 +213,7 @@ def no_trend(rng, effort):
     kind = (
         {"trend": "flat", "second": False}
         if rng.random() < 0.3
-        else {"other_mode": rng.uniform(0.3, 0.5)}
+        else {"other_mode": rng.uniform(0.3, 0.5), "growing": rng.random() < 0.4}
     )
     scenario, sizes = Scenario.draw(rng, draw_size(rng, 100, 3000), idle=0, **kind), []
     for model, _, x in fits(scenario, rng, effort, 600):

@@ -162,6 +162,11 @@ class Manifold:
         """
         return self._each(lambda factor: factor.log, x, y)
 
+    def log_matrix(self, x: Floats, y: Floats) -> Floats:
+        """Return `log` from every row of `x` to every row of `y`, with the columns first."""
+        pairs = zip(self.factors, self.slices, strict=True)
+        return np.concatenate([factor.log_matrix(x[:, s], y[:, s]) for factor, s in pairs])
+
     def reflect(self, vectors: Floats, about: Floats) -> Floats:
         """Return the points that lie as far from `about`, in the opposite direction."""
         return self._each(lambda factor: factor.reflect, vectors, about)

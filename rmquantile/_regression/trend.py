@@ -76,9 +76,8 @@ class LocalLinear:
             self._bases = np.tile(
                 frechet_mean(manifold, self._means, cells.weights), (len(squares), 1)
             )
-        tangents = manifold.log(self._bases[:, None], self._means)
-        self._own = np.einsum("aaw->aw", tangents)
-        self._tangents = np.ascontiguousarray(np.moveaxis(tangents, 2, 0))
+        self._tangents = manifold.log_matrix(self._bases, self._means)
+        self._own = np.einsum("waa->aw", self._tangents)
 
     def __call__(self, radii: Floats) -> float:
         planes = self.fit(radii, held_out=True)

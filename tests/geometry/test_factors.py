@@ -83,3 +83,21 @@ def test_no_point_of_a_fine_lattice_beats_the_mean_of_axes(factor, spread):
         y, weights = negated(manifold, manifold.normalize(y), rng), rng.random(n)
         best = (manifold.cost_matrix(manifold.lattice(20_000), y) @ weights).min()
         assert manifold.cost(frechet_mean(manifold, y, weights), y) @ weights <= best * 1.005
+
+
+def test_carrying_is_the_isometry_between_two_points_and_all_logs_agree_with_single_ones():
+    manifold = rq.product(
+        rq.latlon(0, 0), rq.decinc(0, 0, axial=True), rq.circle(0, "degrees"), rq.real([1.0])
+    ).manifold
+    (start, end), points = manifold.uniform(2, 0), manifold.uniform(30, 1)
+    carried = manifold.carry(np.vstack([start, points]), start, end)
+    np.testing.assert_allclose(manifold.distance(carried[0], end), 0, atol=1e-9)
+    np.testing.assert_allclose(
+        manifold.cost_matrix(carried[1:], carried[1:]),
+        manifold.cost_matrix(points, points),
+        atol=1e-9,
+    )
+    singly = manifold.log(points[:5, None], points)
+    np.testing.assert_allclose(
+        manifold.log_matrix(points[:5], points), np.moveaxis(singly, 2, 0), atol=1e-9
+    )

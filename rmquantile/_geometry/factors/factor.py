@@ -81,6 +81,10 @@ class Factor(ABC):
     def log(self, x: Floats, y: Floats) -> Floats:
         """Return a shortest tangent vector at `x` that `exp` takes to `y`."""
 
+    def log_matrix(self, x: Floats, y: Floats) -> Floats:
+        """Return `log` from every row of `x` to every row of `y`, with the columns first."""
+        return np.moveaxis(self.log(x[:, None], y), 2, 0)
+
     @abstractmethod
     def reflect(self, x: Floats, about: Floats) -> Floats:
         """Return exp(about, −log(about, x))."""

@@ -69,6 +69,14 @@ class Sphere(Factor):
             tangent = np.where(stuck, _project(x, axes.astype(np.float64)), tangent)
         return tangent * (_angle(x, y) / length(tangent))
 
+    def log_matrix(self, x: Floats, y: Floats) -> Floats:
+        cosines = x @ y.T
+        signs = np.copysign(1, cosines) if self.signless else 1
+        angles = np.arccos((signs * cosines).clip(-1 + 1e-12, 1 - 1e-12))
+        return (y.T[:, None] - cosines * x.T[:, :, None]) * (
+            signs * self.stretch * angles / np.sin(angles)
+        )
+
     def reflect(self, x: Floats, about: Floats) -> Floats:
         return 2 * dot(x, about) * about - x
 
