@@ -70,11 +70,11 @@ class Recipe:
 def is_one_mode(distances: Floats, weights: Floats, dim: int) -> bool:
     """Return whether rows at these distances from a centre form one mode around it.
 
-    For a normal law the 20% and 85% points are at about 0.375^(1 / dim) and at most 2.1 medians. A
+    For a normal law the 20% and 75% points are at about 0.375^(1 / dim) and at most 1.7 medians. A
     centre between modes has the first much higher, and one in a mode of several the second.
     """
-    near, median, far = weighted_quantiles(distances, weights, [0.2, 0.5, 0.85])
-    return bool(near <= 0.375 ** (0.5 / dim) * median and far <= 3.3 * median)
+    near, median, far = weighted_quantiles(distances, weights, [0.2, 0.5, 0.75])
+    return bool(near <= 0.375 ** (0.5 / dim) * median and far <= 2.6 * median)
 
 
 def _steadied(fit: Fit, local: Local) -> Fit:

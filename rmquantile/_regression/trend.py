@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .._base import Floats, Ints, Nearby, by_block, taper
+from .._base import Floats, Ints, Nearby, by_block, oblique, taper
 from .._geometry import Manifold, frechet_mean
 from .local import is_one_mode
 from .pairs import Pairs
@@ -26,6 +26,8 @@ _PASSES, _SETTLED = 3, 0.01
 # Held-out loss is least at a too narrow bandwidth rather often. So each degree of freedom is also
 # charged this many rows' loss: a slope then needs t > 2, and the best bandwidth is a fifth wider.
 _CHARGE = 2.0
+# So many rows, each with so many neighbours, tell one mode from several.
+_ROWS_COMPARED, _NEIGHBOURS = 1000, 6
 
 
 class Planes(NamedTuple):
@@ -178,9 +180,22 @@ class Trend:
         return self._fit.held_out_centers(self.radii)
 
     def has_one_mode(self) -> bool:
-        """Return whether the responses form one mode around their centres."""
-        distances = self.pairs.manifold.distance(self.held_out_centers, self.pairs.y)
-        return is_one_mode(distances, np.ones(len(distances)), self.pairs.manifold.dim)
+        """Return whether the responses form one mode around their centres.
+
+        If a centre runs between modes, many rows are far closer to their neighbours than to it. In
+        one mode two rows are √2 times as far apart as each is from the centre.
+        """
+        manifold, y, centers = self.pairs.manifold, self.pairs.y, self.held_out_centers
+        distances = manifold.distance(centers, y)
+        rows = np.arange(0, len(y), len(y) // _ROWS_COMPARED + 1)
+        places = self.pairs.ruler.embed(self.pairs.places, self.radii)
+        # The trace gives tied places an order that has nothing to do with their responses.
+        places = np.column_stack([places, 1e-6 * oblique(len(y))])
+        others = Nearby(places).nearest(places[rows], min(_NEIGHBOURS, len(y)))[1][:, 1:]
+        carried = manifold.carry(y[others], centers[others], centers[rows, None])
+        close = np.quantile(manifold.distance(y[rows, None], carried), 0.2)
+        expected = 2**0.5 * 0.375 ** (1 / manifold.dim) * np.median(distances)
+        return close >= expected / 2 and is_one_mode(distances, np.ones(len(y)), manifold.dim)
 
     def robustness(self, centers: Floats) -> Floats:
         """Return Tukey's biweight of each pair's distance from its centre.

@@ -19,8 +19,8 @@ _ROWS_TUNED = 20_000
 # The loss of a whole model takes so many held-out rows, each against so many draws from among so
 # many other rows. Its differences then have a standard error of about 1%.
 _ROWS_SCORED, _DRAWS, _ROWS_DRAWN = 400, 32, 4000
-# A trend around one mode is dropped if it is worse by this many standard errors.
-_ERRORS_ALLOWED = 3
+# A trend through several modes must lower the loss by this many standard errors.
+_ERRORS_GAINED = 2
 # A low power of the distance makes strays count little, and a sharp mode much.
 _POWER = 0.25
 
@@ -35,15 +35,13 @@ def tune(
         return _tuned(weights, some, len(pairs), layout, seed), None
     movement = Movement.of(some, layout, found.radii, found.weights)
     carried = _tuned(weights, movement.residuals(), len(pairs), layout, seed)
-    if trend is None:
+    # Among several modes a centre means little, unless the regions show that it does.
+    if trend is None and not found.has_one_mode():
         plain = _tuned(weights, some, len(pairs), layout, seed)
         losses = held_out_loss(carried, movement.residuals(), some) - held_out_loss(
             plain, some, some
         )
-        # Around one mode, a trend gives the better median even where the regions are no better.
-        # Among several, the centre means little unless the regions show that it does.
-        allowed = _ERRORS_ALLOWED if movement.trend.has_one_mode() else -1
-        if losses.mean() > allowed * losses.std() / len(losses) ** 0.5:
+        if losses.mean() > -_ERRORS_GAINED * losses.std() / len(losses) ** 0.5:
             return plain, None
     if some is not pairs:
         radii = _narrowed(found.radii, some, len(pairs))

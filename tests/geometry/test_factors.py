@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 from scipy import stats
 from scipy.spatial.transform import Rotation
 
+import rmquantile as rq
 from rmquantile import Manifold
 from rmquantile._geometry import AxialCircle, Line, Projective, Rotations, Sphere, frechet_mean
 
