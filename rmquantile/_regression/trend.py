@@ -27,7 +27,9 @@ _PASSES, _SETTLED = 3, 0.01
 # charged this many rows' loss: a slope then needs t > 2, and the best bandwidth is a fifth wider.
 _CHARGE = 2.0
 # So many rows, each with so many neighbours, tell one mode from several.
-_ROWS_COMPARED, _NEIGHBOURS = 1000, 6
+_ROWS_COMPARED, _NEIGHBOURS, _CLOSEST = 1000, 40, 5
+# A fifth of strays seldom make up this share of those neighbours.
+_MOST_STRAYS = 0.35
 
 
 class Planes(NamedTuple):
@@ -183,7 +185,8 @@ class Trend:
         """Return whether the responses form one mode around their centres.
 
         If a centre runs between modes, many rows are far closer to their neighbours than to it. In
-        one mode two rows are √2 times as far apart as each is from the centre.
+        one mode two rows are √2 times as far apart as each is from the centre. If it changes from
+        one mode to another, more rows than strays can explain are far from it there.
         """
         manifold, y, centers = self.pairs.manifold, self.pairs.y, self.held_out_centers
         distances = manifold.distance(centers, y)
@@ -192,10 +195,16 @@ class Trend:
         # The trace gives tied places an order that has nothing to do with their responses.
         places = np.column_stack([places, 1e-6 * oblique(len(y))])
         others = Nearby(places).nearest(places[rows], min(_NEIGHBOURS, len(y)))[1][:, 1:]
+        far = np.quantile(np.mean(self.weights[others] < 0.1, axis=1), 0.95)
+        others = others[:, :_CLOSEST]
         carried = manifold.carry(y[others], centers[others], centers[rows, None])
         close = np.quantile(manifold.distance(y[rows, None], carried), 0.2)
         expected = 2**0.5 * 0.375 ** (1 / manifold.dim) * np.median(distances)
-        return close >= expected / 2 and is_one_mode(distances, np.ones(len(y)), manifold.dim)
+        return (
+            far < _MOST_STRAYS
+            and close >= expected / 2
+            and is_one_mode(distances, np.ones(len(y)), manifold.dim)
+        )
 
     def robustness(self, centers: Floats) -> Floats:
         """Return Tukey's biweight of each pair's distance from its centre.
