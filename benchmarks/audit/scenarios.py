@@ -20,7 +20,7 @@ SPACES = {
     "others": (
         [(A,), (P,), (P,), (1, R), (1, R), (A, 1)],
         [(Q,), (Q,), (Projective(5),), (P, P), (2, R), (P, A, R), (Q, R, R, R), (Q, Q)],
-        [(Projective(20),), (Q,) * 6, (2, R) * 5],
+        [(Projective(20),), (Projective(60),), (Q,) * 6, (2, R) * 5],
     ),
 }
 #: The kinds of space to draw from. The audit's --spaces sets them.

@@ -8,8 +8,9 @@ from .sample import Part
 
 # The spacing of the rows at an end is the mean of so many gaps.
 _GAPS = 5
-# The odds grow by e to this power with each such gap beyond the end.
-_STEEPNESS = 2.0
+# The odds grow by e to this power with each such gap beyond the end. Steeper ends make the regions
+# of small normal samples larger, and flatter ones let those of speeds reach further below 0.
+_STEEPNESS = 0.7
 
 
 class Ends:

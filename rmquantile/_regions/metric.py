@@ -42,6 +42,7 @@ class Metric:
         np.minimum.at(least, factors[:dim], np.linalg.norm(self._stretch, axis=1))
         self._stretch /= least.min()
         self._others = least[factors[dim:]] / least.min()
+        self._within = _within_axes(manifold, self._stretch, least / least.min())
 
     @classmethod
     def of(cls, manifold: Manifold, part: Part, whole: "Metric | None" = None) -> "Metric":
@@ -51,7 +52,24 @@ class Metric:
     def __call__(self, points: Floats) -> Floats:
         """Return the coordinates of points of the frame."""
         places, dim = embedded(self._manifold, points), self._manifold.dim
-        return np.hstack([places[:, :dim] @ self._stretch, places[:, dim:] * self._others])
+        others = places if self._within is None else self._manifold.embed(points @ self._within)
+        return np.hstack([places[:, :dim] @ self._stretch, others[:, dim:] * self._others])
+
+
+def _within_axes(manifold: Manifold, stretch: Floats, least: Floats) -> Floats | None:
+    """Return the matrix that stretches each factor of axes by its own block, if there is one.
+
+    Their tangent coordinates x₀ xᵢ vanish at right angles to the pole. The products xᵢ xⱼ take over
+    there, and must be stretched too, or a girdle would be thin in one part only.
+    """
+    signless = np.flatnonzero([factor.signless for factor in manifold.factors])
+    if not len(signless):
+        return None
+    within = np.eye(manifold.width)
+    for k in signless:
+        own, s = manifold.embedded_factors[: manifold.dim] == k, manifold.slices[k]
+        within[s, s][1:, 1:] = stretch[np.ix_(own, own)] / least[k]
+    return within
 
 
 def _tangents(manifold: Manifold, points: Floats) -> Floats:

@@ -59,8 +59,14 @@ def test_the_embedding_keeps_short_distances_and_leads_with_tangents(manifold, s
     np.testing.assert_allclose(embed(y[0])[: manifold.dim], tangent, rtol=1e-6)
 
 
-def test_the_embedding_of_wide_axes_is_linear_in_their_width():
-    assert len(Manifold([Projective(500)]).embedded_factors) <= 4 * 501
+def test_the_embedding_of_wide_axes_is_narrow_and_keeps_the_sines_of_distances():
+    manifold = Manifold([Projective(500)])
+    x, y = np.split(manifold.uniform(200, 0), 2)
+    y = manifold.exp(x, np.linspace(0.01, 1, 100)[:, None] * manifold.log(x, y))
+    chords = np.linalg.norm(manifold.embed(x) - manifold.embed(-y), axis=1)
+    # A sketch of 256 random columns errs by about √(2 / 256) of a distance.
+    assert np.sqrt(np.mean((chords / np.sin(manifold.distance(x, y)) - 1) ** 2)) < 0.1
+    assert len(manifold.embedded_factors) < 2 * manifold.width
 
 
 @given(manifolds, st.integers(0), st.sampled_from([1e-30, 1, 1e30]))

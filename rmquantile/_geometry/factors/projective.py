@@ -1,6 +1,7 @@
 """The projective space RP^p of axes, in which the unit vectors x and −x are one point."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 from math import log
 
 import numpy as np
@@ -12,8 +13,9 @@ from .sphere import Sphere
 
 # A smaller coordinate is rounding error, as cos 90° is, and has no sign to go by.
 _ZERO = 1e-12
-# `embed` multiplies every coordinate by this many leading ones: all that rotations have.
-_LEADING = 4
+# `embed` has every product of two coordinates up to this width. Beyond it, so many random
+# projections stand for the products that leave out the first coordinate.
+_WIDEST_IN_FULL, _PROJECTIONS = 24, 256
 
 
 @dataclass(frozen=True)
@@ -59,10 +61,15 @@ class Projective(Sphere):
         return x * np.copysign(1, dot(x, to))
 
     def embed(self, x: Floats) -> Floats:
-        """The entries of xxᵀ / √2, each once; of a wide matrix, only its leading rows."""
-        i, j = np.triu_indices(min(_LEADING, self.width), m=self.width)
-        i, j = np.roll(i, -1), np.roll(j, -1)
-        return x[..., i] * x[..., j] * (self.stretch * np.where(i == j, 0.5**0.5, 1))
+        """The entries of xxᵀ / √2, each once; of a wide matrix, its first row and a sketch."""
+        wide = self.width > _WIDEST_IN_FULL
+        i, j = (np.roll(k, -1) for k in np.triu_indices(1 if wide else self.width, m=self.width))
+        entries = x[..., i] * x[..., j] * np.where(i == j, 0.5**0.5, 1)
+        if wide:
+            rest, (a, b) = x[..., 1:].reshape(-1, self.dim), _projections(self.dim)
+            sketch = ((rest @ a) * (rest @ b)).reshape(*x.shape[:-1], _PROJECTIONS)
+            entries = np.concatenate([entries, sketch], axis=-1)
+        return self.stretch * entries
 
     def offsets(self, x: Floats) -> Floats:
         return self.stretch * (x * x[..., :1] - self.pole)
@@ -97,6 +104,13 @@ class Rotations(Projective):
 
     def __str__(self) -> str:
         return "SO(3)"
+
+
+@lru_cache(maxsize=4)
+def _projections(dim: int) -> Floats:
+    """Return fixed normal vectors a and b, over which Σ (aᵀ M b)² has the mean ‖M‖² / 2."""
+    normal = np.random.default_rng(0).standard_normal((2, dim, _PROJECTIONS))
+    return normal / (2 * _PROJECTIONS) ** 0.25
 
 
 def _first_halved(u: Floats) -> Floats:
