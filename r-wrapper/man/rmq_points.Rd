@@ -11,6 +11,7 @@
 \alias{rmq_real}
 \alias{rmq_product}
 \alias{rmq_factor}
+\alias{rmq_repeat}
 \title{Make points from directions, axes, rotations and real numbers}
 \usage{
 rmq_circle(angles, units = NULL, resolution = NULL, axial = FALSE)

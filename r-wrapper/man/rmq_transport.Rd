@@ -27,7 +27,8 @@ A list with the \code{cost}; the \code{plan}, a data frame of the \code{mass} th
 }
 \description{
 Moves one set of points onto another at the least total cost, half the squared geodesic
-distance in radians. A real factor counts as it is given. Memory is linear in the number of points.
+distance in radians. A real factor counts as it is given. Memory is linear in the number of
+points.
 }
 \examples{
 \dontshow{if (rmq_ready()) withAutoprint(\{ # examplesIf}

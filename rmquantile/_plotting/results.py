@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from .._base import Floats, Ints, check_choice, draw
+from .._base import Floats, Ints, Nearby, check_choice, draw
 from .._geometry import Manifold, Points
 from .._inference import ComparisonResult, TestResult
 from .api import needs_matrix, symbol
@@ -15,7 +15,7 @@ from .isolines import areas_above
 from .marks import dot_style, dots, hemisphere_key, without_inner_labels
 from .matrix import matrix_scenes
 from .scene import Layer, Mark, Scene, joined
-from .views import Dial, Ring, View, choose_view, read_center
+from .views import Dial, Ring, View, choose_view, read_center, views_of
 
 _BINS = 40
 # Places are shaded where a sample's smoothed share is this many standard errors too high, and
@@ -61,9 +61,8 @@ def plot_comparison(
         pooled = result.data[~result.data.missing]
         middle = read_center("median", pooled)
         # Images cover the whole sphere, and their pattern is about the centre of the data.
-        name = (
-            "disc" if (view, panel != "data", points.manifold.dims) == (None, True, (2,)) else view
-        )
+        whole = view is None and panel != "data" and "disc" in views_of(points.manifold)
+        name = "disc" if whole else view
         compose = samples_scene if panel == "data" else images_scene
         where = show_in_view(
             points.manifold,
@@ -164,17 +163,25 @@ def images_scene(result: ComparisonResult, view: View, scene: Scene | None = Non
 
 def excess(manifold: Manifold, images: Floats, numbers: Ints, places: Floats) -> Floats:
     """Return each sample's kernel sum at each place, in standard units of its permutation law."""
-    from scipy.spatial import KDTree
+    from scipy.spatial.distance import cdist
 
+    # The images of a real factor are uniform on an interval, which is put back on [-π, π].
+    real = manifold.real_columns
+    origin, scale = np.zeros(manifold.width), np.ones(manifold.width)
+    origin[real], scale[real] = (
+        images[:, real].mean(axis=0),
+        np.ptp(images[:, real], axis=0) / (2 * np.pi),
+    )
+    images, places = (manifold.embed((v - origin) / scale) for v in (images, places))
     n, nodes, cells = len(images), images, np.arange(len(images))
     if n > _NODES:
-        nodes = manifold.lattice(_NODES)
-        cells = KDTree(nodes).query(images)[1]
+        nodes = manifold.embed(manifold.lattice(_NODES))
+        cells = Nearby(nodes).nearest(images)[1][:, 0]
     counts = np.zeros((len(nodes), numbers.max() + 1))
     np.add.at(counts, (cells, numbers), 1)
     totals, shares = counts.sum(axis=1), counts.sum(axis=0) / n
-    sharpness = np.clip(n**0.5 / (len(manifold.dims) + 1), 2, 25)
-    kernel = np.exp(sharpness * (places @ nodes.T - len(manifold.dims)))
+    sharpness = np.clip(n**0.5 / (len(manifold.factors) + 1), 2, 25)
+    kernel = np.exp(-sharpness * cdist(places, nodes, "sqeuclidean") / 2)
     kernel -= (kernel @ totals / n)[:, None]
     variances = np.outer(kernel**2 @ totals, shares * (1 - shares)) * n / (n - 1)
     return kernel @ counts / np.sqrt(variances + 1e-300)

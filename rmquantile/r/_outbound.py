@@ -138,6 +138,8 @@ def _points(value: Points) -> Any:
     attributes = circular_attributes(value)
     if coordinates.ndim == 2:
         attributes = {"dim": np.array(coordinates.shape), "dimnames": (None, list(value.names))}
+    if coordinates.ndim == 3:
+        attributes = {"dim": np.array(coordinates.shape)}
     fields = {
         "coordinates": r_object(_array(coordinates), **attributes),
         "vectors": value.vectors,
