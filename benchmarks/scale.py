@@ -6,6 +6,7 @@ import subprocess
 import sys
 import tempfile
 from concurrent.futures import ProcessPoolExecutor
+from itertools import product
 from multiprocessing import get_context
 
 from common import arguments, header, pot_cost, row, seconds
@@ -33,6 +34,19 @@ def large(folder):
         jobs.append(("`quantiles`, one mode, S²", "ours", simulated, "one mode", "S²", n))
     for name in ("proteins", "winds", "arginines") if folder else ():
         jobs.append((f"`quantiles`, {name}", "ours", real, name, folder))
+    _table(jobs)
+
+
+def other_factors(folder):
+    jobs = [("POT, one mode, S²", "POT", simulated, "one mode", "S²", 10_000)]
+    for space, n in product(("RP²", "S¹ × R", "SO(3)"), (30_000, 100_000, 300_000)):
+        jobs.append((f"`quantiles`, one mode, {space}", "ours", simulated, "one mode", space, n))
+    if folder:
+        jobs.append(("`quantiles`, hippocampus, (S²)¹⁶⁸", "ours", real, "hippocampus", folder))
+    _table(jobs)
+
+
+def _table(jobs):
     header("Call", "n", "Seconds", "Share of POT's time for 10,000", "Peak GB")
     reference = None
     for label, *job in jobs:
@@ -63,7 +77,7 @@ def start(_):
 
 
 if __name__ == "__main__":
-    parts = {"large": large, "start": start}
+    parts = {"large": large, "other_factors": other_factors, "start": start}
     options = arguments(__doc__, parts)
     for part in options.parts:
         parts[part](options.data)

@@ -47,6 +47,9 @@ def simulated(shape, space, n, seed=2027):
 
 def real(name, folder, n=None):
     """Read a real data set, or n of its rows at random."""
+    if name == "hippocampus":
+        spokes = pd.read_csv(folder / "hippocampus_spokes.csv").groupby("spoke")
+        return rq.product(*(rq.latlon(spoke.lat, spoke.lon) for _, spoke in spokes))[:n]
     file, columns = FILES[name]
     table = pd.read_csv(folder / f"{file}.csv")[columns].dropna().sample(frac=1, random_state=0)[:n]
     if columns[0] == "lat_deg":
