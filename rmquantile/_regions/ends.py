@@ -8,16 +8,16 @@ from .sample import Part
 
 # The spacing of the rows at an end is the mean of so many gaps.
 _GAPS = 5
-# The odds grow by e to this power with each such gap beyond the end. Steeper ends make the regions
-# of small normal samples larger, and flatter ones let those of speeds reach further below 0.
-_STEEPNESS = 0.7
+# At a bound, the odds grow by e to this power with each such gap beyond the end.
+_STEEPNESS = 1.0
 
 
 class Ends:
     """What is added to the logit of a place beyond the least or the greatest value of a column.
 
     Rows that stop at a bound, as speeds do at 0, lie close together there, and the odds then rise
-    at once. In a tail they lie far apart, and the odds rise no faster than they would anyway.
+    at once. In a tail the gaps are r > 1 times those in the middle, and the rise is r² times
+    slower still, so that the next extreme row of a normal sample is no surprise.
     """
 
     def __init__(self, manifold: Manifold, part: Part) -> None:
@@ -28,10 +28,11 @@ class Ends:
             weighted_quantiles(c, part.shares, [share, 0.25, 0.75, 1 - share]) for c in table.T
         ]
         near_low, first, third, near_high = np.reshape(found, (-1, 4)).T
+        central = 2 * (third - first) / part.size + 1e-12
+        gaps = np.array([near_low - self._low, self._high - near_high]) / (share * part.size)
         # Ties at an end leave no gaps to measure, and the central ones stand in.
-        least = (third - first) / part.size + 1e-12
-        self._below = np.maximum((near_low - self._low) / (share * part.size), least)
-        self._above = np.maximum((self._high - near_high) / (share * part.size), least)
+        gaps = np.maximum(gaps, central / 2)
+        self._below, self._above = gaps * np.maximum(gaps / central, 1) ** 2
 
     def __call__(self, points: Floats) -> Floats:
         values = points[:, self._columns]

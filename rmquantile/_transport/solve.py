@@ -16,7 +16,8 @@ _TOLERANCE = 1e-11
 _ROUNDING = 2e-13
 # So many rows are compared with every column, which takes a few hundredths of the solver's time.
 _SAMPLED_ROWS = 32
-_BLOCK = 1 << 15
+# Their costs to so many columns stay in the processor's cache.
+_BLOCK = 1 << 10
 
 
 def solve(
