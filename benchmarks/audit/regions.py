@@ -274,14 +274,14 @@ for key, method in zip(("", "density-"), METHODS, strict=True):
         ("area300", "area over the true one's, n = 300", partial(area, method, 300, 20), 8, 1.1),
         (
             "other30",
-            "the same on RP² and S¹ × R, n = 30",
+            "area over the true one's on RP² and S¹ × R, n = 30",
             partial(other_area, method, 30, 60),
             8,
             1.25,
         ),
         (
             "other300",
-            "the same on RP² and S¹ × R, n = 300",
+            "area over the true one's on RP² and S¹ × R, n = 300",
             partial(other_area, method, 300, 15),
             8,
             1.1,
