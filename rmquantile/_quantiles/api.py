@@ -154,7 +154,7 @@ class Quantiles(QuantileRegions):
     def levels(self) -> Floats:
         """The level of each row's rank, rank / (n_rings + 1). Tied rows share the mean of theirs.
 
-        For bands it is |2τ − 1| of that level τ. `level` gives the level of the row's place.
+        For bands it is ``|2τ − 1|`` of that level τ. `level` gives that of the row's place.
         """
         levels = self._fit.layout.folded(self._fit.levels)
         return realign(self._keep, self._calibrated(levels)[self._distinct])

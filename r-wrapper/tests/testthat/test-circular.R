@@ -21,7 +21,7 @@ test_that("objects with different conventions are compared as directions", {
   other <- circular::conversion.circular(x, units = "radians", zero = 0, rotation = "counter")
   expect_equal(rmq_transport(x, other)$cost, 0)
   q <- rmq_quantiles(x)
-  expect_equal(predict(q, other), q$levels, tolerance = 1e-6)
+  expect_equal(predict(q, other), predict(q, x), tolerance = 1e-6)
   path <- withr::local_tempfile()
   rmq_save(q, path)
   expect_identical(predict(rmq_load(path), other), predict(q, other))
