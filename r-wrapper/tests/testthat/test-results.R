@@ -3,7 +3,7 @@ test_that("a fit has plain fields in line with the input, and R's usual methods"
   q <- rmq_quantiles(y, nan_policy = "omit")
   expect_identical(q$ranks, c(2L, 1L, NA, 0L, 1L, 2L))
   expect_equal(q$levels, q$ranks / 3)
-  expect_equal(predict(q), q$levels, tolerance = 0.1)
+  expect_equal(predict(q), rmq_level(q, y, nan_policy = "omit"))
   expect_identical(rmq_contains(q, y, 0.5, nan_policy = "omit"), q$ranks < 2)
   expect_identical(as.data.frame(q)[1:2], data.frame(angle = y$coordinates, rank = q$ranks))
   expect_identical(tidy(q), as.data.frame(q))
