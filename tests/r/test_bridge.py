@@ -65,7 +65,8 @@ def test_regions_about_circulars_median_end_at_its_quartiles(r, convention):
     q = rq.quantiles(y, center=median, n_rings=199)
     # The two cut the circle in different places, which may move a quantile by one observation.
     assert q.level(median) <= 0.0051
-    assert_allclose(q.level(quartiles), 0.5, atol=0.0051)
+    rows = y.manifold.cost_matrix(quartiles.vectors, y.vectors).argmin(axis=1)
+    assert_allclose(q.levels[rows], 0.5, atol=0.0051)
 
 
 def test_von_mises_fit_and_density_match_circulars(r):
@@ -135,7 +136,7 @@ def test_fits_pass_between_the_languages_as_npz_and_as_rds(r, tmp_path):
     script = """
         library(rmquantile)
         q <- rmq_load("python.npz")
-        stopifnot(identical(predict(readRDS("python.rds")), q$levels))
+        stopifnot(identical(predict(readRDS("python.rds")), predict(q)))
         q <- rmq_calibrate(q, q$data[1:9])
         rmq_save(q, "r.npz")
         saveRDS(q, "r.rds")
