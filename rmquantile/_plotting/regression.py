@@ -210,4 +210,6 @@ def _places(values: Floats, axis: Axis, count: int, bands: bool) -> Floats:
         return np.array([unit * (middle + step * (k - count // 2)) for k in range(count)])
     shares = np.linspace(0, 1, count)
     even = axis.low + shares * (axis.high - axis.low)
-    return even[:-1] if axis.angle else (even + np.quantile(values, shares)) / 2
+    if axis.angle:
+        return even[:-1]
+    return np.union1d(even[::2], np.quantile(values, shares[1::2]))

@@ -124,6 +124,8 @@ def quantile_regression(
     pairs = Pairs.of(
         y[keep], nearness.ruler, nearness.places, None if units is None else units[keep]
     )
+    if clusters is not None and (tuned or trend is not False):
+        _check_replicated(pairs, x)
     seed = int(np.random.default_rng(0 if rng is None else rng).integers(2**63))
     nearness, movement = tune(nearness, pairs, layout, trend, seed)
     anchored = tuned and trend is not False
@@ -159,6 +161,19 @@ def _usable_rows(y: Points, x_missing: Bools, units: Floats | None, nan_policy: 
         raise ValueError("There is a single cluster, and cross-validation needs at least two.")
     check_varying(y, "y", keep)
     return keep
+
+
+def _check_replicated(pairs: Pairs, x: Covariates) -> None:
+    """Refuse a covariate whose classes leave a cross-validation whole, and so would be ignored."""
+    for k in np.flatnonzero(pairs.ruler.discrete):
+        classes = np.unique(
+            pairs.places[:, pairs.ruler.manifold.slices[k]], axis=0, return_inverse=True
+        )[1]
+        if 1 < classes.max() + 1 == len(np.unique(classes * len(pairs) + pairs.units)):
+            raise ValueError(
+                f"Each value of the covariate {x.names[k]} lies in a single cluster, so its effect "
+                "cannot be told from the clusters'. Leave out that covariate, or clusters=."
+            )
 
 
 def _nearness(

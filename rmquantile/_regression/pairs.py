@@ -6,7 +6,16 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from .._base import Floats, Ints, group_sums, inverse_permutation, irrationals, oblique, read_labels
+from .._base import (
+    Floats,
+    Ints,
+    Nearby,
+    group_sums,
+    inverse_permutation,
+    irrationals,
+    oblique,
+    read_labels,
+)
 from .._geometry import Manifold, Points
 from .._ranking import find_frame
 from .ruler import IGNORED, Ruler
@@ -94,13 +103,21 @@ class Pairs:
             self, y=self.y[some], places=self.places[some], units=units, rows=self.rows[some]
         )
 
+    def neighbours(self, radii: Floats, count: int, most: int) -> tuple[Ints, Ints]:
+        """Return up to `most` pairs, and for each the `count` nearest others in these radii."""
+        rows = np.arange(0, len(self), len(self) // most + 1)
+        # The trace gives tied places an order that has nothing to do with their responses.
+        places = np.column_stack([self.ruler.embed(self.places, radii), 1e-6 * oblique(len(self))])
+        return rows, Nearby(places).nearest(places[rows], min(count + 1, len(self)))[1][:, 1:]
+
     def cells(self, radii: Floats, weights: Floats, fitted: bool) -> Cells:
         """Gather weighted rows into cells that are small in these radii.
 
         If the radii are `fitted` bandwidths, the cells are as many as those need, within limits.
         """
         count = np.clip(_CELLS_PER_ROOT * len(self) ** 0.5, _FEWEST_CELLS, _MOST_CELLS)
-        count = min(count * (1 + fitted), (_MOST_NUMBERS / self.manifold.width) ** 0.5)
+        most = min(2 * _MOST_CELLS, (_MOST_NUMBERS / self.manifold.width) ** 0.5)
+        count = min(count * (1 + fitted), most)
         if len(self) <= min(count, _FEWEST_CELLS):
             return Cells(
                 np.arange(len(self)), weights, self.places, self.units[:, None] == self.units
@@ -108,22 +125,22 @@ class Pairs:
         # Cells wider than a spread would hide a slope.
         radii = np.where(radii < IGNORED, np.minimum(radii, self.ruler.spreads), IGNORED)
         folds = self.units % _FOLDS
-        cells = _lattice_cells(
-            self.ruler.embed(self.places, radii),
-            folds,
-            int(count),
-            _FITTED_STEP if fitted else -_FINEST,
-        )
+        places = self.ruler.embed(self.places, radii)
+        cells, step = _lattice_cells(places, folds, count, _FITTED_STEP if fitted else -_FINEST)
+        if fitted and step > 0 and places.shape[1] <= 2:
+            # Cells wider than the bandwidth would blur what it was chosen to show.
+            cells, _ = _lattice_cells(places, folds, most, 0)
         numbers = np.zeros(cells.max() + 1, dtype=np.int64)
         numbers[cells] = folds
         places = self.ruler.manifold.centroids(cells, weights, self.places)
         return Cells(cells, group_sums(cells, weights), places, numbers[:, None] == numbers)
 
 
-def _lattice_cells(places: Floats, folds: Ints, most: int, low: float) -> Ints:
+def _lattice_cells(places: Floats, folds: Ints, most: float, low: float) -> tuple[Ints, float]:
     """Number the cells of the finest lattice that needs up to `most`, with a step of 2^low or more.
 
     Cells of one size, unlike cells of one weight, keep the detail in the thin tail of a covariate.
+    The step's logarithm comes second.
     """
     # Each fold has its own offset, so that together they are finer still.
     offsets, hashes = (folds[:, None] + 0.5) / _FOLDS + 1e-4, 1 + np.abs(oblique(places.shape[1]))
@@ -135,7 +152,7 @@ def _lattice_cells(places: Floats, folds: Ints, most: int, low: float) -> Ints:
             high, keys = middle, trial
         else:
             low = middle
-    return np.unique(keys, return_inverse=True)[1]
+    return np.unique(keys, return_inverse=True)[1], high
 
 
 def read_units(clusters: Any, serial: Any, n: int) -> Floats | None:

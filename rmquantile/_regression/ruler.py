@@ -27,12 +27,15 @@ class Ruler:
         For each covariate, its standard deviation if it is real, and otherwise 1.
     spreads : ndarray
         In those units, each covariate's standard deviation without its wild values; otherwise 1.
+    discrete : ndarray
+        Whether each covariate is a category, or a number with two values.
     """
 
     def __init__(self, x: Covariates, y: Points) -> None:
         self.manifold = manifold = Manifold(map(_factor, x.parts, x.kinds))
         self._x, self._y, self._origin = x, y, np.zeros(manifold.width)
         self.units, self.spreads = np.ones((2, len(x.parts)))
+        self.discrete = np.array([kind == "category" for kind in x.kinds])
         for column, k in zip(
             manifold.real_columns, manifold.column_factors[manifold.real_columns], strict=True
         ):
@@ -40,6 +43,7 @@ class Ruler:
             ordered = np.sort(x.table[:, column])
             self._origin[column] = median = ordered[len(ordered) // 2]
             offsets = ordered - median
+            self.discrete[k] = np.count_nonzero(np.diff(ordered)) == 1
             # For a constant column, any other value is far away.
             self.units[k] = offsets.std() or 1e-9 * (abs(median) + 1)
             if offsets.any():

@@ -14,6 +14,8 @@ _WIDEST = 16.0
 _BETTER = 1 - 1e-6
 # Bandwidths are halved until the windows are too small, which this many halvings ensure.
 _HALVINGS = 24
+# So many bandwidths are tried beyond those, each half the last, if the rows show finer detail.
+_FINER = 4
 # The factors by which the best of those are then varied. A finer one gains under 1% of the error.
 _REFINEMENTS = (2.0, 2**0.5)
 
@@ -26,6 +28,9 @@ class Loss(Protocol):
 
     def of_rows(self, radii: Floats) -> float:
         """Return the loss of the rows, which can be compared with that on other cells."""
+
+    def misses_detail(self, radii: Floats) -> bool:
+        """Return whether neighbouring rows agree far better than these bandwidths explain."""
 
 
 def widest(ruler: Ruler) -> Floats:
@@ -68,6 +73,15 @@ def _add(
             best, least = trial, value
         if value == np.inf:
             break
+    if len(new) == 1 and loss.misses_detail(best):
+        # Many cycles average out within these cells, so narrower bandwidths get their own.
+        least = loss.of_rows(best)
+        for _ in range(_FINER):
+            finer = loss_on(trial, True)
+            if finer(trial) < np.inf and (value := finer.of_rows(trial)) < least * _BETTER:
+                best, least = trial, value
+            trial = trial.copy()
+            trial[new] /= 2
     loss, used = loss_on(best, True), np.flatnonzero(best < IGNORED)
     least = loss(best)
     for factor in _REFINEMENTS:

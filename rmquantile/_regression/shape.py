@@ -43,6 +43,10 @@ class Brier:
     def of_rows(self, radii: Floats) -> float:
         return self._loss(self._weights, self._squares(radii))
 
+    def misses_detail(self, radii: Floats) -> bool:
+        # A window of √n rows spans many cells.
+        return False
+
     def of(self, weights: Nearness) -> float:
         """Return the loss of other weights."""
         return self._loss(weights, self._squares(weights.radii))

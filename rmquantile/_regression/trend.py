@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .._base import Floats, Ints, Nearby, by_block, oblique, taper
+from .._base import Floats, Ints, Nearby, by_block, taper
 from .._geometry import Manifold, frechet_mean
 from .local import is_one_mode
 from .pairs import Pairs
@@ -17,6 +17,8 @@ from .search import search, widest
 _RIDGE = 0.1
 # A window widens until, for each coefficient, this many cells lie within √2 bandwidths.
 _CELLS_PER_COEFFICIENT = 2
+# In spreads, a bandwidth at which rows of another category count for next to nothing.
+_OTHER_CLASS = 0.5
 # Beyond this many columns, as with many categories, a covariate gets no slopes.
 _MOST_SLOPES = 16
 # Even a stray keeps this weight, so that a peak which a first fit missed can be found again.
@@ -27,7 +29,9 @@ _PASSES, _SETTLED = 3, 0.01
 # charged this many rows' loss: a slope then needs t > 2, and the best bandwidth is a fifth wider.
 _CHARGE = 2.0
 # So many rows, each with so many neighbours, tell one mode from several.
-_ROWS_COMPARED, _NEIGHBOURS, _CLOSEST = 1000, 40, 5
+_ROWS_COMPARED, _NEIGHBOURS, _CLOSEST = 1000, 39, 5
+# Half the cost between neighbours estimates the least loss. Under this share of ours, it is news.
+_EXPLAINED = 0.6
 # A fifth of strays seldom make up this share of those neighbours.
 _MOST_STRAYS = 0.35
 
@@ -74,7 +78,11 @@ class LocalLinear:
             )
             near = np.argsort(squares.round(9), axis=1, kind="stable")[:, :count]
             around = manifold.aligned(self._means[near], self._means[near[:, :1]])
-            shares = cells.weights[near] / cells.weights[near].sum(axis=1, keepdims=True)
+            classes = pairs.ruler.spreads * _OTHER_CLASS
+            apart = self._distances(np.where(pairs.ruler.discrete, classes, IGNORED))
+            apart = np.take_along_axis(apart, near, axis=1)
+            shares = cells.weights[near] * np.exp(apart.min(axis=1, keepdims=True) - apart)
+            shares /= shares.sum(axis=1, keepdims=True)
             self._bases = manifold.normalize(np.einsum("ak,akw->aw", shares, around))
         else:
             self._bases = np.tile(
@@ -96,6 +104,15 @@ class LocalLinear:
             planes
         )
 
+    def misses_detail(self, radii: Floats) -> bool:
+        pairs = self._pairs
+        rows, others = pairs.neighbours(radii, 2, _ROWS_COMPARED)
+        weights = self._weights[rows, None] * self._weights[others]
+        between = np.average(
+            pairs.manifold.cost(pairs.y[rows, None], pairs.y[others]), weights=weights
+        )
+        return bool(between / 2 < _EXPLAINED * self.of_rows(radii) / self._weights.sum())
+
     def _surcharge(self, planes: Planes) -> float:
         return 1 + _CHARGE * planes.freedom / len(self._pairs)
 
@@ -108,14 +125,17 @@ class LocalLinear:
 
     def features(self, places: Floats, radii: Floats) -> Floats:
         """Return the columns that get a slope, in bandwidths or, if less, in spreads."""
+        return self._pairs.ruler.embed(places, self._units(radii))
+
+    def _units(self, radii: Floats) -> Floats:
         ruler = self._pairs.ruler
         widths = np.bincount(ruler.manifold.embedded_factors)
         sloped = (radii < IGNORED) & (widths <= _MOST_SLOPES)
-        return ruler.embed(places, np.where(sloped, np.minimum(radii, ruler.spreads), IGNORED))
+        return np.where(sloped, np.minimum(radii, ruler.spreads), IGNORED)
 
     def fit(self, radii: Floats, held_out: bool) -> Planes:
         """Solve for the planes, from all cells or from those of the other folds."""
-        cells, squares = self.cells, self._distances(radii)
+        cells, ruler, squares = self.cells, self._pairs.ruler, self._distances(radii)
         features = self.features(cells.places, radii)
         design = np.column_stack([np.ones(len(squares)), features])
         size = design.shape[1]
@@ -123,9 +143,14 @@ class LocalLinear:
             squares[cells.together] = np.inf
         last = min(_CELLS_PER_COEFFICIENT * size, int(np.isfinite(squares).sum(axis=1).min())) - 1
         widening = np.maximum(np.partition(squares, last, axis=1)[:, last] / 2, 1)
-        squares /= -widening[:, None]
+        squares /= widening[:, None]
+        if ruler.discrete.any():
+            # A window widens within its category: the others are no nearer for its being rare.
+            apart = self._distances(np.where(ruler.discrete, radii, IGNORED))
+            squares += apart * (1 - 1 / widening[:, None])
+            squares -= np.maximum(squares.min(axis=1, keepdims=True) - 2, 0)
         # The floor keeps clear of subnormal numbers, which are slow.
-        kernel = np.exp(np.maximum(squares, -200, out=squares), out=squares)
+        kernel = np.exp(-np.minimum(squares, 200, out=squares), out=squares)
         weighted = design * cells.weights[:, None]
         moments = kernel @ (weighted[:, :, None] * design[:, None, :]).reshape(len(design), -1)
         sums = np.stack([(kernel * tangents) @ weighted for tangents in self._tangents], axis=2)
@@ -133,7 +158,11 @@ class LocalLinear:
         shift = np.tile(np.eye(size), (len(design), 1, 1))
         shift[:, 1:, 0] = -features
         moments = shift @ moments.reshape(-1, size, size) @ shift.mT
-        moments += _RIDGE * widening[:, None, None] * np.diag(np.arange(size) > 0)
+        # The ridge is for slopes across the widened window, up to a spread.
+        units, slopes = self._units(radii), np.arange(1, size)
+        most = np.where(ruler.discrete, 1, (ruler.spreads / units) ** 2)
+        most = np.repeat(most, np.bincount(ruler.manifold.embedded_factors) * (units < IGNORED))
+        moments[:, slopes, slopes] += _RIDGE * np.minimum(widening[:, None], most)
         inverses = np.linalg.inv(moments)
         # Where a cell's own fold is left out, this is the share of its own that it would have had.
         odds = cells.weights * inverses[:, 0, 0]
@@ -190,11 +219,7 @@ class Trend:
         """
         manifold, y, centers = self.pairs.manifold, self.pairs.y, self.held_out_centers
         distances = manifold.distance(centers, y)
-        rows = np.arange(0, len(y), len(y) // _ROWS_COMPARED + 1)
-        places = self.pairs.ruler.embed(self.pairs.places, self.radii)
-        # The trace gives tied places an order that has nothing to do with their responses.
-        places = np.column_stack([places, 1e-6 * oblique(len(y))])
-        others = Nearby(places).nearest(places[rows], min(_NEIGHBOURS, len(y)))[1][:, 1:]
+        rows, others = self.pairs.neighbours(self.radii, _NEIGHBOURS, _ROWS_COMPARED)
         far = np.quantile(np.mean(self.weights[others] < 0.1, axis=1), 0.95)
         others = others[:, :_CLOSEST]
         carried = manifold.carry(y[others], centers[others], centers[rows, None])

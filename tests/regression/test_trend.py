@@ -132,3 +132,32 @@ def test_the_summary_says_which_covariates_matter():
     lines = rq.quantile_regression(y, x).summary().splitlines()[-3:]
     shift, spread, idle = (float(line.split()[2].rstrip("%")) for line in lines)
     assert shift > 20 > spread > 1 > abs(idle)
+
+
+@pytest.mark.parametrize(("n", "cycles"), [(720, 30), (2000, 60)])
+def test_dozens_of_cycles_are_not_averaged_away(n, cycles):
+    x = np.arange(n)
+    truth = 40 * np.sin(2 * np.pi * cycles * x / n)
+    m = rq.quantile_regression(degrees(truth + np.random.default_rng(1).normal(0, 10, n)), x)
+    # A flat curve would miss by 28°.
+    assert np.std(m.median(x[50:150:3]).coordinates - truth[50:150:3]) < 10
+
+
+@pytest.mark.parametrize("form", [lambda rare: np.where(rare, "b", "a"), np.float64])
+@pytest.mark.parametrize("seed", range(3))
+def test_a_rare_category_keeps_its_own_centre(form, seed):
+    rng = np.random.default_rng(seed)
+    u, rare = rng.random(300), np.arange(300) >= 295
+    truth, z = 100 * u + 150 * rare, form(rare)
+    m = rq.quantile_regression(degrees(truth + rng.normal(0, 5, 300)), (u, z))
+    errors = degrees(m.median((u[rare], z[rare])).coordinates - truth[rare]).coordinates
+    assert np.abs(errors).max() < 15
+
+
+def test_a_category_that_is_the_cluster_is_refused():
+    site = np.repeat(list("abcd"), 30)
+    y = degrees(np.repeat([0, 40, 80, 120], 30) + np.random.default_rng(0).normal(0, 5, 120))
+    with pytest.raises(ValueError, match="covariate site lies in a single cluster"):
+        rq.quantile_regression(y, pd.DataFrame({"site": site}), clusters=site)
+    m = rq.quantile_regression(y, pd.DataFrame({"site": site}), clusters=np.arange(120) // 10)
+    assert m.median(["d"]).coordinates == pytest.approx(120, abs=4)
