@@ -56,6 +56,10 @@ class Chart(ABC):
         """Move each point to a uniformly random place in its rounding cell."""
         return columns + np.multiply(self.steps, rng.uniform(-0.5, 0.5, columns.shape))
 
+    def shifted(self, columns: Floats, fractions: Floats) -> Floats:
+        """Move points through their rounding cells, which fractions from −½ to ½ fill."""
+        return columns + fractions * self.steps
+
     def describe(self) -> dict[str, Any]:
         """Return the chart as plain values, for JSON."""
         return {"kind": self.kind, **asdict(self)}
@@ -189,6 +193,14 @@ class LatLon(Chart):
         if self.steps[k]:
             moved[:, k] = jitter_elevation(columns[:, k], self.steps[k], rng)
         return moved
+
+    def shifted(self, columns: Floats, fractions: Floats) -> Floats:
+        # At a pole all azimuths are one point, whose cell is a cap.
+        (up, around), in_cap = self.order, np.empty_like(columns)
+        radii = np.sign(fractions[:, up]) * np.sqrt(np.abs(fractions[:, up]) / 2)
+        in_cap[:, up], in_cap[:, around] = radii * self.steps[up], 180 * fractions[:, around]
+        at_pole = np.abs(self.to_vectors(columns)[:, 2:]) > 1 - 1e-15
+        return np.where(at_pole, columns + in_cap, super().shifted(columns, fractions))
 
 
 @dataclass(frozen=True, kw_only=True)

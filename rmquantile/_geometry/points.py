@@ -146,8 +146,13 @@ class Points:
 
     def shifted(self, vectors: Floats, fractions: Floats) -> Floats:
         """Move vectors of this space along each coordinate, by fractions of its rounding step."""
-        moved = Points(self.charts, vectors).columns + fractions * self.resolution
-        return Points(self.charts, vectors, moved).factor(*range(len(self.charts))).vectors
+        parts = zip(
+            Points(self.charts, vectors)._parts(),
+            Points(self.charts, vectors, fractions)._parts(),
+            strict=True,
+        )
+        moved = [chart.shifted(columns, own) for (chart, columns), (_, own) in parts]
+        return Points.from_parts(self.charts, moved).vectors
 
     def repeat(self, counts: ArrayLike) -> "Points":
         """Return each row as often as its count says, as for a table of frequencies.

@@ -106,6 +106,11 @@ def _quaternions(values: Any, table: Floats, scalar_first: Any, resolution: Any)
     (first,) = read_flags(scalar_first, "scalar_first")
     check_unit_length(table, "The quaternion", "If that is as meant, divide each by its length.")
     names = column_names(values, list("wxyz" if first else "xyzw"))
+    ends = [name.lower().removeprefix("q").strip("_") for name in names]
+    if ends == list("xyzw" if first else "wxyz"):
+        raise ValueError(
+            f"The columns are ({', '.join(names)}), which contradicts scalar_first={first}."
+        )
     chart = Quaternion(names=names, scalar_first=first, **_entries(table, resolution))
     return Points.from_parts([chart], [table])
 

@@ -7,7 +7,7 @@ from .._base import Floats
 # Single precision, which some files use, blurs a value by this share of its range.
 _BLUR = 2e-7
 # A step is believed if unrounded values would fit it this rarely.
-_CHANCE = 1e-5
+_CHANCE, _CHANCE_IF_TIED = 1e-5, 0.02
 _PARTS_OF_A_TURN = np.array([*range(4, 361), 400, 640, 720, 1440, 3600, 6400, 21600], dtype=float)
 _CUSTOMARY_PARTS = np.array([4, 6, 8, 12, 16, 18, 24, 36, 72], dtype=float)
 _FIRST_LOOK = 16
@@ -15,6 +15,8 @@ _FIRST_LOOK = 16
 _SAME_VALUE = 1e-12
 # Printing may move a converted value off its lattice by this share of a step.
 _PRINTED = 0.12
+# The share of a real column's rows that shows its step.
+_NEARLY_ALL = 0.9
 
 
 def rounding_step(values: Floats, period: float | None) -> tuple[float, float]:
@@ -49,19 +51,38 @@ def real_step(values: Floats) -> tuple[float, float]:
     """Return (step, origin) for a real column, by a rule that no unit or origin changes.
 
     The step is the least gap between values, if they all lie on its lattice: nearly and beyond
-    chance, as knots do when printed in m/s, or exactly and with ties.
+    chance, as knots do when printed in m/s, or exactly and with ties. It is also enough if nearly
+    all rows lie on one beyond chance, so that a value with one more digit changes nothing.
     """
-    values = values[~np.isnan(values)]
-    sites = np.unique(values)
+    sites, counts = np.unique(values[~np.isnan(values)], return_counts=True)
+    heavy = np.sort(counts)[::-1]
+    fewest = heavy[heavy.cumsum() >= _NEARLY_ALL * counts.sum()].max(initial=0)
+    for some in (sites[counts >= fewest], sites):
+        step, origin, worst, gaps = _fitted_lattice(some)
+        if worst >= _PRINTED:
+            continue
+        tied = some is sites and worst < _PRINTED**2 and counts.sum() >= max(len(sites) + 1, 5)
+        # Where nearly all rows are tied, that they were rounded needs no proof, only the step.
+        if tied or (2 * _PRINTED) ** (gaps - 1) < (_CHANCE_IF_TIED if fewest > 1 else _CHANCE):
+            return step, origin
+    return 0.0, 0.0
+
+
+def _fitted_lattice(sites: Floats) -> tuple[float, float, float, int]:
+    """Return the step and origin for sorted values, the worst misfit in steps, and the gaps."""
     gaps = np.diff(sites)
     gaps = gaps[gaps > _SAME_VALUE * gaps.sum()]
     if len(gaps) == 0:
-        return 0.0, 0.0
-    step = (sites[-1] - sites[0]) / np.round(gaps / np.median(gaps[gaps < 1.5 * gaps.min()])).sum()
-    worst = _misfit(sites - sites[0], step).max() / step
-    beyond_chance = worst < _PRINTED and (2 * _PRINTED) ** (len(gaps) - 1) < _CHANCE
-    tied = worst < _PRINTED**2 and len(values) >= max(len(sites) + 1, 5)
-    return (float(step), float(sites[0] % step)) if beyond_chance or tied else (0.0, 0.0)
+        return 0.0, 0.0, np.inf, 0
+    offsets = np.append(0, gaps.cumsum())
+    numbers = np.append(0, np.round(gaps / np.mean(gaps[gaps < 1.5 * gaps.min()])).cumsum())
+    step = offsets[-1] / numbers[-1]
+    misfits = offsets / step - numbers
+    if np.abs(misfits).max() >= _PRINTED**2:
+        # The two ends were printed too, so the line goes through all the values.
+        step, start = np.polyfit(numbers, offsets, 1)
+        misfits = (offsets - start) / step - numbers
+    return float(step), float(sites[0] % step), float(np.ptp(misfits) / 2), len(gaps)
 
 
 def _step_of_ties(values: Floats, period: float, tolerance: float) -> float:

@@ -16,6 +16,9 @@ _STEPS = 8
 _LARGEST_CORRELATED = 30
 # Keeps the stretch finite for points that lie exactly on a curve.
 _THINNEST = 0.02
+# A real factor already has the directions' spread, and is stretched at most this much more than
+# they are. Rows that pile up at one value, as rainfall does at 0, would stretch it without end.
+_MOST_FOR_REAL = 2.0
 
 
 class Metric:
@@ -37,6 +40,11 @@ class Metric:
             if step is None:
                 break
             self._stretch = self._stretch @ step
+        real = np.isin(factors[:dim], manifold.column_factors[manifold.real_columns])
+        if real.any() and not real.all():
+            norms = np.linalg.norm(self._stretch, axis=1)
+            limits = np.where(real, _MOST_FOR_REAL * norms[~real].max(), np.inf)
+            self._stretch *= np.minimum(limits / norms, 1)[:, None]
         # A factor's other coordinates stretch as its widest axis does.
         least = np.full(factors.max() + 1, np.inf)
         np.minimum.at(least, factors[:dim], np.linalg.norm(self._stretch, axis=1))

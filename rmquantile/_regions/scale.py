@@ -35,9 +35,9 @@ class ProbabilityScale:
 
     def __call__(self, scores: Floats) -> Floats:
         """Return the levels."""
-        logits = self.logits(scores)
-        beyond = (logits - logit(self.levels[-1])).clip(0)
-        logits -= beyond**2 / (beyond + _LONGEST_TAIL)
+        logits, last = self.logits(scores), logit(self.levels[-1])
+        beyond = (logits - last).clip(0)
+        logits = np.minimum(logits, last) + _LONGEST_TAIL * beyond / (beyond + _LONGEST_TAIL)
         return np.exp(-np.logaddexp(0, -logits))
 
     def logits(self, scores: Floats) -> Floats:
@@ -47,5 +47,5 @@ class ProbabilityScale:
         if len(knots) > 1:
             before, gap = knots[-2], knots[-1] - knots[-2] + 1e-100
             hurried = before + gap * np.expm1(-(inner - before).clip(0)) / np.expm1(-gap)
-            return np.interp(np.where(inner > before, hurried, inner), knots, logits) + x - inner
-        return logits[0] + x - inner
+            return np.interp(np.where(inner > before, hurried, inner), knots, logits) + (x - inner)
+        return logits[0] + (x - inner)

@@ -3,6 +3,7 @@
 import io
 
 import numpy as np
+import pandas as pd
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy.spatial.transform import Rotation
@@ -176,3 +177,53 @@ def test_a_thousand_dimensions_are_ranked_and_more_are_refused():
     assert np.bincount(q.ranks)[1:].tolist() == [q.n_rays] * q.n_rings
     with pytest.raises(ValueError, match="from 1 to 1,000, not 1,001"):
         rq.torus(angles, "degrees")
+
+
+def sized(angles, sizes):
+    return rq.product(rq.circle(angles, "degrees"), rq.real(sizes))
+
+
+@pytest.mark.parametrize("fit", [rq.quantiles, rq.density_regions])
+@pytest.mark.parametrize(("dry", "digits"), [(0.6, 1), (0.8, 1), (0.8, 12), (0.95, 1)])
+def test_a_column_that_is_mostly_zero_does_not_swamp_the_direction(fit, dry, digits):
+    rng = np.random.default_rng(1)
+    rain = np.where(rng.random(1000) < dry, 0, rng.exponential(5, 1000)).round(digits)
+    regions = fit(sized(np.degrees(rng.vonmises(1, 8, 1000)), rain))
+    # No row is within 100° of these places.
+    assert regions.level(sized([237, 237], [2, 8])).min() > 0.98
+
+
+@pytest.mark.parametrize("n", [100, 500, 5000])
+@pytest.mark.parametrize("scale", [4, 8])
+def test_a_step_shows_through_printing_and_a_finer_value(n, scale):
+    knots = np.round(np.random.default_rng(0).weibull(2, n) * scale)
+    assert rq.real((knots * 0.514444).round(1)).resolution == pytest.approx(0.514, abs=0.01)
+    assert rq.real(np.append(knots, 7.3)).resolution == pytest.approx(1)
+
+
+def test_values_that_pile_up_at_both_bounds_have_no_step():
+    shares = np.random.default_rng(0).normal(50, 4000, 5000).clip(0, 100)
+    assert rq.real(shares).resolution == 0
+
+
+@pytest.mark.parametrize("n", [150, 1000])
+def test_the_cell_of_level_planes_is_round(n):
+    rng = np.random.default_rng(0)
+    planes = rq.planes(rng.integers(0, 36, n) * 10, np.abs(rng.normal(0, 8, n)).round(-1))
+    strikes = np.arange(0, 360, 5)
+    levels = rq.density_regions(planes).level(rq.planes(strikes, 0 * strikes + 4))
+    # P(|N(0, 8)| < 4) is 0.38, and the cell reaches 5°, where it is 0.47.
+    assert 0.1 < levels.min() < levels.max() < 0.55
+
+
+@pytest.mark.parametrize("fit", [rq.quantiles, rq.density_regions])
+@pytest.mark.parametrize("code", [1e20, 9.97e36])
+def test_a_fill_value_is_only_a_stray(fit, code):
+    rng = np.random.default_rng(0)
+    regions = fit(sized(np.degrees(rng.vonmises(1, 2, 300)), [code, *rng.normal(10, 1, 299)]))
+    assert regions.level(sized([237, 57], [-code, 100 * code])).min() > 0.99
+
+
+def test_names_that_contradict_the_order_of_a_quaternion_are_refused():
+    with pytest.raises(ValueError, match="contradicts scalar_first=True"):
+        rq.rotations(pd.DataFrame([[0, 0, 0, 1]], columns=list("xyzw")), scalar_first=True)
