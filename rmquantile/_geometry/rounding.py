@@ -59,11 +59,11 @@ def real_step(values: Floats) -> tuple[float, float]:
     fewest = heavy[heavy.cumsum() >= _NEARLY_ALL * counts.sum()].max(initial=0)
     for some in (sites[counts >= fewest], sites):
         step, origin, worst, gaps = _fitted_lattice(some)
-        if worst >= _PRINTED:
-            continue
-        tied = some is sites and worst < _PRINTED**2 and counts.sum() >= max(len(sites) + 1, 5)
+        misfit = _PRINTED**2 if worst < _PRINTED**2 else _PRINTED
+        tied = some is sites and misfit < _PRINTED and counts.sum() >= max(len(sites) + 1, 5)
         # Where nearly all rows are tied, that they were rounded needs no proof, only the step.
-        if tied or (2 * _PRINTED) ** (gaps - 1) < (_CHANCE_IF_TIED if fewest > 1 else _CHANCE):
+        chance = (2 * misfit) ** (gaps - 1) / (_CHANCE_IF_TIED if fewest > 1 else _CHANCE)
+        if worst < misfit and (tied or chance < 1):
             return step, origin
     return 0.0, 0.0
 

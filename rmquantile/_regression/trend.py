@@ -125,13 +125,10 @@ class LocalLinear:
 
     def features(self, places: Floats, radii: Floats) -> Floats:
         """Return the columns that get a slope, in bandwidths or, if less, in spreads."""
-        return self._pairs.ruler.embed(places, self._units(radii))
-
-    def _units(self, radii: Floats) -> Floats:
         ruler = self._pairs.ruler
         widths = np.bincount(ruler.manifold.embedded_factors)
         sloped = (radii < IGNORED) & (widths <= _MOST_SLOPES)
-        return np.where(sloped, np.minimum(radii, ruler.spreads), IGNORED)
+        return ruler.embed(places, np.where(sloped, np.minimum(radii, ruler.spreads), IGNORED))
 
     def fit(self, radii: Floats, held_out: bool) -> Planes:
         """Solve for the planes, from all cells or from those of the other folds."""
@@ -142,13 +139,14 @@ class LocalLinear:
         if held_out:
             squares[cells.together] = np.inf
         last = min(_CELLS_PER_COEFFICIENT * size, int(np.isfinite(squares).sum(axis=1).min())) - 1
-        widening = np.maximum(np.partition(squares, last, axis=1)[:, last] / 2, 1)
-        squares /= widening[:, None]
+        widening = steadying = _widening(squares, last)
         if ruler.discrete.any():
-            # A window widens within its category: the others are no nearer for its being rare.
+            # A window widens within its category, and its slopes are no shakier for that.
             apart = self._distances(np.where(ruler.discrete, radii, IGNORED))
-            squares += apart * (1 - 1 / widening[:, None])
-            squares -= np.maximum(squares.min(axis=1, keepdims=True) - 2, 0)
+            steadying = _widening(squares - apart, last)
+            squares += apart * (widening[:, None] - 1)
+            squares -= (squares.min(axis=1) - 2 * widening).clip(0)[:, None]
+        squares /= widening[:, None]
         # The floor keeps clear of subnormal numbers, which are slow.
         kernel = np.exp(-np.minimum(squares, 200, out=squares), out=squares)
         weighted = design * cells.weights[:, None]
@@ -158,11 +156,7 @@ class LocalLinear:
         shift = np.tile(np.eye(size), (len(design), 1, 1))
         shift[:, 1:, 0] = -features
         moments = shift @ moments.reshape(-1, size, size) @ shift.mT
-        # The ridge is for slopes across the widened window, up to a spread.
-        units, slopes = self._units(radii), np.arange(1, size)
-        most = np.where(ruler.discrete, 1, (ruler.spreads / units) ** 2)
-        most = np.repeat(most, np.bincount(ruler.manifold.embedded_factors) * (units < IGNORED))
-        moments[:, slopes, slopes] += _RIDGE * np.minimum(widening[:, None], most)
+        moments += _RIDGE * steadying[:, None, None] * np.diag(np.arange(size) > 0)
         inverses = np.linalg.inv(moments)
         # Where a cell's own fold is left out, this is the share of its own that it would have had.
         odds = cells.weights * inverses[:, 0, 0]
@@ -177,6 +171,11 @@ class LocalLinear:
         for k, squares in zip(self._used, self._squares, strict=True):
             total += squares / radii[k] ** 2 if radii[k] < IGNORED else 0
         return total
+
+
+def _widening(squares: Floats, last: int) -> Floats:
+    """Return by how much each squared bandwidth must grow, for its window to reach this cell."""
+    return np.maximum(np.partition(squares, last, axis=1)[:, last] / 2, 1)
 
 
 @dataclass(frozen=True, eq=False)
