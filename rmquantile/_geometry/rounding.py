@@ -57,15 +57,17 @@ def real_step(values: Floats) -> tuple[float, float]:
     sites, counts = np.unique(values[~np.isnan(values)], return_counts=True)
     heavy = np.sort(counts)[::-1]
     fewest = heavy[heavy.cumsum() >= _NEARLY_ALL * counts.sum()].max(initial=0)
+    found = 0.0, 0.0
     for some in (sites[counts >= fewest], sites):
         step, origin, worst, gaps = _fitted_lattice(some)
         misfit = _PRINTED**2 if worst < _PRINTED**2 else _PRINTED
         tied = some is sites and misfit < _PRINTED and counts.sum() >= max(len(sites) + 1, 5)
         # Where nearly all rows are tied, that they were rounded needs no proof, only the step.
         chance = (2 * misfit) ** (gaps - 1) / (_CHANCE_IF_TIED if fewest > 1 else _CHANCE)
-        if worst < misfit and (tied or chance < 1):
-            return step, origin
-    return 0.0, 0.0
+        # All the values measure the same step better, but cannot make it finer.
+        if worst < misfit and (tied or chance < 1) and step > found[0] * (1 - _PRINTED):
+            found = step, origin
+    return found
 
 
 def _fitted_lattice(sites: Floats) -> tuple[float, float, float, int]:
