@@ -75,8 +75,8 @@ anything else is taken as the values of its terms, such as \code{log(dose)}.}
 \item{y, newdata}{Responses. After a formula, one data frame may hold them and the covariates.
 \code{newdata} is by default the fitted rows.}
 
-\item{exact}{Whether each distinct value of the covariates gets a fit of its own. Otherwise
-levels are interpolated between fits at fixed values, which is quicker for many rows.}
+\item{exact}{With a given \code{bandwidth} or \code{k}, or with \code{trend = FALSE}: whether each distinct
+value of the covariates gets a fit of its own. Otherwise a fit nearby serves, which is quicker.}
 
 \item{level}{One probability.}
 }

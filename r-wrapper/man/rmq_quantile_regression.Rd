@@ -17,7 +17,10 @@ rmq_quantile_regression(
   n_rays = NULL,
   rng = NULL,
   nan_policy = "raise",
-  data = NULL
+  data = NULL,
+  trend = NULL,
+  clusters = NULL,
+  serial = FALSE
 )
 }
 \arguments{
@@ -25,7 +28,8 @@ rmq_quantile_regression(
 \code{rmq_circle(wind, "degrees") ~ rmq_circle(hour, "hours") + speed}. The covariates of a formula
 always act jointly, so \code{+} and \code{*} mean the same.}
 
-\item{x}{The covariates: a numeric vector or matrix, points, or a data frame or list of them.}
+\item{x}{The covariates: numbers, dates, times, durations, factors, text, logicals or points; or a
+matrix, data frame or list of them.}
 
 \item{weights}{\code{"kernel"}, \code{"knn"}, or a \verb{function(x0, x)} that returns a weight for each row of
 \code{x}. With a function, \code{x} may also hold text, or be a list with one entry for each row.}
@@ -52,24 +56,32 @@ drawn from R's generator, so \code{\link[=set.seed]{set.seed()}} works.}
 \code{"omit"} those rows are left out, and get \code{NA} in results that have one value for each row.}
 
 \item{data}{A data frame in which to look up the formula's variables.}
+
+\item{trend}{Whether to follow the moving centre. By default it is followed unless held-out loss
+speaks against it. \code{FALSE} gives the paper's estimator.}
+
+\item{clusters}{A label for each row; after a formula, it is looked up in \code{data}. Rows with one
+label may depend on each other, and leave a cross-validation together.}
+
+\item{serial}{Whether the rows are a series, in order. Stretches of it then leave together.}
 }
 \value{
-An \code{rmq_quantile_regression} object, with the fields \code{y}, \code{x}, \code{bandwidth} and \code{k}. It
-has the methods \code{summary()}, \code{as.data.frame()}, \code{tidy()}, \link[=rmq_at]{predict()} and
+An \code{rmq_quantile_regression} object, with the fields \code{y}, \code{x}, \code{trend}, \code{bandwidth} and
+\code{k}. It has the methods \code{summary()}, \code{as.data.frame()}, \code{tidy()}, \link[=rmq_at]{predict()} and
 \link[=rmq_plots]{plot()}, and survives \code{\link[=saveRDS]{saveRDS()}}.
 }
 \description{
 Gives the quantile regions of a direction at each value of some covariates (section 4 of Hallin
-and Liu). The rows are weighted by how near their covariates are, and the weighted responses are
-transported to a grid. This call chooses the weights; \code{\link[=rmq_at]{rmq_at()}} and the functions beside it do
-the transports.
+and Liu). The rows are weighted by how near their covariates are, and their responses are
+carried along the moving centre and transported to a grid. This call chooses the centre and the
+weights; \code{\link[=rmq_at]{rmq_at()}} and the functions beside it do the transports.
 }
 \examples{
 \dontshow{if (rmq_ready()) withAutoprint(\{ # examplesIf}
 summer <- subset(rmq_winds(), format(time, "\%m") == "07")
 fit <- rmq_quantile_regression(
   rmq_circle(jfk_direction, "degrees") ~ rmq_circle(hour, "hours"),
-  data = summer, nan_policy = "omit"
+  data = summer, serial = TRUE, nan_policy = "omit"
 )
 summary(fit)
 rmq_median(fit, data.frame(hour = c(3, 15)))
