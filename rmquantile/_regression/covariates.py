@@ -147,7 +147,7 @@ def _array(item: Any, name: str) -> Any:
 
         return Categorical(item.to_list())
     if hasattr(item, "isna"):  # pandas' own arrays hold categories, zones and missing values
-        return getattr(item, "array", item)
+        return np.asarray(item) if item.dtype == object else getattr(item, "array", item)
     try:
         array = np.atleast_1d(item if isinstance(item, np.ndarray) else np.asarray(item))
     except ValueError:

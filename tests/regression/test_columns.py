@@ -2,6 +2,7 @@
 
 import datetime
 import io
+from datetime import date
 
 import numpy as np
 import pandas as pd
@@ -99,3 +100,13 @@ def test_unseen_categories_and_identifiers_are_refused_by_name():
         rq.quantile_regression(Y, table.assign(ring=[f"R{k}" for k in DAYS]))
     with pytest.raises(ValueError, match=r"\(time\), but it has \(real\)"):
         medians(DATES, [50])
+
+
+@pytest.mark.parametrize(
+    "values", [("a", "b"), (False, True), (date(2020, 1, 1), date(2021, 1, 1))]
+)
+def test_a_table_of_objects_is_read_by_its_values(values):
+    y = rq.circle(np.tile([20, 80], 30) + np.random.default_rng(0).normal(0, 3, 60), "degrees")
+    table = pd.DataFrame({"z": [*values * 29, values[0], None]}, dtype=object)
+    m = rq.quantile_regression(y, table, nan_policy="omit")
+    assert m.median(table[:2]).coordinates == pytest.approx([20, 80], abs=3)
