@@ -6,7 +6,15 @@ import numpy as np
 from scenarios import Law, Mode, Recording, draw_size, draw_space
 
 POWER = 0.6
-DIFFERENCES = ("moves", "one mode moves", "widens", "one mode widens", "turns", "gains mass", "strays")
+DIFFERENCES = (
+    "moves",
+    "one mode moves",
+    "widens",
+    "one mode widens",
+    "turns",
+    "gains mass",
+    "strays",
+)
 DEPENDENCES = ("linear", "one coordinate", "spread", "parabola", "wave", "modes")
 
 
@@ -57,7 +65,9 @@ def moved(mode, step):
 def turned(mode, angle):
     """Return the mode turned about its centre, in the plane of its first two axes."""
     axes = mode.axes.copy()
-    axes[:2] = np.array([[np.cos(angle), np.sin(angle)], [-np.sin(angle), np.cos(angle)]]) @ axes[:2]
+    axes[:2] = (
+        np.array([[np.cos(angle), np.sin(angle)], [-np.sin(angle), np.cos(angle)]]) @ axes[:2]
+    )
     return replace(mode, axes=axes)
 
 
@@ -172,7 +182,9 @@ class Dependence:
         return (1.0 * key[:, None] for key in keys[self.kind])
 
     def __str__(self):
-        second = f"{self.columns} real" if self.columns else f"{self.laws[1].manifold}, {self.laws[1]}"
+        second = (
+            f"{self.columns} real" if self.columns else f"{self.laws[1].manifold}, {self.laws[1]}"
+        )
         first = f"{self.laws[0].manifold}, {self.laws[0]}"
         return f"{self.kind}; {self.n} rows; {first}; {second}; {self.recording}"
 

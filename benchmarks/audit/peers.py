@@ -118,7 +118,9 @@ def check():
     from pycircstat2 import hypothesis
 
     rng = np.random.default_rng(0)
-    angles = [np.sort(rng.vonmises(mean, kappa, 40) % (2 * np.pi)) for mean, kappa in [(0, 3), (1, 5)]]
+    angles = [
+        np.sort(rng.vonmises(mean, kappa, 40) % (2 * np.pi)) for mean, kappa in [(0, 3), (1, 5)]
+    ]
     x, y = (np.column_stack([np.cos(a), np.sin(a)]) for a in angles)
     own = two_sample_statistics(x, y, rng, circle=True)
     pairs = [

@@ -13,6 +13,8 @@ from .factors import (
     cap_angle,
     cap_mass,
 )
+from .harmonics import harmonic_counts, harmonics
+from .lattices import on_common_lattice, on_lattice
 from .manifold import MAX_DIMENSION, Batch, Manifold, frechet_mean
 from .points import (
     Points,
@@ -54,8 +56,12 @@ __all__ = [
     "decinc",
     "describe_point",
     "frechet_mean",
+    "harmonic_counts",
+    "harmonics",
     "latlon",
     "merge_ties",
+    "on_common_lattice",
+    "on_lattice",
     "planes",
     "product",
     "real",

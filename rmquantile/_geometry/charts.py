@@ -18,6 +18,8 @@ class Chart(ABC):
     names: tuple[str, ...]
     steps: tuple[float, ...]
     origins: tuple[float, ...]
+    #: Whether the user gave the steps. Otherwise they were read off the values.
+    stated: bool = False
 
     @property
     @abstractmethod
@@ -28,6 +30,11 @@ class Chart(ABC):
     def n_columns(self) -> int:
         """The number of coordinates."""
         return self.factor.dim
+
+    @property
+    def cycle(self) -> float | None:
+        """What `read_rounding` takes as the period of the coordinates."""
+        return None
 
     @abstractmethod
     def to_vectors(self, columns: Floats) -> Floats:
@@ -140,6 +147,10 @@ class Number(Chart):
     def factor(self) -> Factor:
         return Line()
 
+    @property
+    def cycle(self) -> float:
+        return np.inf
+
     def to_vectors(self, columns: Floats) -> Floats:
         return columns
 
@@ -161,6 +172,10 @@ class LatLon(Chart):
     @property
     def factor(self) -> Factor:
         return Projective(2) if self.axial else Sphere(2)
+
+    @property
+    def cycle(self) -> float:
+        return 360.0
 
     def to_vectors(self, columns: Floats) -> Floats:
         (radius, z), (x, y) = (_cos_sin(columns[:, k], 360.0) for k in self.order)

@@ -60,7 +60,7 @@ def read_rounding(table: Floats, period: Any, resolution: Any) -> dict[str, Any]
     given = np.broadcast_to(given, table.shape[1:])
     lowest = np.fmin.reduce(table, axis=0, initial=np.finfo(float).max)
     offsets = np.where(given, lowest % np.where(given, given, 1), 0.0)
-    return {"steps": tuple(given.tolist()), "origins": tuple(offsets.tolist())}
+    return {"steps": tuple(given.tolist()), "origins": tuple(offsets.tolist()), "stated": True}
 
 
 def read_column(values: Any, name: str) -> Floats:

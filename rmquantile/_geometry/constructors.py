@@ -275,6 +275,7 @@ def _angles(
             axial=axes[k],
             steps=(rounding["steps"][k],),
             origins=(rounding["origins"][k],),
+            stated=resolution is not None,
         )
         for k, name in enumerate(names)
     ]

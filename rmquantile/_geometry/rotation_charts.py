@@ -122,6 +122,10 @@ class Euler(RotationChart):
         first, last = self.signed
         object.__setattr__(self, "signed", (bool(first), bool(last)))
 
+    @property
+    def cycle(self) -> float:
+        return self.period
+
     def _read(self, rotation: type["Rotation"], columns: Floats) -> "Rotation":
         return rotation.from_euler(self.sequence, columns * (2 * np.pi / self.period))
 

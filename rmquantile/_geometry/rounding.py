@@ -11,6 +11,13 @@ _CHANCE = 1e-5
 _PARTS_OF_A_TURN = np.array([*range(4, 361), 400, 640, 720, 1440, 3600, 6400, 21600], dtype=float)
 _CUSTOMARY_PARTS = np.array([4, 6, 8, 12, 16, 18, 24, 36, 72], dtype=float)
 _FIRST_LOOK = 16
+#: A value within this share of a step from a lattice stands for that site.
+NEAR = 0.125
+# Even lattices that values may only be near: compass points, months, hours, weeks and so on.
+_NEAR_PARTS = np.array([8, 12, 16, 24, 32, 36, 52], dtype=float)
+# A site may have two codes, as a day has in leap years and others. Fewer sites may be clusters.
+_CODES, _NEAR_SITES = 2, 6
+_MANY = 1000
 # Real values this close, as a share of their range, are one: 0.1 + 0.2 and 0.3.
 _SAME_VALUE = 1e-12
 # Printing may move a converted value off its lattice by this share of a step.
@@ -21,9 +28,15 @@ def rounding_step(values: Floats, period: float | None) -> tuple[float, float]:
     """Return (step, origin) of the coarsest lattice that the values lie on; step 0 if none.
 
     Candidates are decimal steps and whole fractions of the period, up to a quarter. Values may
-    miss the lattice by their last printed digit, as multiples of 10° do in radians.
+    miss the lattice by their last printed digit, as multiples of 10° do in radians, and
+    tied values may miss it by a little more, as the middles of the months do.
     """
     values = values[~np.isnan(values)]
+    step, origin = _exact_step(values, period)
+    return (period and _near_step(values, period, step)) or (step, origin)
+
+
+def _exact_step(values: Floats, period: float | None) -> tuple[float, float]:
     blur = _BLUR * (period or 1.0)
     digit = _last_digit(values, blur)
     if period is None or len(values) == 0:
@@ -43,6 +56,29 @@ def rounding_step(values: Floats, period: float | None) -> tuple[float, float]:
         if worst <= digit + blur and sites >= 3 and separate and chance < _CHANCE:
             return float(step), float(origin % step)
     return max(_step_of_ties(values, period, blur + digit * (digit < period / 3600)), digit), 0.0
+
+
+def _near_step(values: Floats, period: float, exact: float) -> tuple[float, float] | None:
+    """Return an even lattice, far coarser than the `exact` one, that tied values stay close to."""
+    if len(np.unique(values[:_MANY])) > _NEAR_PARTS[-1] * _CODES:
+        return None
+    sites = np.unique(values % period)
+    if not 0 < len(sites) <= min(len(values) / 2, _NEAR_PARTS[-1] * _CODES):
+        return None
+    for step in period / _NEAR_PARTS[period / _NEAR_PARTS * 2 * NEAR > exact]:
+        phase = np.angle(np.exp(2j * np.pi * sites / step).sum()) / (2 * np.pi)
+        places = sites / step - phase
+        worst = _misfit(places, 1).max()
+        codes = np.unique(np.round(places) % round(period / step), return_counts=True)[1]
+        chance = (2 * worst + exact / step) ** (len(codes) - 1)
+        if (
+            worst < NEAR
+            and codes.max() <= _CODES
+            and len(codes) >= _NEAR_SITES
+            and chance < _CHANCE
+        ):
+            return float(step), float(phase % 1 * step)
+    return None
 
 
 def real_step(values: Floats) -> tuple[float, float]:

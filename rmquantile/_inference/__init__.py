@@ -1,4 +1,4 @@
-"""Rank tests: one resampling engine, one result type, and a module for each question."""
+"""Tests: one resampling engine, one result type, and a module for each question."""
 
 from .comparison import ComparisonResult
 from .goodness import goodness_of_fit_test

@@ -1,7 +1,7 @@
-"""Samples compared: one transport of the pooled rows, and the result that says how they differ."""
+"""Samples compared: their pooled rows, and the result that says how they differ."""
 
-from collections.abc import Hashable, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Hashable, Iterator, Mapping
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import combinations
 from typing import TYPE_CHECKING
@@ -9,12 +9,14 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from .._base import Floats, Ints, Summary, check_choice, progress, summarize
-from .._geometry import Points, describe_point
-from .named import Location, Scatter, aligned, robust_center
+from .._geometry import Points, describe_point, frechet_mean, on_common_lattice
+from .location import location_test, robust_center
 from .omnibus import any_difference
-from .ranks import Ranks
-from .resampling import Outcome, Resampling
+from .pool import Pool, frame_at
+from .resampling import MAX_RESAMPLES, Outcome, Resampling
 from .result import TestResult, describe_pvalue
+from .scatter import shape_test, spread_test
+from .scores import Scores
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -25,6 +27,12 @@ NULLS = {
     "spread": "the samples have one spread",
     "shape": "the samples have one shape",
 }
+_NAMED = {"location": location_test, "spread": spread_test, "shape": shape_test}
+# In a smaller group, a difference of one kind too often looks like one of another.
+_FEWEST = 5
+# A pair that fewer resamples than this reach is run again, with so many for each pair that the
+# least p-value is 0.01 after Bonferroni's correction.
+_NEAR_FLOOR, _RESAMPLES_PER_PAIR = 10, 100
 # The report describes a difference whose p-value is at most this.
 _NOTABLE = 0.05
 _CORRECTIONS = (
@@ -42,33 +50,37 @@ _CORRECTIONS = (
 
 
 class Comparison:
-    """Labelled samples of one space, with the transports that their tests share."""
+    """Labelled samples of one space, on one lattice, with what their tests share."""
 
-    def __init__(self, samples: Mapping[Hashable, Points], resampling: Resampling) -> None:
-        self.samples, self.resampling = samples, resampling
+    def __init__(
+        self, samples: Mapping[Hashable, Points], scores: str, resampling: Resampling
+    ) -> None:
+        self.samples, self.scores, self.resampling = samples, scores, resampling
         self.manifold = next(iter(samples.values())).manifold
+        self.lattice = on_common_lattice(list(samples.values()))
+        self.pool = Pool(self.manifold, np.vstack(self.lattice.vectors))
         ends = np.cumsum([len(sample) for sample in samples.values()])
         self._groups = np.split(np.arange(ends[-1]), ends[:-1])
         self._outcomes: dict[str, Outcome] = {}
 
-    @cached_property
-    def vectors(self) -> Floats:
-        """The samples one after another."""
-        return np.vstack([sample.vectors for sample in self.samples.values()])
-
-    @cached_property
-    def ranking(self) -> Ranks:
-        """The pooled rows, matched to the lattice."""
-        return Ranks(self.manifold, self.vectors)
-
     def obstacle(self, against: str) -> str:
         """Say why this difference cannot be tested; empty if it can."""
         if against == "shape" and self.manifold.dim == 1:
-            return 'The circle has no shape to test. Use against="spread" or "any".'
+            return 'The circle has no shape to test, nor has a line. Use against="spread" or "any".'
         label = min(self.samples, key=lambda label: len(self.samples[label]))
-        if against in ("spread", "shape") and len(self.samples[label]) < 2:
-            return f"Sample {label!r} has too few points: one point has no {against}."
+        if against != "any" and len(self.samples[label]) < _FEWEST:
+            return (
+                f"Sample {label!r} has too few points: telling {against} from other differences "
+                f'takes {_FEWEST}, and it has {len(self.samples[label])}. Use against="any", which '
+                "is exact at every size."
+            )
         return ""
+
+    def approximation(self, against: str) -> str:
+        """Say why a test's level is not exact; empty if it is."""
+        if against != "any":
+            return "the samples may differ in other ways"
+        return "the samples were rounded differently" * self.lattice.split
 
     def test(self, against: str) -> Outcome:
         """Run one of the four tests, once."""
@@ -76,31 +88,37 @@ class Comparison:
             raise ValueError(reason)
         if against not in self._outcomes:
             if against == "any":
-                scores = self.ranking.scores().standardized()
+                scores = Scores.of(*self.pool.coordinates(self.scores))
                 outcome = any_difference(scores, self._groups, self.resampling)
-            elif against == "location":
-                outcome = self._location.test(self.resampling)
             else:
-                outcome = Scatter(against, self._aligned, self._groups).test(self.resampling)
+                outcome = _NAMED[against](self.pool, self._groups, self.resampling)
             self._outcomes[against] = outcome
         return self._outcomes[against]
 
-    def pair(self, first: Hashable, second: Hashable) -> "Comparison":
-        """Return the comparison of two of the samples, without the rest."""
-        return Comparison(
-            {label: self.samples[label] for label in (first, second)}, self.resampling
-        )
+    def pairs(self, against: str) -> Iterator[tuple[Hashable, Hashable, Outcome]]:
+        """Test every two samples alone, with enough resamples to survive a correction."""
+        pairs = list(combinations(self.samples, 2))
+        count = min(_RESAMPLES_PER_PAIR * len(pairs), MAX_RESAMPLES)
+        finer = replace(self.resampling, default=count)
+        for pair in progress(pairs, "Pairs", len(pairs)):
+            samples = {label: self.samples[label] for label in pair}
+            outcome = Comparison(samples, self.scores, self.resampling).test(against)
+            near_floor = outcome.pvalue * self.resampling.count < _NEAR_FLOOR
+            if near_floor and outcome.method != "limit law" and finer.count > self.resampling.count:
+                outcome = Comparison(samples, self.scores, finer).test(against)
+            yield *pair, outcome
 
-    @cached_property
-    def _location(self) -> Location:
-        return Location(self.ranking, self.vectors, self._groups)
+    def center(self, sample: int) -> Floats:
+        """Return a sample's centre in the pool's frame, as the test of location defines it."""
+        places, counts = np.unique(self.pool.index[self._groups[sample]], return_counts=True)
+        points = self.pool.points[places]
+        frame = frame_at(self.manifold, frechet_mean(self.manifold, points, counts))
+        return frame.invert(robust_center(self.manifold, frame.apply(points), counts))
 
-    @cached_property
-    def _aligned(self) -> Ranks:
-        if not self._location.is_shifted():
-            return self.ranking
-        vectors = aligned(list(self.samples.values()), self.resampling.generator())
-        return Ranks(self.manifold, vectors)
+    def spread(self, sample: int, center: Floats) -> float:
+        """Return a sample's median distance from its centre."""
+        points = self.pool.points[self.pool.index[self._groups[sample]]]
+        return float(np.median(self.manifold.distance(points, center)))
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -146,7 +164,7 @@ class ComparisonResult(TestResult):
         """Each row's image under the transport of the pooled rows; NaN for a dropped row."""
         vectors = np.full(self.data.vectors.shape, np.nan)
         comparison = self._comparison
-        vectors[self._rows] = comparison.ranking.images(comparison.resampling.generator())
+        vectors[self._rows] = comparison.pool.images(comparison.resampling.generator())
         return self.data.with_vectors(vectors)
 
     @property
@@ -191,11 +209,7 @@ class ComparisonResult(TestResult):
         from statsmodels.stats.multitest import multipletests
 
         check_choice(correction, "correction", _CORRECTIONS)
-        pairs = list(combinations(self._comparison.samples, 2))
-        rows = [
-            (*pair, *self._comparison.pair(*pair).test(self.against)[:3])
-            for pair in progress(pairs, "Pairs", len(pairs))
-        ]
+        rows = [(a, b, *outcome[:3]) for a, b, outcome in self._comparison.pairs(self.against)]
         frame = pd.DataFrame(rows, columns=["first", "second", "statistic", "pvalue", "method"])
         frame.insert(4, "pvalue_corrected", multipletests(frame["pvalue"], method=correction)[1])
         return frame
@@ -206,8 +220,8 @@ class ComparisonResult(TestResult):
             (
                 str(label),
                 f"{len(sample):,}",
-                describe_point(self.data.with_vectors(center)),
-                f"{spread:.3g}°",
+                describe_point(self.data.with_vectors(self._comparison.pool.frame.invert(center))),
+                self._length(spread),
             )
             for (label, sample), center, spread in zip(
                 self._comparison.samples.items(), self._centers, self._spreads, strict=True
@@ -222,24 +236,28 @@ class ComparisonResult(TestResult):
 
     @cached_property
     def _centers(self) -> Floats:
-        samples = self._comparison.samples.values()
-        return np.array([robust_center(sample.manifold, sample.vectors) for sample in samples])
+        return np.array([self._comparison.center(k) for k in range(len(self._comparison.samples))])
 
     @cached_property
     def _spreads(self) -> Floats:
-        pairs = zip(self._comparison.samples.values(), self._centers, strict=True)
-        return np.degrees([np.median(y.manifold.distance(y.vectors, c)) for y, c in pairs])
+        return np.array([self._comparison.spread(*pair) for pair in enumerate(self._centers)])
+
+    def _length(self, distance: float) -> str:
+        """A real factor is scaled to the directions beside it, so the length has no unit."""
+        if self.data.manifold.real_columns.size:
+            return f"{distance:.3g} scaled units"
+        return f"{np.degrees(distance):.3g}°"
 
     def _findings(self) -> dict[str, str]:
         labels, named = list(self._comparison.samples), self._named()
-        gaps = np.degrees([self.data.manifold.distance(c, self._centers) for c in self._centers])
+        gaps = np.array([self.data.manifold.distance(c, self._centers) for c in self._centers])
         first, second = np.unravel_index(gaps.argmax(), gaps.shape)
         wide, tight = self._spreads.argmax(), self._spreads.argmin()
         details = {
             "location": f"the centres of {labels[first]} and {labels[second]} are "
-            f"{gaps.max():.3g}° apart",
-            "spread": f"the median distance from the centre is {self._spreads[wide]:.3g}° in "
-            f"{labels[wide]} and {self._spreads[tight]:.3g}° in {labels[tight]}",
+            f"{self._length(gaps.max())} apart",
+            "spread": f"the median distance from the centre is {self._length(self._spreads[wide])} in "
+            f"{labels[wide]} and {self._length(self._spreads[tight])} in {labels[tight]}",
             "shape": "the samples are elongated differently",
         }
         findings = {
@@ -247,6 +265,13 @@ class ComparisonResult(TestResult):
             + (f": {details[name]}" if max(outcome.pvalue, self.pvalue) <= _NOTABLE else "")
             for name, outcome in named.items()
         }
-        if self.pvalue <= _NOTABLE < min(outcome.pvalue for outcome in named.values()):
+        if note := self._comparison.lattice.note:
+            findings = {
+                "Rounding": f"compared on the coarsest lattice: steps of {note}",
+                **findings,
+            }
+        if not named:
+            findings["Other"] = f"naming the difference takes {_FEWEST} rows in each sample"
+        elif self.pvalue <= _NOTABLE < min(outcome.pvalue for outcome in named.values()):
             findings["Other"] = "the samples differ in another way, such as skewness or modes"
         return findings

@@ -1,127 +1,106 @@
-"""The test of fit to a family: a parametric bootstrap that refits, and transports only once."""
+"""The test of fit to a family: a parametric bootstrap that refits, on scores that stay fixed."""
 
 from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
 import numpy as np
 
-from .._base import Floats, Ints
-from .._geometry import Points, merge_ties
+from .._base import Floats
+from .._geometry import Points
 from ..distributions import Distribution, FitError
 from . import nulls
-from .laws import Combination
-from .omnibus import WEIGHTS
-from .one_sample import LARGE
-from .resampling import Outcome, Resampling, from_limit, from_resamples
-from .rounding import unround, value_order
-from .scores import Scores
+from .one_sample import gaussian_moments, mean_score, recorded, reference_size
+from .resampling import Outcome, Resampling, from_resamples
+from .rounding import unround
 
 _REFITS = 999
-# The limit law needs only the scores' variances, which a few small refits give.
-_LIMIT_REFITS, _LIMIT_ROWS = 200, 200
+# The gap's law hardly changes beyond this many rows, so larger samples are stood for by these.
+_MOST_ROWS = 300
+# Samples are taken from a pool of this many draws for each of their rows, and this many besides.
+_POOL, _POOL_BESIDES = 10, 1500
+# A fit without a density is known by this many draws for each row.
+_DRAWS = 5
 # A part of which the fit leaves less than this share of the variance has nothing more to say.
 _ABSORBED = 0.25
-_DRAWS_PER_ROW = 10
 _ATTEMPTS = 50
 
 
 def fit_and_test(y: Points, family: Any, resampling: Resampling) -> tuple[Outcome, Any]:
     """Return the outcome of the test, and the fitted distribution."""
-    if len(merge_ties(y.vectors).counts) == 1:
+    own = nulls.as_family(family, y.manifold)
+    if len(y.manifold.ties(y.vectors).counts) == 1:
         raise FitError("The family cannot be fitted: the points are all equal.")
-    generator = resampling.generator()
-    y = unround(y[value_order(y)], partial(_draw_from_fit, family), generator)
-    fitted = nulls.fit(family, y)
+    fitted = nulls.fit(own, unround(y, partial(_draw_from_fit, own)))
+    bootstrap = Bootstrap(own, fitted, y, resampling.generator())
+    cost = 30_000 + 100 * min(len(y), _MOST_ROWS)
+    gaps = replace(resampling, default=_REFITS).simulate(bootstrap.gaps, cost)
 
-    large = len(y) >= LARGE and resampling.n_resamples is None
-    rows = _LIMIT_ROWS if large else len(y)
-    count = _LIMIT_REFITS if large else resampling.n_resamples or _REFITS
-    bootstrap = Bootstrap(family, fitted, y, rows, generator)
-    gaps = resampling.simulate(bootstrap.gaps, count, cost=30_000 + 100 * rows)
-
-    # Fitting shrinks some scores' variance, so each part is matched to a scaled χ² by two moments.
-    parts = bootstrap.scores.split(np.vstack([bootstrap.observed, gaps]))
-    dfs, forms = {}, []
-    for name, part in zip(bootstrap.scores.widths, parts, strict=True):
-        # Counting the data among the resamples keeps the two exchangeable.
-        mean, variance = _moments_of_squared_length(part[1:] if large else part)
-        scale = 2 * mean / variance if mean > _ABSORBED * part.shape[1] else 0.0
-        dfs[name] = scale * mean
-        forms.append(scale * np.sum(part**2, axis=1))
-    law = Combination.of(dfs, WEIGHTS)
-    statistics = law.statistic(np.column_stack(forms))
-    if large:
-        return from_limit(float(statistics[0]), law), fitted
-    return from_resamples(float(statistics[0]), statistics[1:], "bootstrap"), fitted
+    # Fitting shrinks the scores' variances, so the parts' laws are taken from the resamples. The
+    # data count among them, which keeps the two exchangeable, but with no more than their share.
+    weights, observed = bootstrap.scores.weights, bootstrap.observed()
+    reach = min(np.sum(gaps**2, axis=1).max() / max(observed @ observed, 1e-300), 1) ** 0.5
+    both = np.vstack([observed * reach, gaps])
+    left = np.mean(both**2, axis=0) @ weights / np.maximum(weights.sum(axis=0), 1e-300)
+    weights = weights[:, left >= min(_ABSORBED, left.max())]
+    law = gaussian_moments(weights, both.T @ both / len(both))[0]
+    statistics = law.combine(np.vstack([observed, gaps]) ** 2 @ weights)
+    outcome = from_resamples(float(statistics[0]), statistics[1:], "bootstrap")
+    return outcome, nulls.as_given(family, fitted)
 
 
 class Bootstrap:
-    """Gaps: √n times a sample's mean score, less that of the distribution fitted to it.
+    """A sample's gap is its mean score, less that of the distribution fitted to it.
 
-    The scores are those of the distribution fitted to the data, throughout. Samples come from a
-    pool of its draws. A refitted distribution's mean score is the pool's, reweighted by the ratio
-    of the densities; where those are not known, it is that of new draws.
+    Samples are rounded as the data are, and refitted as if they were not, which is quick. The gap
+    that this leaves even in a huge sample from the fit is subtracted. A refit's mean score is that
+    of a pool of draws, reweighted by the ratio of the densities; without those, of new draws.
     """
 
-    def __init__(
-        self, family: Any, fitted: Any, y: Points, rows: int, rng: np.random.Generator
-    ) -> None:
-        self._family, self._rows, self._manifold = family, rows, y.manifold
-        self._ranks = nulls.NullRanks.of(fitted, y.manifold, len(y))
-        size = max(3000, _DRAWS_PER_ROW * rows)
-        self._pool = y.with_vectors(nulls.draw(fitted, y.manifold, size, rng))
-        raw = self._ranks.scores
-        self.scores = Scores(raw.table, self._ranks.index(self._pool.vectors), raw.widths)
-        self.scores = self.scores.standardized()
+    def __init__(self, family: Any, fitted: Any, y: Points, rng: np.random.Generator) -> None:
+        self._family, self._fitted, self._y = family, fitted, y
+        self._rows = min(len(y), _MOST_ROWS)
+        self.scores = nulls.NullScores(fitted, y)
+        draws = nulls.draw(fitted, y.manifold, _POOL * self._rows + _POOL_BESIDES, rng)
+        self._pool, self._recorded = y.with_vectors(draws), recorded(y, draws)
+        self._table = self.scores(self._recorded)
         self._log_density = fitted.logpdf(self._pool) if isinstance(fitted, Distribution) else None
+        self._offset = self._gap(self._recorded, self._table.mean(axis=0), 10 * len(draws), rng)
 
-        n, own = len(y), self._mean(self._ranks.index(y.vectors))
-        if self._log_density is None:
-            self.observed = np.sqrt(n) * (own - self._drawn_mean(fitted, n, rng))
-        else:
-            # The resampled gaps are free of the noise of draws, so it is scaled out of this one.
-            rows = n + 2000
-            variance = 1 / n + 1 / (_DRAWS_PER_ROW * rows)
-            self.observed = (own - self._drawn_mean(fitted, rows, rng)) / np.sqrt(variance)
+    def observed(self) -> Floats:
+        """Return the data's gap, times √n."""
+        y, size, rng = self._y, reference_size(len(self._y)), np.random.default_rng(0)
+        huge = recorded(y, nulls.draw(self._fitted, y.manifold, size, rng))
+        own, offset = (
+            self._gap(rows, mean_score(self.scores, rows), size, np.random.default_rng(2))
+            for rows in (y.vectors, huge)
+        )
+        return (own - offset) / np.sqrt(1 / len(y) + 1 / size)
 
     def gaps(self, count: int, rng: np.random.Generator) -> Floats:
-        """Draw and refit `count` samples, and return the gap of each in a row."""
-        return np.sqrt(self._rows) * np.array([self._gap(rng) for _ in range(count)])
+        """Draw and refit `count` samples, and return the gap of each, times √n, in a row."""
+        gaps = np.array([self._resampled(rng) for _ in range(count)]) - self._offset
+        return gaps * np.sqrt(self._rows / (1 + (self._log_density is None) / _DRAWS))
 
-    def _gap(self, rng: np.random.Generator) -> Floats:
-        chosen, refitted = self._refit(rng)
-        own = self._mean(self.scores.index[chosen])
-        if self._log_density is None:
-            return own - self._drawn_mean(refitted, self._rows, rng)
-        log_ratio = refitted.logpdf(self._pool) - self._log_density
-        return own - self._mean(self.scores.index, np.exp(log_ratio - log_ratio.max()))
-
-    def _refit(self, rng: np.random.Generator) -> tuple[Ints, Any]:
-        """Draw a sample that can be fitted, as the data could."""
+    def _resampled(self, rng: np.random.Generator) -> Floats:
+        """Return the gap of a sample that can be fitted, as the data could."""
         for _ in range(_ATTEMPTS):
-            chosen = rng.integers(len(self._pool), size=self._rows)
+            chosen = rng.integers(len(self._table), size=self._rows)
+            mean = self._table[chosen].mean(axis=0)
             with suppress(FitError):
-                return chosen, nulls.fit(self._family, self._pool[chosen])
+                return self._gap(self._recorded[chosen], mean, _DRAWS * self._rows, rng)
         raise FitError("The family cannot be fitted to samples from its own fit to these points.")
 
-    def _drawn_mean(self, model: Any, rows: int, rng: np.random.Generator) -> Floats:
-        draws = nulls.draw_in_blocks(model, self._manifold, _DRAWS_PER_ROW * max(rows, 100), rng)
-        return self._mean(np.concatenate([self._ranks.index(block) for block in draws]))
-
-    def _mean(self, index: Ints, weights: Floats | None = None) -> Floats:
-        totals = np.bincount(index, weights, minlength=len(self.scores.table))
-        return totals @ self.scores.table / totals.sum()
+    def _gap(self, rows: Floats, mean: Floats, draws: int, rng: np.random.Generator) -> Floats:
+        refitted = nulls.fit(self._family, self._pool.with_vectors(rows))
+        if self._log_density is None:
+            drawn = nulls.draw(refitted, self._y.manifold, draws, rng)
+            return mean - mean_score(self.scores, recorded(self._y, drawn))
+        log_ratio = refitted.logpdf(self._pool) - self._log_density
+        ratios = np.exp(log_ratio - log_ratio.max())
+        return mean - ratios @ self._table / ratios.sum()
 
 
 def _draw_from_fit(family: Any, points: Points, count: int, rng: np.random.Generator) -> Floats:
     return nulls.draw(nulls.fit(family, points), points.manifold, count, rng)
-
-
-def _moments_of_squared_length(gaps: Floats) -> tuple[float, float]:
-    """Estimate tr Σ and 2 tr Σ², the mean and variance of ‖x‖² for a normal x, without bias."""
-    count, width = gaps.shape
-    squares = np.sum(gaps**2, axis=1)
-    products = np.sum((gaps.T @ gaps) ** 2) - squares @ squares
-    mean = float(squares.mean())
-    return mean, 2 * max(products / max(count * (count - 1), 1), mean**2 / max(width, 1))

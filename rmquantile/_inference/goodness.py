@@ -1,19 +1,19 @@
-"""Tests of fit: the data's images under the null's distribution function should be uniform."""
+"""Tests of fit to a distribution, or to a family."""
 
+from functools import partial
 from typing import Any
 
 import numpy as np
 
-from .._base import Seed
+from .._base import Floats, Seed
 from .._geometry import Points, check_points
 from ..distributions import Distribution, ProductFamily, Uniform
 from . import nulls
 from .families import fit_and_test
-from .omnibus import any_difference
-from .one_sample import complete_sample
+from .one_sample import Null, against_null, complete_sample
 from .resampling import Outcome, Resampling
 from .result import TestResult
-from .scores import Scores
+from .rounding import in_value_order
 from .uniformity import uniformity_test
 
 
@@ -28,10 +28,9 @@ def goodness_of_fit_test(
 ) -> TestResult:
     """Test whether independent rows come from a given distribution, or from a family.
 
-    One large transport of the null's own draws gives its distribution function F₀ (Hallin and
-    Liu, §2.2 and §3.1). The test compares the scores of the images F₀(y) with those of further
-    draws. For a given distribution the level is exact, and the draws are rounded as `y` is. A
-    family is refitted in every simulated sample, and the level is approximate.
+    The scores of `two_sample_test` are fitted to draws of the null, and the data's mean scores are
+    compared with the null's. For a given distribution the level is exact, and the draws are
+    rounded as `y` is. A family is refitted in every simulated sample, and the level is approximate.
 
     Parameters
     ----------
@@ -43,8 +42,8 @@ def goodness_of_fit_test(
         `ProductFamily`, ``scipy.stats.vonmises`` or ``vonmises_fisher``, or any object whose
         ``fit(points)`` returns a distribution.
     n_resamples : int, optional
-        By default 9,999 for a distribution and 999 for a family, or the limit law for large
-        samples.
+        By default 9,999 for a distribution and 999 for a family. For a distribution, large samples
+        use the limit law.
     rng, nan_policy, n_jobs
         As in `two_sample_test`.
 
@@ -71,12 +70,12 @@ def goodness_of_fit_test(
         return uniformity_test(y, nan_policy=nan_policy, **options)
     resampling = Resampling.of(n_resamples, rng, n_jobs)
     if family := nulls.is_family(null):
-        outcome, fitted = fit_and_test(sample, null, resampling)
+        outcome, fitted = fit_and_test(in_value_order(sample), null, resampling)
     else:
-        outcome, fitted = _test_distribution(sample, null, resampling), None
+        outcome, fitted = _test_distribution(in_value_order(sample), null, resampling), None
     return TestResult(
         *outcome,
-        title=f"Rank test of goodness of fit on {y.manifold}",
+        title=f"Test of goodness of fit on {y.manifold}",
         null_hypothesis=f"the distribution is {'in the family ' * family}{_name(null)}",
         n=len(sample),
         n_dropped=n_dropped,
@@ -85,17 +84,13 @@ def goodness_of_fit_test(
     )
 
 
-def _pool_size(n: int) -> int:
-    """Return how many draws stand for the null: enough for their noise to cost little power."""
-    return min(max(20 * n, 2000), 4 * n + 20_000)
-
-
 def _test_distribution(y: Points, null: Any, resampling: Resampling) -> Outcome:
-    n, ranks = len(y), nulls.NullRanks.of(null, y.manifold, len(y))
-    pool = nulls.draw(null, y.manifold, _pool_size(n), resampling.generator())
-    index = ranks.index(np.vstack([y.vectors, y.round_like(pool).vectors]))
-    scores = Scores(ranks.scores.table, index, ranks.scores.widths).standardized()
-    return any_difference(scores, np.split(np.arange(len(index)), [n]), resampling)
+    scores = nulls.NullScores(null, y)
+    return against_null(y, Null(partial(_copies, null, y), scores, scores.weights), resampling)
+
+
+def _copies(null: Any, y: Points, copies: int, rng: np.random.Generator) -> Floats:
+    return nulls.draw(null, y.manifold, copies * len(y), rng)
 
 
 def _name(null: Any) -> str:

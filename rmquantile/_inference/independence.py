@@ -1,46 +1,36 @@
-"""The test of independence: each variable is ranked on its own, and one side is permuted."""
+"""The test of independence: each variable is scored on its own, and one side is permuted."""
 
 from contextlib import suppress
-from functools import partial
 from typing import Any
 
 import numpy as np
 
-from .._base import Floats, Ints, Seed, as_numbers, check_length
-from .._geometry import MAX_DIMENSION, Points, check_points, complete_rows
-from .harmonics import BANDS, degree_for
-from .laws import Combination, Weights, crossed, membership
-from .ranks import Ranks
-from .resampling import Outcome, Resampling, shuffles
+from .._base import Floats, Ints, Seed, as_numbers, check_choice, check_length
+from .._geometry import (
+    MAX_DIMENSION,
+    Line,
+    Manifold,
+    Points,
+    check_points,
+    complete_rows,
+    on_lattice,
+)
+from .omnibus import any_dependence
+from .pool import SCORES, Pool, midranks
+from .resampling import Resampling
 from .result import TestResult
-from .scores import Scores, blocks, rank_scores
+from .scores import Scores
 
-TIERS = ("first", "second", "third", "rest")
-
-_TIER_OF = {
-    **dict.fromkeys(("location", BANDS[0]), "first"),
-    **dict.fromkeys(("spread", "shape", BANDS[1]), "second"),
-    **dict.fromkeys(("skewness", "tails", "modes", *BANDS[2:4]), "third"),
-}
-WEIGHTS: Weights = {
-    crossed(TIERS[:1], TIERS[:1]): 0.50,
-    crossed(TIERS[:1], TIERS[1:2]): 0.10,
-    crossed(TIERS[1:2], TIERS[:1]): 0.10,
-    crossed(TIERS[1:2], TIERS[1:2]): 0.04,
-    crossed(TIERS[:2], TIERS[:2]): 0.12,
-    crossed(TIERS[:1], TIERS[1:3]): 0.04,
-    crossed(TIERS[1:3], TIERS[:1]): 0.04,
-    crossed(TIERS[:3], TIERS[:3]): 0.04,
-    crossed(TIERS, TIERS): 0.02,
-}
-# Every score of one side meets every score of the other, so each side gets fewer.
-_SHARE = 0.4
+# Every score of one side meets every score of the other, so a kernel keeps only this many
+# components beyond one for each coordinate.
+_COMPONENTS = 16
 
 
 def independence_test(
     a: Points,
     b: Any,
     *,
+    scores: str = "adaptive",
     n_resamples: int | None = None,
     rng: Seed = None,
     nan_policy: str = "raise",
@@ -48,9 +38,9 @@ def independence_test(
 ) -> TestResult:
     """Test whether two variables, observed on the same independent rows, are independent.
 
-    Points are transported to a grid of their own space (Hallin and Liu, §3.1), and real columns
-    get ordinary ranks. The statistic sums squared correlations between the two sides' scores, so
-    it finds dependence of any form, monotone or not. Its level is exact.
+    Each side gets the scores of `two_sample_test`, and the statistic sums squared correlations
+    between them, so it finds dependence of any form, monotone or not. Its parts include distance
+    covariance and Pillai's trace. Real columns count by their ranks alone. The level is exact.
 
     Readings that follow each other in time are seldom independent rows. Thin them first.
 
@@ -59,7 +49,7 @@ def independence_test(
     a : Points
     b : Points or array_like
         Points of any space, or one or more real columns. Bare numbers are never read as angles.
-    n_resamples, rng, nan_policy, n_jobs
+    scores, n_resamples, rng, nan_policy, n_jobs
         As in `two_sample_test`.
 
     Returns
@@ -76,60 +66,42 @@ def independence_test(
     0.0001
     """
     check_points(a, "a")
+    check_choice(scores, "scores", SCORES)
     b = check_points(b, "b") if isinstance(b, Points) else _real_columns(b)
     keep = complete_rows(nan_policy, a=a, b=b)
     n = int(keep.sum())
     if n < 3:
         raise ValueError(f"There are too few complete rows: the test needs 3, and has {n}.")
     resampling = Resampling.of(n_resamples, rng, n_jobs)
-    outcome = any_dependence(_scores(a[keep]), _scores(b[keep]), resampling)
+    outcome = any_dependence(_scores(a[keep], scores), _scores(b[keep], scores), resampling)
     other = b.manifold if isinstance(b, Points) else "real columns"
+    test = "Rank test" if scores == "ranks" else "Test"
     return TestResult(
         *outcome,
-        title=f"Rank test of independence between {a.manifold} and {other}",
+        title=f"{test} of independence between {a.manifold} and {other}",
         null_hypothesis="the two variables are independent",
         n=n,
         n_dropped=len(keep) - n,
     )
 
 
-def any_dependence(first: Scores, second: Scores, resampling: Resampling) -> Outcome:
-    """Test whether two sets of tiered scores of the same rows are correlated."""
-    n = len(first.index)
-    dfs = np.outer(list(first.widths.values()), list(second.widths.values()))
-    law = Combination.of(
-        dict(zip(crossed(TIERS, TIERS), dfs.ravel().tolist(), strict=True)), WEIGHTS
-    )
-    products = sum(first.table[first.index[r]].T @ second.table[second.index[r]] for r in blocks(n))
-    statistic = partial(_statistic, law, first, second)
-    return resampling.calibrate(
-        float(statistic(np.asarray(products)[None])[0]),
-        partial(_permuted, law, first, second),
-        n * (1 + second.table.shape[1]),
-        "permutation",
-        key=first.key and second.key and ("independence", first.key, second.key),
-        limit=law if n >= 1000 and 50 * first.kurtosis() * second.kurtosis() <= n else None,
-    )
-
-
-def point_scores(ranking: Ranks) -> Scores:
-    """Return the tiered scores of one side's points."""
-    return tiered(ranking.scores(degree_for(ranking.manifold.dims, ranking.n, _SHARE)))
-
-
-def tiered(scores: Scores) -> Scores:
-    """Standardize scores, and merge their parts into the four tiers."""
-    scores = scores.standardized()
-    widths = dict.fromkeys(TIERS, 0)
-    for name, width in scores.widths.items():
-        widths[_TIER_OF.get(name, "rest")] += width
-    return Scores(scores.table, scores.index, widths, scores.key)
-
-
-def _scores(values: Points | Floats) -> Scores:
+def _scores(values: Points | Floats, scores: str) -> Scores:
     if isinstance(values, Points):
-        return point_scores(Ranks(values.manifold, values.vectors))
-    return tiered(rank_scores(values, 2 * degree_for((1,), len(values), _SHARE)))
+        coordinates, index = Pool(values.manifold, on_lattice(values).vectors).coordinates(scores)
+    else:
+        coordinates, index = _normal_scores(values)
+    return Scores.of(coordinates, index, coordinates.shape[1] + _COMPONENTS)
+
+
+def _normal_scores(columns: Floats) -> tuple[Floats, Ints]:
+    """Return the distinct rows of the columns' normal scores, in the order of a `Pool`."""
+    from scipy.special import ndtri
+
+    normal = ndtri(np.column_stack([midranks(column) for column in columns.T]))
+    pool = Pool(Manifold([Line()] * columns.shape[1]), normal)
+    table = np.empty((len(pool.points), normal.shape[1]))
+    table[pool.index] = normal
+    return table, pool.index
 
 
 def _real_columns(values: Any) -> Floats:
@@ -145,18 +117,3 @@ def _real_columns(values: Any) -> Floats:
             f"point, but its shape is {columns.shape}."
         )
     return columns
-
-
-def _statistic(law: Combination, first: Scores, second: Scores, products: Floats) -> Floats:
-    """Combine (n − 1) times the sum of squared correlations in each pair of tiers."""
-    n = len(first.index)
-    forms = membership(first.widths.values()).T @ products**2 @ membership(second.widths.values())
-    return law.statistic(forms.reshape(len(products), -1) * (n - 1) / n**2)
-
-
-def _permuted(
-    law: Combination, first: Scores, second: Scores, count: int, rng: np.random.Generator
-) -> Floats:
-    rows: Ints = shuffles(np.sort(second.index), count, rng)
-    products = first.table[np.sort(first.index)].T @ second.table.take(rows, axis=0)
-    return _statistic(law, first, second, products)

@@ -2,19 +2,19 @@
 
 import copy
 import inspect
-from collections.abc import Iterator
-from functools import lru_cache
 from typing import Any
 
 import numpy as np
 
-from .._base import Floats, Ints, Nearby, as_numbers
+from .._base import Floats, as_numbers
 from .._geometry import Manifold, Points, check_points, torus
-from ..distributions import Distribution
-from .harmonics import degree_for
-from .ranks import Ranks
+from ..distributions import Distribution, VonMises, VonMisesFisher
+from .one_sample import recorded
+from .pool import Pool
+from .scores import Scorer
 
 _BLOCK = 200_000
+_FITTED_DRAWS = 2000
 
 
 def is_family(null: Any) -> bool:
@@ -35,8 +35,6 @@ def is_family(null: Any) -> bool:
 
 def fit(family: Any, points: Points) -> Any:
     """Return the member of the family that fits the points."""
-    if type(family).__module__.startswith("scipy.stats"):
-        return _fit_scipy(family, points)
     # Some objects fit themselves in place, and the caller's must stay as it is.
     family = copy.deepcopy(family)
     fitted = family.fit(points)
@@ -50,15 +48,8 @@ def fit(family: Any, points: Points) -> Any:
 
 def draw(null: Any, manifold: Manifold, count: int, rng: np.random.Generator) -> Floats:
     """Return `count` unit vectors from the null."""
-    return np.vstack(list(draw_in_blocks(null, manifold, count, rng)))
-
-
-def draw_in_blocks(
-    null: Any, manifold: Manifold, count: int, rng: np.random.Generator
-) -> Iterator[Floats]:
-    """Yield the same draws a block at a time, which bounds the memory."""
-    for start in range(0, count, _BLOCK):
-        yield _draw_block(null, manifold, min(_BLOCK, count - start), rng)
+    sizes = (min(_BLOCK, count - start) for start in range(0, count, _BLOCK))
+    return np.vstack([_draw_block(null, manifold, size, rng) for size in sizes])
 
 
 def _draw_block(null: Any, manifold: Manifold, count: int, rng: np.random.Generator) -> Floats:
@@ -74,49 +65,78 @@ def _draw_block(null: Any, manifold: Manifold, count: int, rng: np.random.Genera
     return draws.vectors
 
 
-class NullRanks:
-    """The null's F₀ as scores: a point takes those of the nearest of many transported draws."""
+class NullScores:
+    """The scores that are fitted to fixed draws of a null, rounded as the data are.
 
-    def __init__(self, manifold: Manifold, draws: Floats, degree: int) -> None:
-        self.scores = Ranks(manifold, draws).scores(degree)
-        self._tree = Nearby(draws)
+    Any scores give a valid test, and a fixed seed makes them the same in every call.
+    """
 
-    @staticmethod
-    def of(null: Any, manifold: Manifold, n: int) -> "NullRanks":
-        """Prepare for `n` rows. Any scores give a valid test, so a fixed seed makes them steady."""
-        # The solver compiles nothing for 128 points, so a small first test starts at once.
-        count = 128 if n <= 32 else min(8 * n, max(n // 3, 1500), 50_000)
-        draws = draw(null, manifold, count, np.random.default_rng(0))
-        return _null_ranks(manifold, draws.tobytes(), degree_for(manifold.dims, n))
+    def __init__(self, null: Any, y: Points) -> None:
+        draws = recorded(y, draw(null, y.manifold, _FITTED_DRAWS, np.random.default_rng(1)))
+        pool = Pool(y.manifold, draws)
+        self._manifold, self._frame = y.manifold, pool.frame
+        self._scorer = Scorer(y.manifold.embed(pool.points), pool.counts, len(y))
+        self.weights = self._scorer.weights
 
-    def index(self, vectors: Floats) -> Ints:
-        """Return each point's row in the table of scores."""
-        return self.scores.index[self._tree.nearest(vectors)[1][:, 0]]
+    def __call__(self, vectors: Floats) -> Floats:
+        points = self._manifold.bounded(self._frame.apply(vectors))
+        return self._scorer(self._manifold.embed(points))
 
 
-@lru_cache(maxsize=4)
-def _null_ranks(manifold: Manifold, draws: bytes, degree: int) -> NullRanks:
-    return NullRanks(manifold, np.frombuffer(draws).reshape(-1, manifold.width), degree)
+def as_family(family: Any, manifold: Manifold) -> Any:
+    """Return our own family for SciPy's two of directions; refuse those that are no law here."""
+    if not _is_scipys(family):
+        return family
+    from scipy import stats
+
+    known = (stats.vonmises, VonMises), (stats.vonmises_fisher, VonMisesFisher)
+    for theirs, ours in known:
+        if type(family) is type(theirs):
+            if manifold != Manifold([1 if ours is VonMises else manifold.dim]):
+                raise ValueError(f"The null is from another space: it is no law on {manifold}.")
+            return ours
+    if isinstance(family, stats.rv_continuous) and manifold.width == 1:
+        return _RealFamily(family)
+    raise ValueError(
+        f"SciPy's {getattr(family, 'name', type(family).__name__)} is not known to be a family of "
+        f"laws on {manifold}: its fit treats the coordinates as real numbers, which it shifts and "
+        "stretches. Of SciPy's families, use vonmises or vonmises_fisher. For another, pass an "
+        "object whose fit(points) returns a distribution on this space."
+    )
 
 
-def _fit_scipy(family: Any, points: Points) -> Any:
-    """SciPy's families of one variable take radians, and its others take unit vectors."""
-    from scipy.stats import rv_continuous
+def as_given(family: Any, fitted: Any) -> Any:
+    """Return a fit as a member of the family that the caller gave, which may be SciPy's."""
+    if not _is_scipys(family) or not isinstance(fitted, VonMisesFisher):
+        return fitted
+    mu = fitted.mu.vectors[0]
+    if isinstance(fitted, VonMises):
+        return family(fitted.kappa, np.arctan2(mu[1], mu[0]), 1)
+    return family(mu, fitted.kappa)
 
-    values = points.vectors
-    if isinstance(family, rv_continuous):
-        if points.manifold.dim != 1:
-            raise ValueError(
-                f"The null is from another space: {family.name} has one variable, and y lies on "
-                f"{points.manifold}."
-            )
-        values = np.arctan2(values[:, 1], values[:, 0])
-    return family(*family.fit(values))
+
+def _is_scipys(family: Any) -> bool:
+    return type(family).__module__.startswith("scipy.stats")
+
+
+class _RealFamily:
+    """One of SciPy's families on the real line."""
+
+    def __init__(self, family: Any) -> None:
+        self._family = family
+
+    def fit(self, points: Points) -> Any:
+        return self._family(*self._family.fit(points.vectors[:, 0]))
 
 
 def _from_bare(numbers: Floats, manifold: Manifold) -> Points:
     """Read an array as unit vectors or, on a circle or a torus, as radians."""
     table = numbers.reshape(len(numbers), -1)
+    if manifold != Manifold(manifold.dims) and len(manifold.real_columns) < manifold.width:
+        raise ValueError(
+            f"The null's rvs gave bare numbers, which on {manifold} could be read in several ways. "
+            "Return points, made as y was."
+        )
     if table.shape[1] == manifold.width:
         vectors = manifold.normalize(table)
         if np.abs(vectors - table).max() < 1e-5:

@@ -1,62 +1,93 @@
-"""The test of groups against any difference."""
+"""Permutation tests of scores: against groups, and against the scores of another variable."""
 
 from functools import partial
 
 import numpy as np
 
 from .._base import Floats, Ints
-from .harmonics import BANDS
-from .images import CENTERED_PARTS
-from .laws import Combination, Weights, membership
-from .resampling import Outcome, Resampling
-from .scores import Scores
+from .combination import LimitLaw, Moments
+from .designs import Design
+from .resampling import Outcome, Resampling, from_limit, from_resamples
+from .scores import PARTS, Scores, Spectrum, blocks
 
-# A sample has either the parts about its centre or the bands, so each list adds up to 1 alone.
-# benchmarks/power.py measures what these weights achieve.
-WEIGHTS: Weights = {
-    ("location",): 0.33,
-    ("spread",): 0.12,
-    ("shape",): 0.12,
-    ("skewness",): 0.08,
-    ("tails",): 0.02,
-    ("modes",): 0.02,
-    ("location", "spread"): 0.08,
-    ("spread", "shape"): 0.05,
-    ("shape", "skewness"): 0.06,
-    ("shape", "skewness", "tails"): 0.04,
-    ("skewness", "tails", "modes"): 0.05,
-    CENTERED_PARTS: 0.03,
-    BANDS[:1]: 0.40,
-    BANDS[1:2]: 0.25,
-    BANDS[2:3]: 0.13,
-    BANDS[3:4]: 0.05,
-    BANDS[:2]: 0.07,
-    BANDS[:4]: 0.05,
-    BANDS[4:5]: 0.02,
-    BANDS: 0.03,
-}
+#: The limit law needs this many rows in all, and this many in each group.
+LIMIT_ROWS, LIMIT_GROUP = 1000, 200
+#: It also needs this many rows for each unit of kurtosis: about eight of each rare value.
+ROWS_PER_KURTOSIS = 25
+
+#: The parts of two variables that are correlated with each other.
+PAIRS = [(name, name) for name in PARTS] + [("linear", "detail"), ("detail", "linear")]
 
 
 def any_difference(scores: Scores, groups: list[Ints], resampling: Resampling) -> Outcome:
-    """Test whether groups of rows differ in the means of standardized scores."""
-    dfs = {name: width * (len(groups) - 1) for name, width in scores.widths.items()}
-    law = Combination.of(dfs, WEIGHTS)
-    return resampling.permute_groups(
-        scores.table,
-        [scores.index[rows] for rows in groups],
-        partial(_statistic, law, membership(scores.widths.values())),
-        key=scores.key and ("any", scores.key),
-        limit=law if limit_holds(scores, groups) else None,
+    """Test whether groups of rows differ. Each part is Σ_g ‖sum_g‖² / n_g, in its weights."""
+    n, sizes = len(scores.index), np.array([len(rows) for rows in groups])
+    k = np.array([len(groups) - 1.0])
+    mean = k / (n - 1)
+    excess = n * (n + 1) * np.sum(sizes * (1 / sizes - 1 / n) ** 2) - (n - 1) * k * (k + 2)
+    labels = Spectrum(k, k * (1 - mean), k * (1 - mean) * (1 - 2 * mean), excess)
+    moments = permutation_moments(scores.spectrum, labels, n)
+    limit = None
+    if resampling.allows_limit and is_large(sizes, scores.kurtosis()) and moments.varies.any():
+        limit = LimitLaw(scores.overlap()[np.ix_(moments.varies, moments.varies)])
+    members = [scores.index[rows] for rows in groups]
+    statistic = partial(_between, moments, scores.weights / n)
+    return resampling.permute_groups(scores.table, members, statistic, limit)
+
+
+def is_large(sizes: Ints, kurtosis: float) -> bool:
+    """Return whether groups of these sizes are large enough for a limit law."""
+    least = max(LIMIT_GROUP, ROWS_PER_KURTOSIS * kurtosis)
+    return bool(sizes.sum() >= LIMIT_ROWS and sizes.min() >= least)
+
+
+def any_dependence(first: Scores, second: Scores, resampling: Resampling) -> Outcome:
+    """Test whether two variables' scores are correlated. Each part sums squared correlations."""
+    n = len(first.index)
+    left, right = ([PARTS.index(name) for name in names] for names in zip(*PAIRS, strict=True))
+    spectra = (
+        Spectrum(*(values[parts] for values in side.spectrum))
+        for side, parts in [(first, left), (second, right)]
     )
+    moments = permutation_moments(*spectra, n)
+    statistic = partial(_crossed, moments, first.weights[:, left] / n, second.weights[:, right] / n)
+    products = sum(second.table[second.index[r]].T @ first.table[first.index[r]] for r in blocks(n))
+    observed = float(statistic(np.asarray(products)[None])[0])
+
+    least = max(LIMIT_ROWS, 2 * ROWS_PER_KURTOSIS * first.kurtosis() * second.kurtosis())
+    if resampling.allows_limit and n >= least and moments.varies.any():
+        overlap = first.overlap()[np.ix_(left, left)] * second.overlap()[np.ix_(right, right)]
+        return from_limit(observed, LimitLaw(overlap[np.ix_(moments.varies, moments.varies)]))
+    fixed = first.table[np.sort(first.index)]
+    sampler = partial(_permuted, statistic, fixed, second, resampling.design)
+    null = resampling.simulate(sampler, (n + fixed.shape[1]) * (1 + second.table.shape[1]) * 4)
+    return from_resamples(observed, null, "permutation")
 
 
-def limit_holds(scores: Scores, groups: list[Ints]) -> bool:
-    """Return whether the groups are large enough for the limit law; see benchmarks/limits.py."""
-    smallest = min(map(len, groups))
-    return len(scores.index) >= 1000 and smallest >= 200 and 25 * scores.kurtosis() <= smallest
+def permutation_moments(a: Spectrum, b: Spectrum, n: int) -> Moments:
+    """Return the law of tr(A B) when the rows of B are permuted. Mean and variance are exact."""
+    variance = 2 * a.squares * b.squares / ((n + 1) * max(n - 2, 1))
+    if n > 3:
+        variance += a.excess * b.excess / ((n + 1.0) * n * (n - 1) * (n - 2) * (n - 3))
+    mean = a.trace * b.trace / (n - 1)
+    return Moments.of(mean, variance, a.squares * b.squares, a.cubes * b.cubes)
 
 
-def _statistic(law: Combination, parts: Floats, sums: Floats, sizes: Ints) -> Floats:
-    """Combine each part's Σ_g ‖sum_g‖² / n_g, which for plain ranks is Kruskal and Wallis's."""
-    between = np.einsum("bgd,bgd,g->bd", sums, sums, (1 - 1 / sizes.sum()) / sizes)
-    return law.statistic(between @ parts)
+def _between(moments: Moments, weights: Floats, sums: Floats, sizes: Ints) -> Floats:
+    return moments.combine((1 / sizes) @ sums**2 @ weights)
+
+
+def _crossed(moments: Moments, left: Floats, right: Floats, products: Floats) -> Floats:
+    return moments.combine(np.sum(products**2 @ left * right, axis=1))
+
+
+def _permuted(
+    statistic: partial[Floats],
+    fixed: Floats,
+    second: Scores,
+    design: Design,
+    count: int,
+    rng: np.random.Generator,
+) -> Floats:
+    rows = design.permute(second.index, len(fixed), count, rng)
+    return statistic(second.table.take(rows, axis=0).mT @ fixed)

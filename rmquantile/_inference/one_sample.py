@@ -1,15 +1,167 @@
-"""What the tests of one sample share."""
+"""The engine of the one-sample tests: rows are compared with copies that the null makes of them."""
 
-from .._geometry import Points, check_points, complete_rows
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from math import log2
+
+import numpy as np
+
+from .._base import Floats, Ints
+from .._geometry import Factor, Points, check_points, complete_rows, harmonic_counts, on_lattice
+from .combination import LimitLaw, Moments
+from .designs import Design
+from .omnibus import ROWS_PER_KURTOSIS
+from .resampling import Outcome, Resampling, from_limit, from_resamples, run_sums
+from .scores import blocks, moments
 
 #: From this many rows on, one-sample tests use their limit law.
 LARGE = 500
+# With this many copies of a row, their own noise is below that of 9,999 resamples. There are fewer
+# if their scores would be more than so many numbers.
+_COPIES, _FEWEST_COPIES, _NUMBERS = 100, 4, 30_000_000
+# The scores' covariance under the null comes from at most this many draws.
+_COVARIANCE_ROWS = 20_000
+# Degree 2 has this many harmonics in about twenty dimensions. Beyond, it is left out.
+_MOST_QUADRATICS = 256
+# This many harmonics are used for each doubling of the sample beyond 16 rows.
+_HARMONICS = 12
+
+
+@dataclass(frozen=True, eq=False)
+class Null:
+    """A null hypothesis about n rows, with the scores by which to judge it."""
+
+    #: Draws, unrounded, the given number of copies of all n rows, one copy after another.
+    draw: Callable[[int, np.random.Generator], Floats]
+    score: Callable[[Floats], Floats]
+    #: The weight of each score in each part.
+    weights: Floats
+    #: Whether the scores of unrounded draws are known to have mean 0, and also covariance I.
+    centered: bool = False
+    orthonormal: bool = False
 
 
 def complete_sample(y: Points, nan_policy: str) -> tuple[Points, int]:
     """Return the complete rows of a one-sample test's input, and the number of the others."""
     keep = complete_rows(nan_policy, y=check_points(y, "y"))
-    sample = y[keep]
-    if len(sample) < 2:
-        raise ValueError(f"y has too few complete rows: the test needs 2, and has {len(sample)}.")
-    return sample, len(y) - len(sample)
+    if keep.sum() < 2:
+        raise ValueError(f"y has too few complete rows: the test needs 2, and has {keep.sum()}.")
+    return on_lattice(y[keep]), len(y) - int(keep.sum())
+
+
+def refuse_real_factors(y: Points, question: str) -> None:
+    """Refuse a question that has no meaning on the real line."""
+    manifold = check_points(y, "y").manifold
+    if manifold.real_columns.size:
+        raise ValueError(
+            f"{question} cannot be tested on {manifold}: a real factor has no uniform law, and no "
+            "turns about an axis. Test the other factors, which y.factor(...) picks out."
+        )
+
+
+def degree_for(factors: list[Factor], n: int, share: float = 1.0) -> int:
+    """Return the highest degree of harmonics to use on `n` rows. It grows without bound.
+
+    All harmonics together number at most `share` · 12 log₂(n / 16), and a circle gets fewer.
+    """
+    budget = share * _HARMONICS * log2(max(n / 16, 1))
+    counts = harmonic_counts(factors, int(budget / 4) + 2)
+    affordable = np.searchsorted(np.cumsum(counts, dtype=np.float64), budget, side="right")
+    least = 2 if counts[1] <= _MOST_QUADRATICS else 1
+    return min(max(int(affordable), least), int(np.count_nonzero(counts)))
+
+
+def is_rounded(y: Points) -> bool:
+    """Return whether any coordinate has a rounding step."""
+    return bool(np.any(y.resolution))
+
+
+def recorded(y: Points, vectors: Floats) -> Floats:
+    """Round vectors as `y` is rounded."""
+    return y.round_like(vectors).vectors if is_rounded(y) else vectors
+
+
+def reference_size(n: int) -> int:
+    """Return how many fixed draws stand for the null: enough for their error to be negligible."""
+    return min(max(50 * n, 2000), 4 * n + 100_000)
+
+
+def mean_score(score: Callable[[Floats], Floats], vectors: Floats) -> Floats:
+    """Return the mean of the rows' scores, which are never all held at once."""
+    return np.sum([score(vectors[r]).sum(axis=0) for r in blocks(len(vectors))], 0) / len(vectors)
+
+
+def against_null(y: Points, null: Null, resampling: Resampling) -> Outcome:
+    """Test whether the mean scores of `y` are those of the null's draws, rounded alike.
+
+    The statistic has no random step. A resample takes each row either as it is or from one of its
+    copies, which under the null are exchangeable with it, so the level is exact.
+    """
+    n, weights = len(y), null.weights
+    mean, error, covariance, kurtosis = _reference(y, null)
+    law, overlap = gaussian_moments(weights, covariance)
+    gap = np.sqrt(n) * (mean_score(null.score, y.vectors) - mean)
+    large = n >= max(LARGE, ROWS_PER_KURTOSIS * kurtosis) and law.varies.any()
+    if large and resampling.allows_limit:
+        statistic = float(law.combine((gap**2 @ weights)[None] / (1 + n * error))[0])
+        return from_limit(statistic, LimitLaw(overlap[np.ix_(law.varies, law.varies)]))
+
+    copies = max(min(_COPIES, resampling.count + 1, _NUMBERS // (n * len(weights))), _FEWEST_COPIES)
+    rows = np.vstack([y.vectors, recorded(y, null.draw(copies - 1, resampling.generator()))])
+    table = np.vstack([null.score(rows[r]) - mean for r in blocks(len(rows))]) / np.sqrt(n)
+    sampler = partial(_chosen, table, copies, law, weights, resampling.design)
+    statistics = resampling.simulate(sampler, 3 * n + 2 * len(weights))
+    return from_resamples(float(law.combine((gap**2 @ weights)[None])[0]), statistics, "simulation")
+
+
+def gaussian_moments(weights: Floats, covariance: Floats | None) -> tuple[Moments, Floats]:
+    """Return the law of the parts Σ_j w_j z_j², and half their covariance; z is normal.
+
+    A covariance of None is the identity.
+    """
+    if covariance is None:
+        mean, overlap, cubes = weights.sum(axis=0), weights.T @ weights, np.sum(weights**3, axis=0)
+    else:
+        mean, overlap = covariance.diagonal() @ weights, weights.T @ covariance**2 @ weights
+        parts = (np.sqrt(np.outer(w, w)) * covariance for w in weights.T)
+        cubes = np.array([np.vdot(part @ part, part) for part in parts])
+    squares = overlap.diagonal()
+    return Moments.of(mean, 2 * squares * (mean > 1e-12), squares, cubes), overlap
+
+
+def _reference(y: Points, null: Null) -> tuple[Floats, float, Floats | None, float]:
+    """Return the scores' mean, its error over one row's variance, their covariance and kurtosis."""
+    n, rounded, mean = len(y), is_rounded(y), np.zeros(len(null.weights))
+    if null.orthonormal and not rounded:
+        return mean, 0.0, None, 1.0
+    size = reference_size(n) if rounded or not null.centered else min(50 * n, _COVARIANCE_ROWS)
+    exact = null.draw(-(-size // n), np.random.default_rng(0))
+    draws = recorded(y, exact)
+    if not null.centered:
+        mean = mean_score(null.score, draws)
+    elif rounded:
+        # Only the change that rounding makes has to be estimated.
+        mean = mean_score(null.score, draws) - mean_score(null.score, exact)
+    some = draws[:: 1 + len(draws) // _COVARIANCE_ROWS]
+    center, covariance = moments(
+        (null.score(some[r]), np.ones(len(some[r]))) for r in blocks(len(some))
+    )
+    fourth = mean_score(lambda rows: ((null.score(rows) - center) ** 2 @ null.weights) ** 2, some)
+    law = gaussian_moments(null.weights, covariance)[0]
+    kurtosis = np.max(fourth / np.maximum(law.mean**2 + law.variance, 1e-12))
+    return mean, 0.0 if null.centered else 1 / len(draws), covariance, float(kurtosis)
+
+
+def _chosen(
+    table: Floats,
+    copies: int,
+    law: Moments,
+    weights: Floats,
+    design: Design,
+    count: int,
+    rng: np.random.Generator,
+) -> Floats:
+    n = len(table) // copies
+    rows: Ints = design.choose(n, copies, count, rng) * n + np.arange(n)
+    return law.combine(run_sums(table, rows.ravel(), np.full(count, n)) ** 2 @ weights)

@@ -1,15 +1,15 @@
-"""The engine of every test: simulate a null law, reuse it, and turn it into a p-value."""
+"""The engine of every test: simulate a null law, and turn it into a p-value."""
 
-import threading
-from collections.abc import Callable, Hashable
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, field
 from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from .._base import Floats, Ints, Progress, Seed, check_count
-from .laws import Law, limit_sample
+from .combination import LimitLaw
+from .designs import Design
 
 DEFAULT_RESAMPLES = 9999
 MAX_RESAMPLES = 1_000_000
@@ -17,15 +17,13 @@ MAX_RESAMPLES = 1_000_000
 # A batch touches about this many numbers. Its size depends on the problem alone, and it has its
 # own seed, so results are the same for any number of workers.
 _BATCH = 1_500_000
-_REMEMBERED = 32
 # Resamples whose statistic equals the observed one in theory differ from it by rounding error.
-_TIE = 1e-9
+_TIE = 1e-7
+# A dense product is quicker than a sparse one once a sum takes in this share of a table's rows.
+_DENSE = 0.05
 
 #: Simulates a given number of statistics under the null.
 Sampler = Callable[[int, np.random.Generator], Floats]
-
-_nulls: dict[Hashable, Floats] = {}
-_lock = threading.Lock()
 
 
 class Outcome(NamedTuple):
@@ -43,8 +41,10 @@ class Resampling:
 
     n_resamples: int | None
     seed: int
-    seeded: bool
     n_jobs: int | None
+    design: Design = field(default_factory=Design)
+    #: The number of resamples if the caller gave none, and no limit law holds.
+    default: int = DEFAULT_RESAMPLES
 
     @classmethod
     def of(cls, n_resamples: Any, rng: Seed, n_jobs: Any) -> "Resampling":
@@ -53,81 +53,57 @@ class Resampling:
             n_resamples = check_count(n_resamples, "n_resamples", 1, MAX_RESAMPLES)
         if n_jobs is not None and (n_jobs := check_count(n_jobs, "n_jobs", -1, 1024)) == 0:
             raise ValueError("n_jobs must be a number of workers, or -1 for all cores, not 0.")
-        seed = int(np.random.default_rng(rng).integers(2**63))
-        return cls(n_resamples, seed, rng is not None, n_jobs)
+        return cls(n_resamples, int(np.random.default_rng(rng).integers(2**63)), n_jobs)
+
+    @property
+    def count(self) -> int:
+        """The number of resamples."""
+        return self.n_resamples or self.default
+
+    @property
+    def allows_limit(self) -> bool:
+        """Whether a limit law may stand in for resamples, where it is accurate."""
+        return self.n_resamples is None and self.design.has_limit_law
 
     def generator(self) -> np.random.Generator:
-        """Return a generator for a test's own random steps, independent of the resamples."""
+        """Return a generator that is independent of the resamples."""
         return np.random.default_rng(self.seed)
 
-    def simulate(self, sampler: Sampler, count: int, cost: int) -> Floats:
-        """Run `count` resamples, each of which touches about `cost` numbers."""
+    def simulate(self, sampler: Sampler, cost: int) -> Floats:
+        """Run the resamples, each of which touches about `cost` numbers."""
         from joblib import Parallel, delayed
 
         size = max(_BATCH // max(cost, 1), 1)
         tasks = (
-            delayed(_batch)(sampler, min(size, count - start), self.seed, start)
-            for start in range(0, count, size)
+            delayed(_batch)(sampler, min(size, self.count - start), self.seed, start)
+            for start in range(0, self.count, size)
         )
         batches = []
-        with Progress("Resampling", count) as bar:
+        with Progress("Resampling", self.count) as bar:
             for batch in Parallel(self.n_jobs, return_as="generator")(tasks):
                 batches.append(batch)
                 bar.advance(len(batch))
         return np.concatenate(batches)
-
-    def calibrate(
-        self,
-        statistic: float,
-        sampler: Sampler,
-        cost: int,
-        method: str,
-        *,
-        key: Hashable = None,
-        limit: Law | None = None,
-    ) -> Outcome:
-        """Place a statistic in its null law.
-
-        `limit` is the limit law, if it is accurate here. It is used unless resamples were asked
-        for. `key` names the null law, if that does not depend on the data. A law is then reused
-        for the same seed, and among calls that have none.
-        """
-        if limit is not None and self.n_resamples is None:
-            return from_limit(statistic, limit)
-        count = self.n_resamples or DEFAULT_RESAMPLES
-        name = (key, count, self.seed if self.seeded else None)
-        null = _nulls.get(name)
-        if null is None:
-            null = self.simulate(sampler, count, cost)
-            null.flags.writeable = False
-            if key is not None:
-                with _lock:
-                    _nulls[name] = null
-                    if len(_nulls) > _REMEMBERED:
-                        del _nulls[next(iter(_nulls))]
-        return from_resamples(statistic, null, method)
 
     def permute_groups(
         self,
         table: Floats,
         groups: list[Ints],
         statistic: Callable[[Floats, Ints], Floats],
-        *,
-        extra_cost: int = 0,
-        key: Hashable = None,
-        limit: Law | None = None,
+        limit: LimitLaw | None = None,
     ) -> Outcome:
         """Run a permutation test whose statistic depends on each group's sum of scores.
 
         `groups` lists the rows of `table` that each group holds, with repeats. `statistic` gets
         sums of shape (resamples, groups, columns) and the sizes, and treats all groups alike.
+        `limit` is the limit law, if it is accurate here.
         """
         sums = GroupSums(table, groups)
         observed = float(statistic(sums.observed, sums.sizes)[0])
-        sampler = partial(_permuted, sums, statistic)
-        cost = sums.cost + extra_cost * len(groups)
-        key = key and (key, *sums.sizes.tolist())
-        return self.calibrate(observed, sampler, cost, "permutation", key=key, limit=limit)
+        if limit and self.allows_limit:
+            return from_limit(observed, limit)
+        null = self.simulate(partial(_permuted, sums, self.design, statistic), sums.cost)
+        return from_resamples(observed, null, "permutation")
 
 
 class GroupSums:
@@ -136,36 +112,29 @@ class GroupSums:
     def __init__(self, table: Floats, groups: list[Ints]) -> None:
         groups = sorted(groups, key=len)
         self.sizes = np.array([len(rows) for rows in groups])
-        self._table = np.ascontiguousarray(table)
-        # Sorted, the pool does not show in which order the rows came.
-        self._pool = np.sort(np.concatenate(groups))
+        self._table, self._pool = np.ascontiguousarray(table), np.concatenate(groups)
         self._total = np.bincount(self._pool, minlength=len(table)) @ table
         self._drawn = int(self.sizes[:-1].sum())
-        self._few = len(self._pool) > 4 * self._drawn + 1000
-        self.cost = (self._drawn if self._few else len(self._pool)) + len(groups) * table.shape[1]
-        self.observed = self._of(np.concatenate(groups[:-1])[None])
+        self.cost = 3 * self._drawn + len(self._pool) + 4 * len(groups) * table.shape[1]
+        self.observed = self._of(self._pool[None, : self._drawn])
 
-    def permuted(self, count: int, rng: np.random.Generator) -> Floats:
+    def permuted(self, design: Design, count: int, rng: np.random.Generator) -> Floats:
         """Deal the rows to the groups at random, `count` times."""
-        if self._few:
-            rows = [rng.choice(self._pool, self._drawn, replace=False) for _ in range(count)]
-            return self._of(np.array(rows))
-        return self._of(shuffles(self._pool, count, rng)[:, : self._drawn])
+        return self._of(design.permute(self._pool, self._drawn, count, rng))
 
     def _of(self, rows: Ints) -> Floats:
-        from scipy.sparse import csr_array
-
-        ends = np.append(0, np.cumsum(np.tile(self.sizes[:-1], len(rows))))
-        shape = (len(ends) - 1, len(self._table))
-        sums = csr_array((np.ones(rows.size), rows.ravel(), ends), shape=shape) @ self._table
+        sums = run_sums(self._table, rows.ravel(), np.tile(self.sizes[:-1], len(rows)))
         sums = sums.reshape(len(rows), len(self.sizes) - 1, self._table.shape[1])
         return np.concatenate([sums, self._total - sums.sum(axis=1, keepdims=True)], axis=1)
 
 
-def shuffles(values: Ints, count: int, rng: np.random.Generator) -> Ints:
-    """Return `count` independent random orders of the values, one in each row."""
-    rows = np.tile(values, (count, 1))
-    return rng.permuted(rows, axis=1, out=rows)
+def run_sums(table: Floats, rows: Ints, lengths: Ints) -> Floats:
+    """Add up ``table[rows]`` in consecutive runs of these lengths."""
+    from scipy.sparse import csr_array
+
+    entries = np.ones(len(rows)), rows, np.append(0, np.cumsum(lengths))
+    counts = csr_array(entries, shape=(len(lengths), len(table)))
+    return (counts.toarray() if lengths.mean() > _DENSE * len(table) else counts) @ table
 
 
 def from_resamples(statistic: float, null: Floats, method: str) -> Outcome:
@@ -174,9 +143,10 @@ def from_resamples(statistic: float, null: Floats, method: str) -> Outcome:
     return Outcome(statistic, (1 + count) / (1 + len(null)), method, null)
 
 
-def from_limit(statistic: float, law: Law) -> Outcome:
+def from_limit(statistic: float, law: LimitLaw) -> Outcome:
     """Return the p-value of the limit law."""
-    return Outcome(statistic, float(law.sf(statistic)), "limit law", limit_sample(law))
+    draws = law.draws()
+    return Outcome(statistic, law.tail(statistic, draws), "limit law", draws[:DEFAULT_RESAMPLES])
 
 
 def _batch(sampler: Sampler, count: int, seed: int, start: int) -> Floats:
@@ -185,8 +155,9 @@ def _batch(sampler: Sampler, count: int, seed: int, start: int) -> Floats:
 
 def _permuted(
     sums: GroupSums,
+    design: Design,
     statistic: Callable[[Floats, Ints], Floats],
     count: int,
     rng: np.random.Generator,
 ) -> Floats:
-    return statistic(sums.permuted(count, rng), sums.sizes)
+    return statistic(sums.permuted(design, count, rng), sums.sizes)

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, ClassVar
 
 from .._base import Floats, Summary, draw, summarize
-from .laws import SMALLEST_PVALUE
+from .combination import SMALLEST_PVALUE
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -8,11 +8,10 @@ import numpy as np
 from .._base import Ints, Seed, check_choice, check_length
 from .._geometry import Points, check_points, complete_rows
 from .comparison import NULLS, Comparison, ComparisonResult
+from .pool import SCORES
 from .resampling import Resampling
 
 MAX_GROUPS = 1000
-
-_APPROXIMATE = "each sample's centre is estimated"
 
 
 def two_sample_test(
@@ -20,6 +19,7 @@ def two_sample_test(
     b: Points,
     against: str = "any",
     *,
+    scores: str = "adaptive",
     n_resamples: int | None = None,
     rng: Seed = None,
     nan_policy: str = "raise",
@@ -27,18 +27,23 @@ def two_sample_test(
 ) -> ComparisonResult:
     """Test whether two samples of independent rows differ.
 
-    The pooled rows are transported to an even grid. Whatever their common distribution, the
-    images are a random permutation of the grid (Hallin and Liu, Proposition 3.3), and the
-    statistic is a quadratic form in each sample's sum of scores of its images.
+    Every row gets scores that depend on the pooled rows alone, the statistic compares the samples'
+    sums of them, and permutations give its null law. Samples that were rounded differently are
+    compared on the coarser of their lattices.
 
     Parameters
     ----------
     a, b : Points
         Samples from one space. Ties are allowed.
     against : {"any", "location", "spread", "shape"}
-        The difference to look for. "any" is exact, and finds every difference given enough rows.
-        Each of the others is more powerful against its own difference, and is built to ignore
-        the other two. "spread" and "shape" are approximate, and the circle has no shape.
+        The difference to look for. "any" is exact, and looks for every kind at once. Each of the
+        others is built to ignore the other two, is approximate, and needs 5 rows in each sample.
+        The circle has no shape.
+    scores : {"adaptive", "ranks"}
+        For "any": whether the scores are made from the points, or from their images under the
+        transport to an even grid. Without ties the images are a random permutation of the grid
+        (Hallin and Liu, Proposition 3.3), so the null law of "ranks" is free of the data. It has
+        less power.
     n_resamples : int, optional
         The number of permutations. By default it is 9,999, or the limit law is used where the
         samples are large enough for it. At most 1,000,000.
@@ -74,6 +79,7 @@ def two_sample_test(
         {"a": a[keep_a], "b": b[keep_b]},
         np.flatnonzero(np.append(keep_a, keep_b)),
         against,
+        scores,
         Resampling.of(n_resamples, rng, n_jobs),
     )
 
@@ -83,6 +89,7 @@ def k_sample_test(
     groups: Any,
     against: str = "any",
     *,
+    scores: str = "adaptive",
     n_resamples: int | None = None,
     rng: Seed = None,
     nan_policy: str = "raise",
@@ -91,7 +98,7 @@ def k_sample_test(
     """Test whether groups of independent rows differ.
 
     This is `two_sample_test` for any number of groups, as Kruskal and Wallis's test is
-    Wilcoxon's; it rests on Proposition 3.3 of Hallin and Liu.
+    Wilcoxon's.
 
     Parameters
     ----------
@@ -99,7 +106,7 @@ def k_sample_test(
         All the rows.
     groups : array_like
         Each row's label: numbers, text or categories. None, NaN and blank text are missing.
-    against, n_resamples, rng, nan_policy, n_jobs
+    against, scores, n_resamples, rng, nan_policy, n_jobs
         As in `two_sample_test`.
 
     Returns
@@ -131,7 +138,7 @@ def k_sample_test(
     members = np.split(rows, np.cumsum(np.bincount(codes[keep], minlength=len(labels)))[:-1])
     samples = {label: y[part] for label, part in zip(labels, members, strict=True)}
     resampling = Resampling.of(n_resamples, rng, n_jobs)
-    return _compare(f"{len(labels)}-sample", y, samples, rows, against, resampling)
+    return _compare(f"{len(labels)}-sample", y, samples, rows, against, scores, resampling)
 
 
 def _compare(
@@ -140,21 +147,25 @@ def _compare(
     samples: dict[Hashable, Points],
     rows: Ints,
     against: str,
+    scores: str,
     resampling: Resampling,
 ) -> ComparisonResult:
     check_choice(against, "against", NULLS)
+    if check_choice(scores, "scores", SCORES) == "ranks" and against != "any":
+        raise ValueError(f'scores="ranks" is for against="any". The test of {against} has its own.')
     for label, sample in samples.items():
         if not len(sample):
             raise ValueError(f"Sample {label!r} is empty: it has no complete row.")
-    comparison = Comparison(samples, resampling)
+    comparison = Comparison(samples, scores, resampling)
+    test = "rank test" if scores == "ranks" else "test"
     difference = "any difference" if against == "any" else f"a difference in {against}"
     return ComparisonResult(
         *comparison.test(against),
-        title=f"{name} rank test on {data.manifold}, against {difference}",
+        title=f"{name} {test} on {data.manifold}, against {difference}",
         null_hypothesis=NULLS[against],
         n=len(rows),
         n_dropped=len(data) - len(rows),
-        approximation=_APPROXIMATE if against in ("spread", "shape") else "",
+        approximation=comparison.approximation(against),
         against=against,
         data=data,
         _comparison=comparison,

@@ -1,106 +1,220 @@
-"""Scores: functions of a row's image or rank, whose sums make the statistics."""
+"""Scores: functions of a row whose sums, in five parts, see every kind of difference."""
 
-from collections.abc import Hashable, Mapping
+from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
+from math import isqrt, log2
+from typing import NamedTuple
 
 import numpy as np
 
 from .._base import Floats, Ints
-from .._geometry import merge_ties
-from .laws import membership
 
-#: Products of two coordinates are taken among this many leading axes.
-MOST_PAIRED = 12
-# A score is dropped if the scores before it leave less than this share of its variance.
-_NEW = 0.01
-_BLOCK = 4096
+PARTS = ("linear", "energy", "local", "detail", "sparsity")
+
+#: The kernels are approximated from this many rows for each doubling of the sample.
+_LANDMARKS = 11
+#: "detail" weighs about this many of the local kernel's components alike, for each coordinate.
+_DETAIL = 3
+# No local scale is less than a tenth of this quantile of the distances, so ties have a width.
+_CLOSE = 0.02
+# Components that hold less than this share of each part's null variance, together, are dropped.
+_NEGLIGIBLE = 0.003
+# A smaller variance than this share of the largest is rounding error.
+_NOISE = 1e-10
+_BLOCK = 2048
+
+
+class Spectrum(NamedTuple):
+    """Sums over the centred kernel matrix A of each part, as its permutation law needs them."""
+
+    trace: Floats
+    #: tr Ã² and tr Ã³, where Ã is A less its mean eigenvalue.
+    squares: Floats
+    cubes: Floats
+    #: n (n + 1) Σ A_ii² − (n − 1) ((tr A)² + 2 tr A²), which is near 0 for normal scores.
+    excess: Floats
 
 
 @dataclass(frozen=True, eq=False)
 class Scores:
-    """Row i of a sample has the scores ``table[index[i]]``, in named parts of given widths.
+    """Row i has the scores ``table[index[i]]``. A part is Σ_j weights[j, part] · (Σ_i score_ij)².
 
-    `key` names the table, if it does not depend on the data.
+    The scores have mean 0 and variance 1 over the rows, and those of one part are uncorrelated.
     """
 
     table: Floats
     index: Ints
-    widths: Mapping[str, int]
-    key: Hashable = None
+    weights: Floats
 
-    def standardized(self) -> "Scores":
-        """Give the scores mean 0 and covariance I over the rows, part after part.
+    @classmethod
+    def of(cls, coordinates: Floats, index: Ints, most: int | None = None) -> "Scores":
+        """Score the rows ``coordinates[index]``, with at most `most` columns for each kernel."""
+        scorer = Scorer(coordinates, np.bincount(index), len(index), most)
+        return cls(scorer(coordinates), index, scorer.weights)
 
-        Each part keeps only what the earlier ones do not explain. Their quadratic forms are
-        therefore independent in the limit, and scores that ties have made constant drop out.
-        """
-        mean, basis, widths = self.whitening()
-        table = np.empty((len(self.table), basis.shape[1]))
-        for rows in blocks(len(table)):
-            table[rows] = (self.table[rows] - mean) @ basis
-        return Scores(table, self.index, widths, self.key)
+    @classmethod
+    def linear(cls, values: Floats, index: Ints) -> "Scores":
+        """Return a single part: the whitened columns."""
+        counts = np.bincount(index)
+        mean, covariance = moments(iter([(values, counts)]))
+        basis = _components(covariance, np.abs(values).max() ** 2)[1]
+        return cls((values - mean) @ basis, index, np.ones((basis.shape[1], 1)))
 
-    def whitening(self) -> tuple[Floats, Floats, dict[str, int]]:
-        """Return the mean and the matrix that standardize the scores, and the new widths."""
-        shares = np.bincount(self.index, minlength=len(self.table)) / len(self.index)
-        mean = shares @ self.table
-        covariance = np.zeros((len(mean), len(mean)))
-        for rows in blocks(len(shares)):
-            centered = self.table[rows] - mean
-            covariance += (centered.T * shares[rows]) @ centered
-        variances = covariance.diagonal()
-        units = np.diag(np.where(variances > 1e-14, variances, np.inf) ** -0.5)
+    @cached_property
+    def shares(self) -> Floats:
+        """The share of the rows that each row of the table stands for."""
+        return np.bincount(self.index, minlength=len(self.table)) / len(self.index)
 
-        basis, widths = units[:, :0], {}
-        for name, part in zip(self.widths, self.split(units), strict=True):
-            part = part - basis @ (basis.T @ covariance @ part)
-            left, axes = np.linalg.eigh(part.T @ covariance @ part)
-            new = left > _NEW
-            basis = np.hstack([basis, part @ axes[:, new] / np.sqrt(left[new])])
-            widths[name] = int(new.sum())
-        return mean, basis, widths
+    @cached_property
+    def spectrum(self) -> Spectrum:
+        """The sums over each part's kernel, whose eigenvalues are the weights."""
+        n, weights = len(self.index), self.weights
+        trace, squares, cubes = (np.sum(weights**power, axis=0) for power in (1, 2, 3))
+        mean = trace / (n - 1)
+        return Spectrum(
+            trace,
+            np.maximum(squares - mean * trace, 0),
+            cubes - 3 * mean * squares + 2 * mean**2 * trace,
+            (n + 1) * self._fourth - (n - 1) * (trace**2 + 2 * squares),
+        )
 
-    def split(self, columns: Floats) -> list[Floats]:
-        """Cut an array with a column for each score into the parts."""
-        return np.split(columns, np.cumsum(list(self.widths.values()))[:-1], axis=-1)
+    @cached_property
+    def covariance(self) -> Floats:
+        """The covariance of the scores over the rows."""
+        return moments((self.table[r], self.shares[r]) for r in blocks(len(self.table)))[1]
+
+    def overlap(self) -> Floats:
+        """Return tr(A B) for the kernels of every two parts, to which their covariance tends."""
+        return self.weights.T @ self.covariance**2 @ self.weights
 
     def kurtosis(self) -> float:
-        """Return the largest kurtosis of a standardized part, relative to the normal law's.
+        """Return the largest kurtosis of a part, over that of normal scores.
 
-        Rare values among heavy ties make it large, and then the limit law is far off.
+        Rare values make it large, and then the limit law is far off.
         """
-        shares = np.bincount(self.index, minlength=len(self.table)) / len(self.index)
-        add = membership(self.widths.values())
-        fourth = sum(shares[r] @ (self.table[r] ** 2 @ add) ** 2 for r in blocks(len(shares)))
-        dfs = add.sum(axis=0)
-        return float(np.max(fourth / np.maximum(dfs * (dfs + 2), 1)))
+        normal = self.weights.sum(axis=0) ** 2 + 2 * np.sum(self.weights**2, axis=0)
+        return float(np.max(self._fourth / np.maximum(normal, 1e-300)))
+
+    @cached_property
+    def _fourth(self) -> Floats:
+        rows = blocks(len(self.table))
+        return np.sum([self.shares[r] @ (self.table[r] ** 2 @ self.weights) ** 2 for r in rows], 0)
 
 
-def rank_scores(columns: Floats, degree: int) -> Scores:
-    """Return scores of the ordinary ranks of real columns; tied values share their average."""
-    from scipy.special import ndtri
+class Scorer:
+    """Five families of functions, fitted to points x with counts, for a test of n rows.
 
-    n, count = columns.shape
-    levels = (np.arange(n) + 0.5) / n
-    normal = ndtri(levels)
-    waves = np.cos(np.pi * np.outer(levels, np.arange(3, max(degree // count, 4) + 1)))
-    by_rank = np.column_stack([normal, normal**2, waves])
-    ranks, averages = np.empty((n, count)), []
-    for k, column in enumerate(columns.T):
-        _, ranks[:, k], ties = np.unique(column, return_inverse=True, return_counts=True)
-        averages.append(np.add.reduceat(by_rank, np.cumsum(ties) - ties) / ties[:, None])
-    distinct, _, index = merge_ties(ranks)
-    own = np.stack([a[r.astype(int)] for a, r in zip(averages, distinct.T, strict=True)], axis=2)
-    first, second = np.triu_indices(min(count, MOST_PAIRED), 1)
-    parts = {
-        "location": own[:, 0, : max(n // 2, 1)],
-        "spread": own[:, 1],
-        "shape": own[:, 0, first] * own[:, 0, second],
-        "modes": own[:, 2:4].reshape(len(own), -1),
-        "detail": own[:, 4:].reshape(len(own), -1),
-    }
-    key = ("ranks", n, degree) if count == 1 and len(distinct) == n else None
-    return Scores(np.hstack(list(parts.values())), index, widths_of(parts), key)
+    With d the distance, and s(x) the mean distance to the nearest √m of m landmarks:
+
+    - linear: the principal components of x, weighted alike, as in MANOVA;
+    - energy: those of the kernel −d(x, y), weighted by their variances λ;
+    - local: those of the kernel exp(−d(x, y) / √(s(x) s(y))), weighted by λ;
+    - detail: the same, weighted by λ / (λ + λ_k), with k three times the number of coordinates;
+    - sparsity: log s(x).
+
+    The landmarks are evenly spaced among the rows, and give the kernels by Nyström's formula.
+    """
+
+    def __init__(self, points: Floats, counts: Ints, n: int, most: int | None = None) -> None:
+        total = int(counts.sum())
+        m = min(total, round(_LANDMARKS * log2(max(n, _LANDMARKS))))
+        places = np.searchsorted(np.cumsum(counts), (np.arange(m) + 0.5) * total / m)
+        self._origin = counts @ points / total
+        self._landmarks = points[places] - self._origin
+        distances = self._distances(self._landmarks)
+        apart = distances[distances > 0]
+        self._floor = np.quantile(apart, _CLOSE) / 10 if len(apart) else 1.0
+        self._scales = self._scale(distances)
+        roots = [_inverse_root(kernel) for kernel in self._raw(points[places])[1:3]]
+
+        self._means, self._bases, spectra = [], [], []
+        rows = blocks(len(points))
+        # The raw functions are computed a block at a time, since n × m numbers may be too many.
+        sums = [_Sums() for _ in range(4)]
+        for r in rows:
+            for accumulator, values in zip(sums, self._raw(points[r]), strict=True):
+                accumulator.add(values, counts[r])
+        for accumulator, root in zip(sums, [None, *roots, None], strict=True):
+            mean, covariance = accumulator.moments()
+            if root is None:
+                variances, basis = _components(covariance, 1e-8)
+            else:
+                variances, basis = _components(root.T @ covariance @ root, 1e-8)
+                basis = root @ basis
+            self._means.append(mean)
+            self._bases.append(basis)
+            spectra.append(variances[:, None])
+
+        linear, energy, local, sparsity = spectra
+        # With as many components as rows, every permutation would give the same sum.
+        flat = _levelled(linear, n // 2) if len(linear) > n // 2 else np.ones_like(linear)
+        detail = _levelled(local, _DETAIL * len(linear))
+        weights = [
+            flat,
+            _leading(energy, most),
+            _leading(np.hstack([local, detail]), most),
+            sparsity,
+        ]
+        self._bases = [basis[:, : len(w)] for basis, w in zip(self._bases, weights, strict=True)]
+        self.weights = _block_diagonal([w / w[:1] for w in weights])
+
+    def __call__(self, points: Floats) -> Floats:
+        """Return the scores of any points."""
+        table = np.empty((len(points), len(self.weights)))
+        for rows in blocks(len(points)):
+            families = zip(self._raw(points[rows]), self._means, self._bases, strict=True)
+            table[rows] = np.hstack([(values - mean) @ basis for values, mean, basis in families])
+        return table
+
+    def _raw(self, points: Floats) -> list[Floats]:
+        points = points - self._origin
+        distances = self._distances(points)
+        scales = self._scale(distances)[:, None]
+        local = np.exp(distances * -(scales**-0.5) * self._scales**-0.5)
+        # Products of far smaller numbers would be subnormal, which is slow.
+        return [points, -distances, np.maximum(local, 1e-30), np.log(scales)]
+
+    def _distances(self, points: Floats) -> Floats:
+        from scipy.spatial.distance import cdist
+
+        return cdist(points, self._landmarks)
+
+    def _scale(self, distances: Floats) -> Floats:
+        """A landmark is not its own neighbour."""
+        k = min(isqrt(distances.shape[1]), distances.shape[1] - 1)
+        nearest = np.sort(distances, axis=1)[:, : k + 1]
+        left_out = np.where(nearest[:, 0] < 1e-6 * self._floor, 0, nearest[:, -1])
+        return (nearest.sum(axis=1) - left_out) / max(k, 1) + self._floor
+
+
+class _Sums:
+    """Running sums for a weighted mean and covariance, taken about the first block's mean."""
+
+    def __init__(self) -> None:
+        self._shift: Floats | None = None
+        self._total, self._first, self._second = 0.0, np.zeros(1), np.zeros((1, 1))
+
+    def add(self, values: Floats, weights: np.ndarray) -> None:
+        if self._shift is None:
+            self._shift = values.mean(axis=0)
+        values = values - self._shift
+        rooted = values * np.sqrt(weights)[:, None]
+        self._total += weights.sum()
+        self._first = self._first + weights @ values
+        self._second = self._second + rooted.T @ rooted
+
+    def moments(self) -> tuple[Floats, Floats]:
+        mean = self._first / self._total
+        return mean + self._shift, self._second / self._total - np.outer(mean, mean)
+
+
+def moments(pieces: Iterator[tuple[Floats, np.ndarray]]) -> tuple[Floats, Floats]:
+    """Return the mean and the covariance of weighted rows that come in pieces."""
+    sums = _Sums()
+    for values, weights in pieces:
+        sums.add(values, weights)
+    return sums.moments()
 
 
 def blocks(n: int) -> list[slice]:
@@ -108,6 +222,35 @@ def blocks(n: int) -> list[slice]:
     return [slice(start, start + _BLOCK) for start in range(0, n, _BLOCK)]
 
 
-def widths_of(parts: Mapping[str, Floats]) -> dict[str, int]:
-    """Return the number of columns of each part."""
-    return {name: part.shape[1] for name, part in parts.items()}
+def _components(covariance: Floats, scale: float) -> tuple[Floats, Floats]:
+    """Return the principal variances, largest first, and the matrix that whitens."""
+    values, axes = np.linalg.eigh(covariance)
+    kept = np.flatnonzero(values > _NOISE * values.max(initial=scale))[::-1]
+    return values[kept], axes[:, kept] / np.sqrt(values[kept])
+
+
+def _inverse_root(kernel: Floats) -> Floats:
+    """Return K^(-1/2) for the centred K, less components no larger than its most negative one."""
+    means = kernel.mean(axis=0)
+    values, axes = np.linalg.eigh(kernel - means - means[:, None] + means.mean())
+    kept = values > max(-values[0], _NOISE * values[-1], 1e-13)
+    return axes[:, kept] / np.sqrt(values[kept])
+
+
+def _levelled(variances: Floats, k: int) -> Floats:
+    """Return λ / (λ + λ_k): about the same weight for the first k components, and then less."""
+    return variances / (variances + variances[: k + 1][-1:])
+
+
+def _leading(weights: Floats, most: int | None) -> Floats:
+    left = np.cumsum(weights[::-1] ** 2, axis=0)[::-1]
+    return weights[np.any(left > _NEGLIGIBLE * left[:1], axis=1)][:most]
+
+
+def _block_diagonal(matrices: list[Floats]) -> Floats:
+    result = np.zeros(np.sum([matrix.shape for matrix in matrices], axis=0))
+    row = column = 0
+    for matrix in matrices:
+        result[row : row + len(matrix), column : column + matrix.shape[1]] = matrix
+        row, column = row + len(matrix), column + matrix.shape[1]
+    return result

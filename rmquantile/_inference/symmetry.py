@@ -5,37 +5,36 @@ from typing import Any
 
 import numpy as np
 
-from .._base import Bools, Floats, Seed, as_numbers
-from .._geometry import Manifold, Points, check_points, describe_point, sphere
-from .._ranking import Frame
-from .harmonics import degree_for, harmonic_counts, squared_sums
-from .images import poles
-from .independence import TIERS, tiered
-from .laws import Combination, Weights, crossed, membership
-from .one_sample import LARGE, complete_sample
-from .resampling import Outcome, Resampling
+from .._base import Floats, Seed, as_numbers
+from .._geometry import (
+    Manifold,
+    Points,
+    Sphere,
+    check_points,
+    describe_point,
+    harmonic_counts,
+    harmonics,
+    sphere,
+)
+from .._ranking import Frame, find_frame
+from .one_sample import (
+    Null,
+    against_null,
+    complete_sample,
+    degree_for,
+    is_rounded,
+    refuse_real_factors,
+)
+from .pool import frame_at, from_tangents, midranks
+from .resampling import Resampling
 from .result import TestResult
-from .rounding import is_rounded, unround, value_order
-from .scores import rank_scores
+from .rounding import unround
 
-# Harmonics of the direction around the axis, and the scores of latitude that they are weighted by.
-_AROUND = ("degree 1", "degree 2", "higher")
-_ALONG = ("constant", *TIERS)
-
-WEIGHTS: Weights = {
-    crossed(_AROUND[:1], _ALONG[:1]): 0.22,
-    crossed(_AROUND[1:2], _ALONG[:1]): 0.16,
-    crossed(_AROUND[:1], _ALONG[:2]): 0.20,
-    crossed(_AROUND[1:2], _ALONG[:2]): 0.14,
-    crossed(_AROUND[2:], _ALONG[:2]): 0.08,
-    crossed(_AROUND[:1], _ALONG[:4]): 0.08,
-    crossed(_AROUND[:2], _ALONG[:3]): 0.08,
-    crossed(_AROUND, _ALONG): 0.04,
-}
+# Every harmonic meets every wave along the axis, so there are fewer than in a test of uniformity.
 _SHARE = 0.3
-_TIE_BREAK = 1e-6
-# Latitudes are compared to this many places, so that rounding error does not order equal ones.
-_PLACES = 11
+_WAVES = 4
+# Distances are compared to this many places, so that rounding error does not order equal ones.
+_PLACES = 9
 
 
 def symmetry_test(
@@ -54,8 +53,8 @@ def symmetry_test(
     law turns each point about the axis at random, so the level is exact. On a circle that is a
     reflection, and on a product each factor is turned on its own.
 
-    Rounded points are first placed in their cells as a fitted symmetric law would place them,
-    which makes the level approximate.
+    For rounded points the distances from the axis are estimated, and the turned points are rounded
+    alike, which makes the level approximate.
 
     Parameters
     ----------
@@ -79,66 +78,86 @@ def symmetry_test(
     >>> rq.symmetry_test(y, rq.latlon(90, 0), rng=0).pvalue < 0.001
     True
     """
+    refuse_real_factors(y, "Symmetry")
     sample, n_dropped = complete_sample(y, nan_policy)
     manifold, pole = y.manifold, _check_axis(axis, y.manifold)
     resampling = Resampling.of(n_resamples, rng, n_jobs)
-    generator = resampling.generator()
-    sample = sample[value_order(sample)]
-    vectors = np.hstack(
-        [
-            unround(sample.factor(k), partial(_turned, pole[s]), generator).vectors
-            for k, s in enumerate(manifold.slices)
-        ]
+    # The frame and the order of the rows follow the data, and so do not show their coordinates.
+    distinct, counts, _ = manifold.ties(sample.vectors)
+    frame = find_frame(manifold, distinct, counts, pole=pole)
+    sample = sample[np.lexsort(frame.apply(sample.vectors).round(_PLACES).T)]
+    factors = enumerate(manifold.slices)
+    placed = np.hstack(
+        [unround(sample.factor(k), partial(_fitted, pole[s])).vectors for k, s in factors]
     )
-    latitudes, directions = _about(manifold, pole, vectors, generator)
-    # A point on the axis is symmetric as it is, and counts for nothing.
-    counted = ~_on_axis(latitudes).all(axis=1)
-    about = describe_point(y.with_vectors(pole))
+    draw = partial(
+        _turned, manifold, frame, manifold.factor_distances(frame.apply(placed), manifold.pole)
+    )
+    around = [Sphere(p - 1) for p in manifold.dims]
+    degree = degree_for(list(around), len(sample), _SHARE)
+    distances = manifold.distance(sample.vectors, pole).round(_PLACES)
+    levels = np.unique(distances), np.unique(midranks(distances))
+    null = Null(
+        draw,
+        partial(_scores, manifold, frame, degree, levels),
+        _parts(np.repeat(np.arange(1, degree + 1), harmonic_counts(around, degree))),
+        centered=True,
+    )
     return TestResult(
-        *_test(manifold, latitudes[counted], directions[counted], resampling),
+        *against_null(sample, null, resampling),
         title=f"Test of rotational symmetry on {manifold}",
-        null_hypothesis=f"the distribution is symmetric about {about}",
+        null_hypothesis=f"the distribution is symmetric about {describe_point(y.with_vectors(pole))}",
         n=len(sample),
         n_dropped=n_dropped,
         approximation="the points are rounded" if is_rounded(y) else "",
     )
 
 
-def _test(
-    manifold: Manifold, latitudes: Floats, directions: Floats, resampling: Resampling
-) -> Outcome:
-    """Test that the directions around the axis are uniform, at every latitude."""
-    n, dims = len(latitudes), tuple(p - 1 for p in manifold.dims)
-    if n == 0:
-        return resampling.calibrate(0.0, lambda count, _: np.zeros(count), 1, "simulation")
-    scores = tiered(rank_scores(latitudes, 2 * degree_for((1,), n, _SHARE)))
-    order = np.argsort(scores.index, kind="stable")
-    weights = np.column_stack([np.ones(n), scores.table[scores.index[order]]])
-    along = membership([1, *scores.widths.values()])
+def _scores(
+    manifold: Manifold, frame: Frame, degree: int, levels: tuple[Floats, Floats], vectors: Floats
+) -> Floats:
+    """Return h(direction) · √2 cos(π j u), j = 0 to 3, where u is the rank of the distance."""
+    points = frame.apply(vectors)
+    distances = manifold.factor_distances(points, manifold.pole)
+    # A factor has no direction on its axis, nor at the far end of it.
+    sines = manifold.embed(points)[:, : manifold.dim].round(_PLACES)
+    waves = harmonics([Sphere(p - 1) for p in manifold.dims], _directions(manifold, sines), degree)
+    ranks = np.interp(np.linalg.norm(distances, axis=1).round(_PLACES), *levels)
+    along = np.cos(np.pi * np.outer(ranks, np.arange(_WAVES))) * np.sqrt([1] + [2] * (_WAVES - 1))
+    return (waves[:, :, None] * along[:, None]).reshape(len(points), -1)
 
-    degree = degree_for(dims, n, _SHARE)
-    spans = [span for span in (range(1, 2), range(2, 3), range(3, degree + 1)) if span][:degree]
-    counts = harmonic_counts(dims, degree)
-    dfs = np.outer([sum(counts[k - 1] for k in span) for span in spans], along.sum(axis=0))
-    names = crossed(_AROUND[: len(spans)], _ALONG)
-    law = Combination.of(dict(zip(names, dfs.ravel().tolist(), strict=True)), WEIGHTS)
-    statistic = partial(_statistic, law, dims, spans, weights, along)
-    return resampling.calibrate(
-        float(statistic(directions[order][None])[0]),
-        partial(_simulated, statistic, dims, n),
-        n * (sum(counts) + manifold.dim),
-        "simulation",
-        key=scores.key and ("symmetry", manifold, scores.key),
-        limit=law if n >= LARGE and 50 * scores.kurtosis() <= n else None,
+
+def _parts(degrees: np.ndarray) -> Floats:
+    """Return the parts: degree 1 and degree 2 with j ≤ 1, degree 1 with every j, and everything."""
+    degree, j = np.repeat(degrees, _WAVES), np.tile(np.arange(_WAVES), len(degrees))
+    parts = [(degree == 1) & (j <= 1), (degree == 2) & (j <= 1), degree == 1, degree > 0]
+    return np.column_stack(parts).astype(float)
+
+
+def _directions(manifold: Manifold, coordinates: Floats) -> Floats:
+    """Scale each factor's tangent coordinates to unit length, and leave zeros."""
+    lengths = np.sqrt(np.add.reduceat(coordinates**2, np.cumsum([0, *manifold.dims[:-1]]), axis=1))
+    return coordinates / np.repeat(lengths + (lengths == 0), manifold.dims, axis=1)
+
+
+def _turned(
+    manifold: Manifold, frame: Frame, distances: Floats, copies: int, rng: np.random.Generator
+) -> Floats:
+    """Return copies of points at these distances from each factor's pole, in random directions."""
+    lengths = np.tile(np.repeat(distances, manifold.dims, axis=1), (copies, 1))
+    return frame.invert(
+        from_tangents(manifold, lengths * _directions(manifold, rng.standard_normal(lengths.shape)))
     )
 
 
-def _on_axis(latitudes: Floats) -> Bools:
-    return np.isin(latitudes, (0, round(np.pi, _PLACES)))
+def _fitted(pole: Floats, points: Points, count: int, rng: np.random.Generator) -> Floats:
+    """Draw from the symmetric law that has these points' distances from the pole."""
+    distances = np.resize(rng.permutation(points.manifold.distance(points.vectors, pole)), count)
+    return _turned(points.manifold, frame_at(points.manifold, pole), distances[:, None], 1, rng)
 
 
 def _check_axis(axis: Any, manifold: Manifold) -> Floats:
-    is_sphere = len(manifold.dims) == 1 and manifold.dim > 1
+    is_sphere = manifold == Manifold([manifold.dim]) and manifold.dim > 1
     if (
         is_sphere
         and not isinstance(axis, Points)
@@ -150,54 +169,3 @@ def _check_axis(axis: Any, manifold: Manifold) -> Floats:
     if axis.missing[0]:
         raise ValueError("axis has a missing coordinate.")
     return axis.vectors[0]
-
-
-def _frame(manifold: Manifold, pole: Floats) -> Frame:
-    return Frame(np.eye(manifold.width)).turned_to(manifold, pole)
-
-
-def _about(
-    manifold: Manifold, pole: Floats, vectors: Floats, rng: np.random.Generator
-) -> tuple[Floats, Floats]:
-    """Return each factor's distance from its pole, and its unit direction around it."""
-    latitudes = manifold.factor_distances(vectors, pole).round(_PLACES)
-    across = np.delete(_frame(manifold, pole).apply(vectors), poles(manifold), axis=1)
-    # A factor that lies on its axis gets a random direction, as it does in the null law.
-    undefined = np.repeat(_on_axis(latitudes), manifold.dims, axis=1)
-    across[undefined] = rng.standard_normal(np.count_nonzero(undefined))
-    return latitudes, _normalized(tuple(p - 1 for p in manifold.dims), across)
-
-
-def _normalized(dims: tuple[int, ...], vectors: Floats) -> Floats:
-    """Scale each factor to unit length. Unlike a `Manifold`'s, a factor here may be S⁰."""
-    columns = membership(np.add(dims, 1))
-    return vectors / np.sqrt(vectors**2 @ columns @ columns.T)
-
-
-def _turned(pole: Floats, points: Points, count: int, rng: np.random.Generator) -> Floats:
-    """Draw from the symmetric law that has these points' distances from the pole."""
-    manifold = points.manifold
-    angles = np.resize(rng.permutation(manifold.distance(points.vectors, pole)), count)[:, None]
-    around = _normalized((manifold.dim - 1,), rng.standard_normal((count, manifold.dim)))
-    return _frame(manifold, pole).invert(np.hstack([np.cos(angles), np.sin(angles) * around]))
-
-
-def _statistic(
-    law: Combination,
-    dims: tuple[int, ...],
-    spans: list[range],
-    weights: Floats,
-    along: Floats,
-    directions: Floats,
-) -> Floats:
-    forms = squared_sums(dims, directions, weights, spans) @ along
-    forms = forms.reshape(len(directions), -1) / len(weights)
-    # On a circle the first part only counts signs, and so often ties. The others then decide.
-    return law.statistic(forms) + _TIE_BREAK * forms.sum(axis=1)
-
-
-def _simulated(
-    statistic: partial[Floats], dims: tuple[int, ...], n: int, count: int, rng: np.random.Generator
-) -> Floats:
-    directions = _normalized(dims, rng.standard_normal((count * n, sum(dims) + len(dims))))
-    return statistic(directions.reshape(count, n, -1))

@@ -5,24 +5,15 @@ from functools import partial
 import numpy as np
 
 from .._base import Floats, Seed
-from .._geometry import Manifold, Points
-from .harmonics import BANDS, bands, degree_for, harmonic_counts, squared_sums
-from .laws import Combination, Weights
-from .one_sample import LARGE, complete_sample
+from .._geometry import Manifold, Points, harmonic_counts, harmonics
+from .._ranking import Frame
+from .one_sample import LARGE, Null, against_null, complete_sample, degree_for, refuse_real_factors
+from .pool import Pool
 from .resampling import Resampling
 from .result import TestResult
-from .rounding import spread
 
-WEIGHTS: Weights = {
-    BANDS[:1]: 0.33,
-    BANDS[1:2]: 0.22,
-    BANDS[2:3]: 0.10,
-    BANDS[3:4]: 0.04,
-    BANDS[:2]: 0.10,
-    BANDS[:4]: 0.10,
-    BANDS[:5]: 0.07,
-    BANDS: 0.04,
-}
+# Axes in about 100 dimensions have this many harmonics of their lowest degree.
+_MOST_HARMONICS = 5200
 
 
 def uniformity_test(
@@ -39,8 +30,8 @@ def uniformity_test(
     so the scores are harmonics of the points themselves. Degree 1 is Rayleigh's statistic, and
     on a sphere degree 2 is Bingham's. The highest degree grows with the sample.
 
-    Rounded points are first spread at random over their cells, so rounding alone is not called
-    non-uniform. The step is ``y.resolution``; give ``resolution=0`` when you make the points if
+    The null's draws are rounded as the points are, so rounding alone is not called non-uniform.
+    The step is ``y.resolution``; give ``resolution=0`` when you make the points if
     they really are confined to a lattice.
 
     Parameters
@@ -60,24 +51,31 @@ def uniformity_test(
     >>> rq.uniformity_test(rq.circle(axes, units="degrees"), rng=0).pvalue < 0.001
     True
     """
+    refuse_real_factors(y, "Uniformity")
     sample, n_dropped = complete_sample(y, nan_policy)
     resampling = Resampling.of(n_resamples, rng, n_jobs)
     manifold, n = y.manifold, len(sample)
-    degree = degree_for(manifold.dims, n)
-    counts = harmonic_counts(manifold.dims, degree)
-    dfs = {name: sum(counts[k - 1] for k in band) for name, band in bands(degree).items()}
-    law = Combination.of(dfs, WEIGHTS)
-    vectors = spread(sample, resampling.generator()).vectors
-    outcome = resampling.calibrate(
-        float(_statistic(law, manifold, degree, vectors[None])[0]),
-        partial(_simulated, law, manifold, degree, n),
-        n * sum(counts),
-        "simulation",
-        key=("uniformity", manifold, n),
-        limit=law if n >= LARGE else None,
+    degree = degree_for(list(manifold.factors), n)
+    counts = harmonic_counts(manifold.factors, degree)
+    if counts[0] > _MOST_HARMONICS:
+        raise ValueError(
+            f"Uniformity cannot be tested on {manifold}: its lowest degree has {counts[0]:,} "
+            f"harmonics, and the limit is {_MOST_HARMONICS:,}."
+        )
+    frame = Frame(np.eye(manifold.width))
+    if n < LARGE or not resampling.allows_limit:
+        # Draws that turn with the data give the same p-value in any coordinates.
+        pool = Pool(manifold, sample.vectors)
+        frame, sample = pool.frame, sample[np.argsort(pool.index)]
+    null = Null(
+        partial(_draw, manifold, frame, n),
+        partial(harmonics, manifold.factors, degree=degree),
+        _parts(np.repeat(np.arange(1, degree + 1), counts)),
+        centered=True,
+        orthonormal=True,
     )
     return TestResult(
-        *outcome,
+        *against_null(sample, null, resampling),
         title=f"Test of uniformity on {manifold}",
         null_hypothesis="the distribution is uniform",
         n=n,
@@ -85,13 +83,13 @@ def uniformity_test(
     )
 
 
-def _statistic(law: Combination, manifold: Manifold, degree: int, samples: Floats) -> Floats:
-    n = samples.shape[1]
-    forms = squared_sums(manifold.dims, samples, np.ones((n, 1)), list(bands(degree).values()))
-    return law.statistic(forms[:, :, 0] / n)
+def _parts(degrees: np.ndarray) -> Floats:
+    """Return the parts: degree 1, degree 2, and the degrees up to 2, 4, 8 and so on."""
+    tops = 2 ** np.arange(int(degrees.max() - 1).bit_length() + 1)
+    return np.column_stack([degrees == 2, degrees[:, None] <= tops]).astype(float)
 
 
-def _simulated(
-    law: Combination, manifold: Manifold, degree: int, n: int, count: int, rng: np.random.Generator
+def _draw(
+    manifold: Manifold, frame: Frame, n: int, copies: int, rng: np.random.Generator
 ) -> Floats:
-    return _statistic(law, manifold, degree, manifold.uniform(count * n, rng).reshape(count, n, -1))
+    return frame.invert(manifold.uniform(copies * n, rng))

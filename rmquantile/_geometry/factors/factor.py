@@ -123,6 +123,17 @@ class Factor(ABC):
         range. The first `dim` of them are tangent coordinates at the pole.
         """
 
+    def harmonics(self, rows: Floats, degree: int) -> list[Floats]:
+        """Return a table for each degree from 0, with a row for each harmonic.
+
+        Under the uniform law they are uncorrelated and have mean square 1.
+        """
+        raise NotImplementedError(f"{self} has no uniform law.")
+
+    def harmonic_count(self, degree: int) -> int:
+        """Return the number of harmonics of one degree."""
+        raise NotImplementedError(f"{self} has no uniform law.")
+
     # Frames
 
     @abstractmethod

@@ -64,6 +64,13 @@ class Projective(Sphere):
         i, j = np.roll(i, -1), np.roll(j, -1)
         return x[..., i] * x[..., j] * (self.stretch * np.where(i == j, 0.5**0.5, 1))
 
+    def harmonics(self, rows: Floats, degree: int) -> list[Floats]:
+        """They are the sphere's of twice the degree."""
+        return super().harmonics(rows, 2 * degree)[::2]
+
+    def harmonic_count(self, degree: int) -> int:
+        return super().harmonic_count(2 * degree)
+
     def offsets(self, x: Floats) -> Floats:
         return self.stretch * (x * x[..., :1] - self.pole)
 

@@ -1,7 +1,7 @@
 """The sphere S^p, whose points are unit vectors. The circle is S¹."""
 
 from dataclasses import dataclass
-from math import lgamma, log, pi
+from math import comb, lgamma, log, pi
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 from ..._base import Floats
 from .factor import Factor, Kind, dot, length, superscript, unit
 from .mean import circle_mean, sphere_mean
+from .polynomials import solid_harmonics
 
 
 @dataclass(frozen=True)
@@ -87,6 +88,13 @@ class Sphere(Factor):
 
     def embed(self, x: Floats) -> Floats:
         return np.roll(x, -1, axis=-1)
+
+    def harmonics(self, rows: Floats, degree: int) -> list[Floats]:
+        return solid_harmonics(np.ascontiguousarray(rows.T), degree)
+
+    def harmonic_count(self, degree: int) -> int:
+        p = self.dim
+        return comb(p + degree, p) - (comb(p + degree - 2, p) if degree > 1 else 0)
 
     def principal_axes(self, rows: Floats, shares: Floats, poles: Floats) -> Floats:
         if self.dim == 1:

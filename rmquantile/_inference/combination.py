@@ -1,0 +1,86 @@
+"""The one rule that turns several quadratic forms into a statistic, and its limit law."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from .._base import Floats
+
+SMALLEST_PVALUE = 1e-300
+# The limit law is integrated with this many fixed draws. Beyond their last hundredth it follows
+# the tail that a mean of reciprocal p-values has whatever their dependence, c · exp(−T).
+_DRAWS, _TAIL = 40_000, 0.01
+# With this many degrees of freedom, χ² is as good as normal.
+_NORMAL = 1e4
+# A form whose standard deviation is a smaller share of its mean is constant.
+_CONSTANT = 1e-6
+
+
+class Moments(NamedTuple):
+    """The null law of each form: its mean and variance, and the df of the χ² that is as skewed."""
+
+    mean: Floats
+    variance: Floats
+    df: Floats
+
+    @classmethod
+    def of(cls, mean: Floats, variance: Floats, squares: Floats, cubes: Floats) -> "Moments":
+        """Take the skewness from Σλ² and Σλ³ of a form Σ λ_j χ²₁."""
+        df = squares * (squares / np.maximum(cubes, 1e-300)).clip(max=1e100) ** 2
+        return cls(mean, variance, np.where(cubes > 0, df, _NORMAL).clip(1, _NORMAL))
+
+    @property
+    def varies(self) -> np.ndarray:
+        """Which forms can take more than one value."""
+        return self.variance > (_CONSTANT * self.mean) ** 2 + 1e-200
+
+    def combine(self, forms: Floats) -> Floats:
+        """Return T = log mean(1 / p) over the forms in each row, with each p from its χ².
+
+        The p only put the forms on one scale. The test's p-value comes from the null law of T.
+        """
+        mean, variance, df = (values[self.varies] for values in self)
+        ratios = 1 + (forms[:, self.varies] - mean) * np.sqrt(2 / (df * variance))
+        # Wilson and Hilferty: the cube root of χ² / df is nearly normal.
+        return _combined((np.cbrt(ratios) - 1 + 2 / (9 * df)) * np.sqrt(9 * df / 2))
+
+
+@dataclass(frozen=True, eq=False)
+class LimitLaw:
+    """The law of T when the parts' normal scores are jointly normal, with this covariance."""
+
+    covariance: Floats
+
+    def draws(self) -> Floats:
+        """Return a fixed sample: this is an integral, and must not vary between calls."""
+        from scipy.special import ndtri
+
+        scales = np.sqrt(self.covariance.diagonal())
+        values, axes = np.linalg.eigh(self.covariance / np.outer(scales, scales))
+        root = axes * np.sqrt(np.maximum(values, 0)) @ axes.T
+        strata = np.tile(ndtri((np.arange(_DRAWS) + 0.5) / _DRAWS), (len(scales), 1))
+        return _combined(np.random.default_rng(0).permuted(strata, axis=1).T @ root)
+
+    @staticmethod
+    def tail(statistic: float, draws: Floats) -> float:
+        """Return the probability of a value at least this large."""
+        edge = np.quantile(draws, 1 - _TAIL)
+        if statistic <= edge:
+            return float(np.mean(draws >= statistic))
+        return max(float(_TAIL * np.exp(edge - statistic)), SMALLEST_PVALUE)
+
+
+#: The limit law of a statistic that is −log p.
+ONE_PART = LimitLaw(np.ones((1, 1)))
+
+
+def _combined(normal_scores: Floats) -> Floats:
+    from scipy.special import log_ndtr
+
+    count, parts = normal_scores.shape
+    if parts == 0:
+        return np.zeros(count)
+    surprises = np.ascontiguousarray(-log_ndtr(-normal_scores).T)
+    top = surprises.max(axis=0)
+    return top + np.log(np.exp(surprises - top).mean(axis=0))

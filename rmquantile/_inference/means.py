@@ -1,0 +1,70 @@
+"""Whether groups' scores have one mean, when their covariances may differ."""
+
+import numpy as np
+
+from .._base import Floats, Ints
+from .combination import SMALLEST_PVALUE
+
+#: Products of two different scores are kept among this many leading ones.
+MOST_PAIRED = 12
+
+
+class Welch:
+    """Q = Σ n_g ‖mean_g − mean‖², over its null mean Σ c_g tr S_g, as an F statistic.
+
+    S_g is a group's covariance and f_g its share of the rows. For plain means c_g = 1 − f_g. The
+    degrees of freedom are Box's and Satterthwaite's, so one score and two groups give Welch's t.
+    """
+
+    def __init__(self, size: int) -> None:
+        first, second = np.triu_indices(size)
+        kept = (first == second) | (second < MOST_PAIRED)
+        self.size, self._first, self._second = size, first[kept], second[kept]
+        self._diagonal = self._first == self._second
+
+    def table(self, scores: Floats) -> Floats:
+        """Return the columns whose sums the statistic needs, for scores with mean 0."""
+        return np.hstack([scores, self._products(scores)])
+
+    def surprise(self, sums: Floats, sizes: Ints, slopes: Floats | None = None) -> Floats:
+        """Return −log p from the groups' sums of `table`.
+
+        If the scores were taken about a fitted centre, `slopes` says how fast each group's means
+        change with it. With b_g their ratio to the mean slope, c_g = 1 − 2 f_g b_g + f_g Σ f b².
+        """
+        from scipy.special import fdtrc
+
+        shares, dfs = sizes / sizes.sum(), sizes - 1.0
+        means = sums[..., : self.size] / sizes[:, None]
+        products = sums[..., self.size : self.size + len(self._first)]
+        covariances = (products - sizes[:, None] * self._products(means)) / dfs[:, None]
+        if slopes is not None:
+            b, f = slopes / (shares @ slopes)[:, None], shares[:, None]
+            c = 1 - 2 * f * b + f * (shares @ b**2)[:, None]
+            covariances *= self._products(np.sqrt(np.maximum(c, 0) / (1 - f)))
+        variances = np.maximum(covariances[..., self._diagonal], 0)
+        traces, twice = variances @ np.ones(self.size), 2.0 - self._diagonal
+        expected = traces @ (1 - shares)
+
+        # tr Σ², without bias for normal scores, and no less than that of a round Σ.
+        squares = covariances**2 @ twice
+        own = (squares - self._products(variances) @ twice / dfs) * dfs**2 / ((dfs - 1) * (dfs + 2))
+        own = np.maximum(own, traces**2 / self.size)
+        across = (shares @ covariances) ** 2 @ twice - squares @ shares**2
+        # Groups without any scatter are as far apart as can be, unless they coincide.
+        tiny = 1e-12 * (1 + expected)
+        numerator_df = expected**2 / (own @ (1 - shares) ** 2 + across + tiny**2)
+        denominator_df = expected**2 / (own @ ((1 - shares) ** 2 / dfs) + tiny**2)
+        ratio = means**2 @ np.ones(self.size) @ sizes / (expected + tiny)
+        tail = fdtrc(np.maximum(numerator_df, 1), np.maximum(denominator_df, dfs.min()), ratio)
+        return -np.log(np.maximum(tail, SMALLEST_PVALUE))
+
+    def _products(self, values: Floats) -> Floats:
+        return values[..., self._first] * values[..., self._second]
+
+
+def principal_axes(scores: Floats, weights: np.ndarray) -> tuple[Floats, Floats]:
+    """Return the variances about zero that are not rounding error, largest first, and their axes."""
+    values, axes = np.linalg.eigh((scores.T * weights) @ scores / weights.sum())
+    kept = np.flatnonzero(values > max(1e-12 * values[-1], 1e-24))[::-1]
+    return values[kept], axes[:, kept]
