@@ -18,10 +18,10 @@ DIFFERENCES = (
 DEPENDENCES = ("linear", "one coordinate", "spread", "parabola", "wave", "modes")
 
 
-def draw_recording(rng, law):
-    """Draw a recording whose step is at most twice the sd of the law's first mode."""
+def draw_recording(rng, law, sds=2):
+    """Draw a recording whose step is at most so many sd of the law's first mode."""
     recording = Recording.draw(rng)
-    return recording if np.radians(recording.step) < 2 / law.modes[0].kappa ** 0.5 else Recording()
+    return recording if np.radians(recording.step) < sds / law.modes[0].kappa ** 0.5 else Recording()
 
 
 def draw_sizes(rng, low=5, high=150):

@@ -28,6 +28,8 @@ class Measure:
     cell: Callable
     cells: int
     limit: float
+    #: Sums up, in a line, the third value that the cells return when they first run.
+    summary: Callable | None = None
 
 
 def audit(description, measures, extras=None):
@@ -61,13 +63,16 @@ def _report(name, measure, options):
         return sorted(cells, key=lambda k: -cells[k][1])
 
     cells, again = run(range(round(options.scale * measure.cells)), 1), set()
+    summary = measure.summary and measure.summary([cell[2] for cell in cells.values()])
     # The worst of many cells is partly noise, so none is reported before it has run again.
     shown = min(RERUN, len(cells) // 4)
     while not options.quick and (pending := [k for k in worst_first()[:shown] if k not in again]):
         cells |= run(pending, RERUN_EFFORT)
         again |= set(pending)
         shown = options.worst
-    values = np.array([value for _, value in cells.values()])
+    values = np.array([cell[1] for cell in cells.values()])
     worst = "<br>".join(f"{cells[k][1]:.3g}: {cells[k][0]}" for k in worst_first()[: options.worst])
     beyond = np.sum(values > measure.limit)
     row(measure.title, len(cells), f"{measure.limit:g}", f"{np.median(values):.3g}", beyond, worst)
+    if summary:
+        row("", "", "", "", "", summary)

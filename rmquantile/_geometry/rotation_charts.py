@@ -126,6 +126,10 @@ class Euler(RotationChart):
     def cycle(self) -> float:
         return self.period
 
+    @property
+    def per_radian(self) -> float:
+        return self.period / (2 * np.pi)
+
     def _read(self, rotation: type["Rotation"], columns: Floats) -> "Rotation":
         return rotation.from_euler(self.sequence, columns * (2 * np.pi / self.period))
 
