@@ -47,6 +47,11 @@ def _exact_step(values: Floats, period: float | None) -> tuple[float, float]:
     misfit = _misfit(values[:_FIRST_LOOK] - origin, steps[:, None]).max(axis=1)
     steps = np.sort(steps[misfit <= digit + blur])[::-1]
     offsets = np.unique(values) - origin if len(steps) else values
+    if len(steps):
+        # No step is wider than a gap, or so near the last digit that these few values fit by luck.
+        gaps = np.diff(offsets)[np.diff(offsets) > blur]
+        narrow = steps <= gaps.min(initial=period) + 2 * (digit + blur)
+        steps = steps[narrow & (((2 * blur + digit) / steps).clip(max=1) ** len(gaps) < _CHANCE)]
     for step in steps:
         worst = _misfit(offsets, step).max()
         sites = len(np.unique(np.round(offsets / step)))

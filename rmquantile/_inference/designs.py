@@ -1,6 +1,9 @@
 """How the rows of a study may be exchanged under the null."""
 
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import combinations
+from math import lgamma, log
 
 import numpy as np
 
@@ -31,6 +34,24 @@ class Design:
         rows = np.tile(values, (count, 1))
         return rng.permuted(rows, axis=1, out=rows)[:, :first]
 
+    def enumerate(self, sizes: Ints, most: int) -> Ints | None:
+        """Return the rows of all groups but the last in every other arrangement, if they are few.
+
+        The rows' own arrangement is the one left out.
+        """
+        if lgamma(sizes.sum() + 1) - sum(lgamma(size + 1) for size in sizes) > log(most + 1):
+            return None
+        return np.array(list(_arrangements(range(sizes.sum()), sizes[:-1].tolist()))[1:])
+
     def choose(self, n: int, copies: int, count: int, rng: np.random.Generator) -> Ints:
         """Choose for each of n rows one of its exchangeable copies, `count` times."""
         return rng.integers(copies, size=(count, n))
+
+
+def _arrangements(rows: Sequence[int], sizes: list[int]) -> Iterator[tuple[int, ...]]:
+    if len(sizes) == 1:
+        yield from combinations(rows, sizes[0])
+        return
+    for chosen in combinations(rows, sizes[0]):
+        for others in _arrangements([row for row in rows if row not in chosen], sizes[1:]):
+            yield chosen + others

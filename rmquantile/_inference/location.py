@@ -6,15 +6,14 @@ import numpy as np
 
 from .._base import Floats, Ints, weighted_quantiles
 from .._geometry import Manifold
-from .combination import ONE_PART
-from .means import Welch, principal_axes
+from .means import Welch, principal_axes, studentized
 from .omnibus import is_large
 from .pool import Pool, frame_at, from_tangents
 from .resampling import Outcome, Resampling
 from .scores import Scores
 
 # A row's pull levels off at this many median distances. On normal data that costs under 3%.
-_KNEE = 2.0
+_KNEE = 2.5
 # From there it grows as this power of the distance, so that a wide group is more than signs.
 _GROWTH = 0.2
 _ROUNDS = 12
@@ -57,22 +56,26 @@ def location_test(pool: Pool, groups: list[Ints], resampling: Resampling) -> Out
 
     each = np.eye(manifold.dim)
     uniform = _offsets(manifold, manifold.lattice(256))
-    noise = _cosines(manifold, uniform, each).std(axis=0)
-    cosines = _cosines(manifold, offsets, each) / np.maximum(noise, _STEP)
+    noise = np.maximum(_cosines(manifold, uniform, each).var(axis=0), _STEP)
+    cosines = _cosines(manifold, offsets, each)
 
     welch, members = Welch(scores.shape[1]), [pool.index[rows] for rows in groups]
     table = np.hstack([welch.table(scores), weights[:, None] * slopes, cosines])
     sizes = np.array([len(rows) for rows in groups])
-    directed = (counts @ cosines / counts.sum()).min() * np.sqrt(sizes.min()) >= _CLEAR
-    large = directed and is_large(sizes, Scores.linear(scores, pool.index).kurtosis())
-    statistic = partial(_statistic, welch, manifold.dim)
-    return resampling.permute_groups(table, members, statistic, ONE_PART if large else None)
+    directed = np.all(counts @ cosines / counts.sum() >= _CLEAR * np.sqrt(noise / sizes.min()))
+    large = bool(directed) and is_large(sizes, Scores.linear(scores, pool.index).kurtosis())
+    statistic = partial(_statistic, welch, noise)
+    return studentized(table, members, statistic, large, resampling)
 
 
-def _statistic(welch: Welch, dim: int, sums: Floats, sizes: Ints) -> Floats:
-    slopes = np.maximum(sums[..., -dim - welch.size : -dim] / sizes[:, None], 1e-9)
-    away = np.minimum(sums[..., -dim:].min(axis=2), 0) ** 2 / (2 * sizes)
-    return np.maximum(welch.surprise(sums, sizes, slopes), away.max(axis=1))
+def _statistic(welch: Welch, noise: Floats, sums: Floats, sizes: Ints) -> Floats:
+    """`noise` is the variance of each axis's cosine under the uniform law."""
+    means, dim = sums[..., -len(noise) - welch.size :] / sizes[:, None], len(noise)
+    # This is about −log of the chance that uniform rows would have so negative a mean cosine.
+    away = (-means[..., -dim:]).clip(0, 1 - _STEP)
+    away = away * np.arctanh(away) * sizes[:, None] / (2 * noise)
+    slopes = np.maximum(means[..., :-dim], 1e-9)
+    return np.maximum(welch.surprise(sums, sizes, slopes), away.max(axis=(1, 2)))
 
 
 def _pulls(manifold: Manifold, points: Floats, counts: Ints) -> tuple[Floats, Floats, Floats]:

@@ -1,12 +1,17 @@
 """Whether groups' scores have one mean, when their covariances may differ."""
 
+from collections.abc import Callable
+
 import numpy as np
 
 from .._base import Floats, Ints
-from .combination import SMALLEST_PVALUE
+from .combination import ONE_PART, SMALLEST_PVALUE
+from .resampling import Outcome, Resampling, from_resamples
 
 #: Products of two different scores are kept among this many leading ones.
 MOST_PAIRED = 12
+# F is conservative for scores that were whitened on the same rows. This keeps 5% below 6.5%.
+_LENIENCE = 1.3
 
 
 class Welch:
@@ -61,6 +66,28 @@ class Welch:
 
     def _products(self, values: Floats) -> Floats:
         return values[..., self._first] * values[..., self._second]
+
+
+def studentized(
+    table: Floats,
+    groups: list[Ints],
+    statistic: Callable[[Floats, Ints], Floats],
+    large: bool,
+    resampling: Resampling,
+) -> Outcome:
+    """Place a statistic that is −log p of an F law in its null law.
+
+    Permutations are right if the groups have one law, whatever it is, and F if their scores are
+    near normal, whatever their covariances. So each quantile is the larger of those two laws',
+    with F's taken at 1.3 times the level.
+    """
+    outcome = resampling.permute_groups(table, groups, statistic, ONE_PART if large else None)
+    if outcome.method == "limit law":
+        return outcome
+    count = len(outcome.null_distribution)
+    of_f = -np.log(np.arange(count, 0, -1) / (count + 1) * _LENIENCE)
+    null = np.maximum(np.sort(outcome.null_distribution), of_f)
+    return from_resamples(outcome.statistic, null, outcome.method)
 
 
 def principal_axes(scores: Floats, weights: np.ndarray) -> tuple[Floats, Floats]:

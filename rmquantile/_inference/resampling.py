@@ -102,7 +102,12 @@ class Resampling:
         observed = float(statistic(sums.observed, sums.sizes)[0])
         if limit and self.allows_limit:
             return from_limit(observed, limit)
-        null = self.simulate(partial(_permuted, sums, self.design, statistic), sums.cost)
+        others = None if self.n_resamples else self.design.enumerate(sums.sizes, self.default)
+        if others is None:
+            null = self.simulate(partial(_permuted, sums, self.design, statistic), sums.cost)
+        else:
+            pieces = np.array_split(others, min(1 + len(others) * sums.cost // _BATCH, len(others)))
+            null = np.concatenate([statistic(sums.of(rows), sums.sizes) for rows in pieces])
         return from_resamples(observed, null, "permutation")
 
 
@@ -116,11 +121,15 @@ class GroupSums:
         self._total = np.bincount(self._pool, minlength=len(table)) @ table
         self._drawn = int(self.sizes[:-1].sum())
         self.cost = 3 * self._drawn + len(self._pool) + 4 * len(groups) * table.shape[1]
-        self.observed = self._of(self._pool[None, : self._drawn])
+        self.observed = self.of(np.arange(self._drawn)[None])
 
     def permuted(self, design: Design, count: int, rng: np.random.Generator) -> Floats:
         """Deal the rows to the groups at random, `count` times."""
         return self._of(design.permute(self._pool, self._drawn, count, rng))
+
+    def of(self, places: Ints) -> Floats:
+        """Deal the rows at these places, counted through the groups, to all but the last group."""
+        return self._of(self._pool[places])
 
     def _of(self, rows: Ints) -> Floats:
         sums = run_sums(self._table, rows.ravel(), np.tile(self.sizes[:-1], len(rows)))

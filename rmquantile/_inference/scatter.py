@@ -3,15 +3,14 @@
 A mean over pairs has no bias however few the rows, and does not change when the group is moved.
 """
 
-from functools import partial
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
 
 from .._base import Floats, Ints, inverse_permutation
 from .._geometry import Manifold
-from .combination import ONE_PART
-from .means import MOST_PAIRED, Welch, principal_axes
+from .means import MOST_PAIRED, Welch, principal_axes, studentized
 from .omnibus import any_difference, is_large
 from .pool import Pool, midranks, tangents
 from .resampling import Outcome, Resampling
@@ -21,6 +20,7 @@ from .scores import Scores
 _PARTNERS = 48
 # Distances are compared to this many places, so that rounding error does not order equal ones.
 _PLACES = 10
+_BLOCK = 100_000
 
 
 class PairMean(NamedTuple):
@@ -49,17 +49,18 @@ class PairMean(NamedTuple):
 
 def spread_test(pool: Pool, groups: list[Ints], resampling: Resampling) -> Outcome:
     """Rank all the distances within groups together, and compare the groups' mean ranks."""
-    distances = []
-    for rows in groups:
-        points = _shuffled(pool, rows)
-        shifts = range(1, _partners(len(rows)) + 1)
-        distances.append([pool.manifold.distance(points, _partner(points, k)) for k in shifts])
+    distances = [
+        np.vstack([pool.manifold.distance(*pair) for pair in _pairs(_shuffled(pool, rows))])
+        for rows in groups
+    ]
     ranks = midranks(np.concatenate([np.ravel(d) for d in distances]).round(_PLACES))
+    # Pairs with a stray hold the top ranks, so the score levels off there.
+    ranks = 1 - (1 - ranks) ** 2
     ends = np.cumsum([np.size(d) for d in distances])
     means = []
     for own, rows in zip(np.split(ranks, ends[:-1]), groups, strict=True):
-        own = own.reshape(-1, len(rows))
-        means.append(PairMean.of(own.mean(axis=0)[:, None], np.mean(own**2), len(own)))
+        own = own.reshape(len(rows), -1)
+        means.append(PairMean.of(own.mean(axis=1)[:, None], np.mean(own**2), own.shape[1]))
 
     # Under the null all groups have the same two terms. A mean varies more in a small group than
     # one of independent rows would, so each is scaled to the variance that a large group has.
@@ -81,12 +82,10 @@ def shape_test(pool: Pool, groups: list[Ints], resampling: Resampling) -> Outcom
     manifold, samples = pool.manifold, [_shuffled(pool, rows) for rows in groups]
     axes = np.eye(manifold.dim)
     if manifold.dim > MOST_PAIRED:
-        signs = np.vstack([_signs(manifold, points, 1) for points in samples])
-        axes = np.linalg.eigh(signs.T @ signs)[1][:, : -MOST_PAIRED - 1 : -1]
-    # Tied rows have no direction between them. They get the others' mean, and so say nothing.
-    some = np.vstack([_entries(manifold, points, 1, axes) for points in samples])
-    typical = some.sum(axis=0) / max(np.count_nonzero(some.any(axis=1)), 1)
-    means = [_mean_entries(manifold, points, axes, typical) for points in samples]
+        pieces = (signs for points in samples for signs in _signs(manifold, points))
+        total = sum(np.tensordot(u, u, ([0, 1], [0, 1])) / u.shape[1] for u in pieces)
+        axes = np.linalg.eigh(total)[1][:, : -MOST_PAIRED - 1 : -1]
+    means = _direction_means(manifold, samples, axes)
     sizes = np.array([len(rows) for rows in groups])
     values = np.vstack([m.mean + m.residuals for m in means])
     values -= values.mean(axis=0)
@@ -95,48 +94,54 @@ def shape_test(pool: Pool, groups: list[Ints], resampling: Resampling) -> Outcom
     large = is_large(sizes, Scores.linear(values[:, :1], np.arange(len(values))).kurtosis())
     values, members = _sorted(values, sizes)
     welch = Welch(values.shape[1])
-    statistic = partial(Welch.surprise, welch)
-    return resampling.permute_groups(
-        welch.table(values), members, statistic, ONE_PART if large else None
-    )
+    return studentized(welch.table(values), members, welch.surprise, large, resampling)
 
 
-def _mean_entries(manifold: Manifold, points: Floats, axes: Floats, typical: Floats) -> PairMean:
-    n, partners = len(points), _partners(len(points))
-    totals, squares = np.zeros((n, len(typical))), 0.0
-    for k in range(1, partners + 1):
-        entries = _entries(manifold, points, k, axes)
-        entries[~entries.any(axis=1)] = typical
-        totals += entries + _partner(entries, k, backwards=True)
-        squares += np.sum(entries**2)
-    return PairMean.of(totals / (2 * partners), squares / (n * partners), partners)
-
-
-def _entries(manifold: Manifold, points: Floats, k: int, axes: Floats) -> Floats:
-    """Return the entries of uuᵀ. Off the diagonal one stands for two, so that lengths are kept."""
+def _direction_means(manifold: Manifold, samples: list[Floats], axes: Floats) -> list[PairMean]:
+    """Return each sample's mean of uuᵀ, along these axes."""
     first, second = np.triu_indices(axes.shape[1])
-    signs = _signs(manifold, points, k) @ axes
-    return signs[:, first] * signs[:, second] * np.where(first == second, 1, np.sqrt(2))
+    # Off the diagonal an entry stands for two, so that lengths do not depend on the axes.
+    twice = np.where(first == second, 1, np.sqrt(2))
+
+    def row_means(signs: Floats) -> Floats:
+        """Return the means of the entries, of their squared length, and of being tied."""
+        along = signs @ axes
+        entries = (along.mT @ along)[:, first, second] * twice / signs.shape[1]
+        squares = np.mean(np.sum(along**2, axis=2) ** 2, axis=1)
+        return np.column_stack([entries, squares, np.mean(~signs.any(axis=2), axis=1)])
+
+    tables = [np.vstack([*map(row_means, _signs(manifold, points))]) for points in samples]
+    # Tied rows have no direction between them. They get the others' mean, and so say nothing.
+    pooled = np.vstack(tables).mean(axis=0)
+    typical = pooled[:-2] / max(1 - pooled[-1], 1e-12)
+    tables = [t[:, :-1] + t[:, -1:] * np.append(typical, typical @ typical) for t in tables]
+    return [PairMean.of(t[:, :-1], t[:, -1].mean(), _partners(len(t))) for t in tables]
 
 
-def _signs(manifold: Manifold, points: Floats, k: int) -> Floats:
-    """Return the direction from each row to its k-th partner, carried along a geodesic to the pole.
+def _signs(manifold: Manifold, points: Floats) -> Iterator[Floats]:
+    """Yield each pair's direction at its middle, carried along a geodesic to the pole; or 0.
 
-    The reflection that swaps a row with the pole does that, but for the sign. Ties have none.
+    The reflection that swaps the middle with the pole carries it so, but for the sign.
     """
-    halfway = manifold.exp(manifold.pole, manifold.log(manifold.pole, points) / 2)
-    steps = tangents(manifold, manifold.reflect(_partner(points, k), halfway))
-    lengths = np.linalg.norm(steps, axis=1, keepdims=True)
-    return steps / np.where(lengths > 10.0**-_PLACES, lengths, np.inf)
+    for first, second in _pairs(points):
+        middles = manifold.exp(first, manifold.log(first, second) / 2)
+        halfway = manifold.exp(manifold.pole, manifold.log(manifold.pole, middles) / 2)
+        steps = tangents(manifold, manifold.reflect(second, halfway))
+        lengths = np.linalg.norm(steps, axis=2, keepdims=True)
+        yield steps / np.where(lengths > 10.0**-_PLACES, lengths, np.inf)
+
+
+def _pairs(points: Floats) -> Iterator[tuple[Floats, Floats]]:
+    """Yield blocks of rows, and each one's partners: its neighbours on both sides around a ring."""
+    n, k = len(points), np.arange(1, _partners(len(points)) + 1)
+    size = 1 + _BLOCK // (len(k) * points.shape[1])
+    for start in range(0, n, size):
+        rows = np.arange(start, min(start + size, n))[:, None]
+        yield points[rows], points[(rows + (k + 1) // 2 * (-1) ** k) % n]
 
 
 def _partners(n: int) -> int:
     return min(n - 1, _PARTNERS)
-
-
-def _partner(rows: Floats, k: int, backwards: bool = False) -> Floats:
-    """Return each row's k-th partner around a ring: the next, the previous, the next but one..."""
-    return np.roll(rows, (k + 1) // 2 * (-1) ** (k + backwards), axis=0)
 
 
 def _shuffled(pool: Pool, rows: Ints) -> Floats:
