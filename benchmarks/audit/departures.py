@@ -21,7 +21,9 @@ DEPENDENCES = ("linear", "one coordinate", "spread", "parabola", "wave", "modes"
 def draw_recording(rng, law, sds=2):
     """Draw a recording whose step is at most so many sd of the law's first mode."""
     recording = Recording.draw(rng)
-    return recording if np.radians(recording.step) < sds / law.modes[0].kappa ** 0.5 else Recording()
+    return (
+        recording if np.radians(recording.step) < sds / law.modes[0].kappa ** 0.5 else Recording()
+    )
 
 
 def draw_sizes(rng, low=5, high=150):

@@ -99,7 +99,9 @@ def symmetry(rng, effort):
         y = recording(manifold, law.sample(n, rng))
         return rq.symmetry_test(y, axis, n_resamples=EXACT if n < 500 else None, rng=rng)
 
-    return cell(f"{manifold}, {n} rows, {law}, {recording}", rejected(trial, rng, effort, RUNS // 2))
+    return cell(
+        f"{manifold}, {n} rows, {law}, {recording}", rejected(trial, rng, effort, RUNS // 2)
+    )
 
 
 class Given:
@@ -118,7 +120,9 @@ def fit(rng, effort):
 
     def trial(rng):
         y = recording(law.manifold, law.sample(n, rng))
-        return rq.goodness_of_fit_test(y, Given(law), n_resamples=EXACT if n < 500 else None, rng=rng)
+        return rq.goodness_of_fit_test(
+            y, Given(law), n_resamples=EXACT if n < 500 else None, rng=rng
+        )
 
     about = f"{law.manifold}, {n} rows, {law}, {recording}"
     return cell(about, rejected(trial, rng, effort, RUNS // 4))
@@ -186,7 +190,11 @@ def one_center(rng, manifold, count):
         parts.append(replace(law, modes=(mode,), strays=first.strays * rng.random()))
     kappas = ", ".join(f"{law.modes[0].kappa:.2g}" for law in parts[:2])
     tightest = max(parts, key=lambda law: law.modes[0].kappa)
-    return f"{first.modes[0].shape}, κ = {kappas}, {first.strays:.0%} strays", tightest, [law.sample for law in parts]
+    return (
+        f"{first.modes[0].shape}, κ = {kappas}, {first.strays:.0%} strays",
+        tightest,
+        [law.sample for law in parts],
+    )
 
 
 def mirrored(law, about):
@@ -223,11 +231,15 @@ def lattices(rng, effort):
     coarse = Recording("steps", float(rng.choice(STEPS[2:])))
     while (other := Recording.draw(rng)).step > coarse.step:
         pass
-    law = Law.draw(rng, manifold, kappas=(0.5, np.radians(coarse.step) ** -2), shapes=["round", "skewed"])
+    law = Law.draw(
+        rng, manifold, kappas=(0.5, np.radians(coarse.step) ** -2), shapes=["round", "skewed"]
+    )
     sizes = draw_sizes(rng, 10, 1000)
 
     def trial(rng):
-        a, b = (r(manifold, law.sample(n, rng)) for r, n in zip((coarse, other), sizes, strict=True))
+        a, b = (
+            r(manifold, law.sample(n, rng)) for r, n in zip((coarse, other), sizes, strict=True)
+        )
         return rq.two_sample_test(a, b, n_resamples=EXACT, rng=rng)
 
     about = f"{manifold}, {describe(sizes)}, {law}, {coarse} and {other}"
@@ -242,7 +254,9 @@ def limits(rng, effort):
         y = recording(manifold, law.sample(1000, rng))
         other = Law.draw(rng, draw_space(rng))
         x = recording(other.manifold, other.sample(1000, rng))
-        name = str(rng.choice(["any", "any", "five groups", "location", "spread", "shape", "independence"]))
+        name = str(
+            rng.choice(["any", "any", "five groups", "location", "spread", "shape", "independence"])
+        )
         groups = np.arange(1000) % 5
         if name == "independence":
             test = lambda **options: rq.independence_test(y, x, **options)  # noqa: B023, E731

@@ -34,7 +34,9 @@ def means(cells):
     parts = []
     for name in dict.fromkeys(name for cell in cells for name in cell):
         own, ours = np.mean([(c[name], c["rmquantile"]) for c in cells if name in c], axis=0)
-        parts.append(f"{name} {own:.3f}" + f" (ours {ours:.3f})" * any(name not in c for c in cells))
+        parts.append(
+            f"{name} {own:.3f}" + f" (ours {ours:.3f})" * any(name not in c for c in cells)
+        )
     return "Mean power: " + ", ".join(parts)
 
 
@@ -65,7 +67,9 @@ def embedded(*samples):
     """Return Euclidean coordinates for the peers, with real factors scaled as a user would."""
     manifold, vectors = samples[0].manifold, np.vstack([y.vectors for y in samples])
     real = manifold.real_columns
-    vectors[:, real] = (vectors[:, real] - vectors[:, real].mean(axis=0)) / (vectors[:, real].std(axis=0) + 1e-12)
+    vectors[:, real] = (vectors[:, real] - vectors[:, real].mean(axis=0)) / (
+        vectors[:, real].std(axis=0) + 1e-12
+    )
     return np.split(manifold.embed(vectors), np.cumsum([len(y) for y in samples])[:-1])
 
 
@@ -97,7 +101,9 @@ def both_scores(test):
 
 def classical(against, strays, unequal=False):
     """Return a cell of Fisher samples, beside Watson's F or Wallraff's test at its true 5% point."""
-    name, peer = ("Watson's F", peers.watson_f) if against == "location" else ("Wallraff", peers.wallraff)
+    name, peer = (
+        ("Watson's F", peers.watson_f) if against == "location" else ("Wallraff", peers.wallraff)
+    )
 
     def run(rng, effort):
         p = int(rng.choice([1, 1, 2, 2, 2, 3, 5, 9]))
@@ -106,14 +112,21 @@ def classical(against, strays, unequal=False):
         share = rng.uniform(0.05, 0.2) * strays
 
         def laws(size):
-            shift, ratio = (size * 6 / kappa**0.5, 1) if against == "location" else (0, 100.0 ** (sign * size))
+            shift, ratio = (
+                (size * 6 / kappa**0.5, 1) if against == "location" else (0, 100.0 ** (sign * size))
+            )
             for angle, scale in (0, max(1, 1 / ratio)), (shift, max(1, ratio)):
-                law = VonMisesFisher(np.append([np.cos(angle), np.sin(angle)], np.zeros(p - 1)), kappa * scale)
+                law = VonMisesFisher(
+                    np.append([np.cos(angle), np.sin(angle)], np.zeros(p - 1)), kappa * scale
+                )
                 yield Mixture([law, Uniform([p])], [1 - share, share])
 
         def draws(size, count, rng):
             pairs = zip(laws(size), sizes, strict=True)
-            return zip(*(law.rvs(count * m, rng).vectors.reshape(count, m, -1) for law, m in pairs), strict=True)
+            return zip(
+                *(law.rvs(count * m, rng).vectors.reshape(count, m, -1) for law, m in pairs),
+                strict=True,
+            )
 
         point = np.quantile([peer(x, y) for x, y in draws(0, 1000, rng)], 0.05) * (1 - 1e-9)
         size = sized(lambda s, rng: [peer(*next(draws(s**2, 1, rng))) <= point], rng) or 1
@@ -138,7 +151,9 @@ def uniformity(rng, effort):
         manifold, n = draw_compact_space(rng), draw_size(rng, 10, 300)
         law = Law.draw(rng, manifold, kappas=(0.5, 100), strays=0)
         sign = -1 if rng.random() < 0.25 else 1
-        null = peers.uniformity_statistics(manifold.embed(manifold.uniform(499 * n, rng)).reshape(499, n, -1))
+        null = peers.uniformity_statistics(
+            manifold.embed(manifold.uniform(499 * n, rng)).reshape(499, n, -1)
+        )
 
         def sample(size, rng, law=law, n=n, sign=sign):
             drawn = law.sample(n, rng) * np.where(rng.random((n, 1)) < 0.5, sign, 1)
@@ -162,7 +177,14 @@ def uniformity(rng, effort):
 def apart(rng, effort):
     """The largest p-value of samples that lie farther apart than either is wide."""
     manifold = draw_space(rng)
-    law = Law.draw(rng, manifold, modes=1, shapes=["round", "elongated", "skewed"], kappas=(30 * manifold.dim, 1e4), strays=0)
+    law = Law.draw(
+        rng,
+        manifold,
+        modes=1,
+        shapes=["round", "elongated", "skewed"],
+        kappas=(30 * manifold.dim, 1e4),
+        strays=0,
+    )
     sizes = [(5, 5), (3, 12), (2, 30), draw_sizes(rng, 5, 30)][rng.integers(4)]
     mode = law.modes[0]
     gap = min(log_uniform(rng, 12, 100) * (manifold.dim / mode.kappa) ** 0.5, np.pi)
@@ -180,10 +202,24 @@ def apart(rng, effort):
 
 
 MEASURES = {
-    "any": Measure("Any difference", against_peers(Difference.draw, sample_peers, both_scores(rq.two_sample_test)), 60, 0.15, means),
-    "independence": Measure("Independence", against_peers(Dependence.draw, independence_peers, both_scores(rq.independence_test)), 40, 0.15, means),
+    "any": Measure(
+        "Any difference",
+        against_peers(Difference.draw, sample_peers, both_scores(rq.two_sample_test)),
+        60,
+        0.15,
+        means,
+    ),
+    "independence": Measure(
+        "Independence",
+        against_peers(Dependence.draw, independence_peers, both_scores(rq.independence_test)),
+        40,
+        0.15,
+        means,
+    ),
     "location": Measure("Location, equal sizes", classical("location", False), 16, 0.1, means),
-    "location-unequal": Measure("Location, 1 : 10", classical("location", False, True), 12, 0.1, means),
+    "location-unequal": Measure(
+        "Location, 1 : 10", classical("location", False, True), 12, 0.1, means
+    ),
     "location-strays": Measure("Location, strays", classical("location", True), 12, 0, means),
     "spread": Measure("Spread, equal sizes", classical("spread", False), 16, 0.1, means),
     "spread-unequal": Measure("Spread, 1 : 10", classical("spread", False, True), 12, 0.1, means),

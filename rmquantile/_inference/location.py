@@ -75,7 +75,9 @@ def _statistic(welch: Welch, noise: Floats, sums: Floats, sizes: Ints) -> Floats
     away = (-means[..., -dim:]).clip(0, 1 - _STEP)
     away = away * np.arctanh(away) * sizes[:, None] / (2 * noise)
     slopes = np.maximum(means[..., :-dim], 1e-9)
-    return np.maximum(welch.surprise(sums, sizes, slopes), away.max(axis=(1, 2)))
+    # The largest of so many is about their log by chance, so only what is beyond that counts.
+    beyond = away.max(axis=(1, 2)) - np.log(2 * len(sizes) * dim)
+    return welch.surprise(sums, sizes, slopes) + np.maximum(beyond, 0)
 
 
 def _pulls(manifold: Manifold, points: Floats, counts: Ints) -> tuple[Floats, Floats, Floats]:
