@@ -6,12 +6,10 @@ import numpy as np
 
 import rmquantile as rq
 from rmquantile._base.threads import thread_limit
-from rmquantile._inference import resampling
 from rmquantile.distributions import VonMisesFisher, paper_model
 
 
 def results(n_jobs):
-    resampling._nulls.clear()
     a, b = paper_model("S1").rvs(40, 0), paper_model("S3").rvs(50, 1)
     x = np.random.default_rng(2).random(1500)
     model = rq.quantile_regression(paper_model("T2").rvs(1500, 3), x, bandwidth=0.5)

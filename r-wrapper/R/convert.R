@@ -7,7 +7,9 @@ to_engine <- function(x) {
   }
   if (inherits(x, "rmq_result")) {
     handle <- sapply(c("key", "saved", "item"), attr, x = x, exact = TRUE, simplify = FALSE)
-    return(c(handle, list(request = attr(x, "origin")$request)))
+    # A test keeps the numbers that it was given, whichever version makes the rest of it again.
+    fields <- if (inherits(x, "rmq_test")) to_engine(unclass(x))
+    return(c(handle, list(request = attr(x, "origin")$request, fields = fields)))
   }
   if (inherits(x, "rmq_points")) {
     numbers <- lapply(unclass(x)[c("vectors", "coordinates")], plain_values)

@@ -1,15 +1,20 @@
-#' Rank tests that compare samples
+#' Tests that compare samples
 #'
-#' The pooled rows are transported to an even grid, and the samples are compared by their scores
-#' there. The tests work on every space, allow ties, and assume independent rows.
+#' Every row gets scores that depend on the pooled rows alone, and permutations compare the samples'
+#' sums of them. The tests work on every space, allow ties, and assume independent rows. Samples
+#' that were rounded differently are compared on the coarser of their lattices.
 #'
 #' @param a,b Two samples of [points][rmq_points] from one space, or `circular` objects.
 #' @param y Points, or a formula such as `rmq_decinc(dec, inc) ~ polarity`. With several variables
 #'   on its right, the groups are their combinations.
 #' @param groups Each row's label, as a factor or any other vector.
 #' @param data A data frame in which to look up the formula's variables.
-#' @param against `"any"` is exact, and finds every difference given enough rows. `"location"`,
-#'   `"spread"` and `"shape"` each look for one difference and are built to ignore the other two.
+#' @param against `"any"` is exact, and looks for every kind of difference at once. `"location"`,
+#'   `"spread"` and `"shape"` each look for one and are built to ignore the other two. They are
+#'   approximate, and need 5 rows in each sample.
+#' @param scores `"adaptive"` makes the scores from the points. `"ranks"` makes them from the
+#'   points' images under the transport to an even grid: without ties its null law is free of the
+#'   data, and it has less power. The tests of location, spread and shape have their own scores.
 #' @param n_resamples The number of resamples. By default it suits the test, and large samples use
 #'   the limit law.
 #' @param n_jobs The number of workers. The result does not depend on it.
@@ -31,7 +36,7 @@
 #' rmq_pairwise(result)
 #' @export
 rmq_two_sample_test <- function(a, b, against = "any", n_resamples = NULL, rng = NULL,
-                                nan_policy = "raise", n_jobs = NULL) {
+                                nan_policy = "raise", n_jobs = NULL, scores = "adaptive") {
   label <- data_name(substitute(a), substitute(b))
   labelled(label, forward("two_sample_test"))
 }
@@ -39,7 +44,8 @@ rmq_two_sample_test <- function(a, b, against = "any", n_resamples = NULL, rng =
 #' @rdname rmq_two_sample_test
 #' @export
 rmq_k_sample_test <- function(y, groups, against = "any", n_resamples = NULL, rng = NULL,
-                              nan_policy = "raise", n_jobs = NULL, data = NULL) {
+                              nan_policy = "raise", n_jobs = NULL, data = NULL,
+                              scores = "adaptive") {
   label <- data_name(substitute(y), substitute(groups), sep = " by ")
   data <- formula_data(y, if (!missing(groups)) groups, data, sys.call())
   if (inherits(y, "formula")) {
@@ -66,8 +72,8 @@ rmq_pairwise <- function(result, correction = "holm") {
 
 #' Tests of uniformity, goodness of fit and rotational symmetry
 #'
-#' Each works on every space, allows for the rounding of the coordinates, and assumes independent
-#' rows.
+#' Each allows for the rounding of the coordinates, and assumes independent rows. Uniformity and
+#' symmetry are refused on a space with a real factor.
 #'
 #' @param y [Points][rmq_points], or a `circular` object.
 #' @param null A [distribution][rmq_distributions]; or a [family][rmq_fit] such as `rmq_von_mises`,
@@ -104,7 +110,7 @@ rmq_symmetry_test <- function(y, axis, n_resamples = NULL, rng = NULL, nan_polic
   labelled(data_name(substitute(y)), forward("symmetry_test"))
 }
 
-#' Rank test of independence
+#' Test of independence
 #'
 #' Finds dependence of any form between two variables that were observed on the same rows. The
 #' rows must be independent of each other, so thin a time series first.
@@ -121,7 +127,7 @@ rmq_symmetry_test <- function(y, axis, n_resamples = NULL, rng = NULL, nan_polic
 #' rmq_independence_test(direction, winds$jfk_speed, nan_policy = "omit")
 #' @export
 rmq_independence_test <- function(a, b, n_resamples = NULL, rng = NULL, nan_policy = "raise",
-                                  n_jobs = NULL) {
+                                  n_jobs = NULL, scores = "adaptive") {
   labelled(data_name(substitute(a), substitute(b)), forward("independence_test"))
 }
 
@@ -133,6 +139,7 @@ print.rmq_test <- function(x, ...) {
   notes <- c(
     paste0("null hypothesis: ", x$null_hypothesis),
     paste0("p-value from: ", x$calibration, resamples, level),
+    if (isTRUE(nzchar(x$rounding))) x$rounding,
     if (x$n_dropped > 0) paste("rows left out for missing values:", x$n_dropped),
     "assumes that the rows are independent",
     if (inherits(x, "rmq_comparison")) "summary() says how the samples differ"

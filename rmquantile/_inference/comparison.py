@@ -168,6 +168,12 @@ class ComparisonResult(TestResult):
         return self.data.with_vectors(vectors)
 
     @property
+    def rounding(self) -> str:
+        """Says so if some sample was rounded further, to the lattice of another; else empty."""
+        note = self._comparison.lattice.note
+        return note and f"compared on the coarsest lattice: steps of {note}"
+
+    @property
     def differences(self) -> "pd.DataFrame":
         """The tests of location, spread and shape, one in each row; run when first asked for.
 
@@ -232,7 +238,10 @@ class ComparisonResult(TestResult):
 
     def _named(self) -> dict[str, Outcome]:
         names = [name for name in list(NULLS)[1:] if not self._comparison.obstacle(name)]
-        return {name: self._comparison.test(name) for name in names}
+        own = Outcome(self.statistic, self.pvalue, self.method, self.null_distribution)
+        return {
+            name: own if name == self.against else self._comparison.test(name) for name in names
+        }
 
     @cached_property
     def _centers(self) -> Floats:
@@ -265,11 +274,8 @@ class ComparisonResult(TestResult):
             + (f": {details[name]}" if max(outcome.pvalue, self.pvalue) <= _NOTABLE else "")
             for name, outcome in named.items()
         }
-        if note := self._comparison.lattice.note:
-            findings = {
-                "Rounding": f"compared on the coarsest lattice: steps of {note}",
-                **findings,
-            }
+        if self.rounding:
+            findings = {"Rounding": self.rounding, **findings}
         if not named:
             findings["Other"] = f"naming the difference takes {_FEWEST} rows in each sample"
         elif self.pvalue <= _NOTABLE < min(outcome.pvalue for outcome in named.values()):

@@ -30,11 +30,11 @@ def independence_test(
     a: Points,
     b: Any,
     *,
-    scores: str = "adaptive",
     n_resamples: int | None = None,
     rng: Seed = None,
     nan_policy: str = "raise",
     n_jobs: int | None = None,
+    scores: str = "adaptive",
 ) -> TestResult:
     """Test whether two variables, observed on the same independent rows, are independent.
 
@@ -49,7 +49,7 @@ def independence_test(
     a : Points
     b : Points or array_like
         Points of any space, or one or more real columns. Bare numbers are never read as angles.
-    scores, n_resamples, rng, nan_policy, n_jobs
+    n_resamples, rng, nan_policy, n_jobs, scores
         As in `two_sample_test`.
 
     Returns

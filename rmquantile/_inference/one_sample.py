@@ -135,7 +135,11 @@ def _reference(y: Points, null: Null) -> tuple[Floats, float, Floats | None, flo
     n, rounded, mean = len(y), is_rounded(y), np.zeros(len(null.weights))
     if null.orthonormal and not rounded:
         return mean, 0.0, None, 1.0
-    size = reference_size(n) if rounded or not null.centered else min(50 * n, _COVARIANCE_ROWS)
+    size = (
+        min(reference_size(n), _COVARIANCE_ROWS)
+        if null.centered and not rounded
+        else reference_size(n)
+    )
     exact = null.draw(-(-size // n), np.random.default_rng(0))
     draws = recorded(y, exact)
     if not null.centered:

@@ -19,11 +19,11 @@ def two_sample_test(
     b: Points,
     against: str = "any",
     *,
-    scores: str = "adaptive",
     n_resamples: int | None = None,
     rng: Seed = None,
     nan_policy: str = "raise",
     n_jobs: int | None = None,
+    scores: str = "adaptive",
 ) -> ComparisonResult:
     """Test whether two samples of independent rows differ.
 
@@ -39,20 +39,20 @@ def two_sample_test(
         The difference to look for. "any" is exact, and looks for every kind at once. Each of the
         others is built to ignore the other two, is approximate, and needs 5 rows in each sample.
         The circle has no shape.
-    scores : {"adaptive", "ranks"}
-        For "any": whether the scores are made from the points, or from their images under the
-        transport to an even grid. Without ties the images are a random permutation of the grid
-        (Hallin and Liu, Proposition 3.3), so the null law of "ranks" is free of the data. It has
-        less power.
     n_resamples : int, optional
-        The number of permutations. By default it is 9,999, or the limit law is used where the
-        samples are large enough for it. At most 1,000,000.
+        The number of permutations. By default it is 9,999, or all of them if there are no more,
+        or the limit law is used where the samples are large enough for it. At most 1,000,000.
     rng : int or numpy.random.Generator, optional
         The seed or generator. The same seed gives the same result.
     nan_policy : {"raise", "omit"}
         What to do with rows that have a missing value.
     n_jobs : int, optional
         The number of joblib workers for the resamples. The result does not depend on it.
+    scores : {"adaptive", "ranks"}
+        For "any": whether the scores are made from the points, or from their images under the
+        transport to an even grid. Without ties the images are a random permutation of the grid
+        (Hallin and Liu, Proposition 3.3), so the null law of "ranks" is free of the data. It has
+        less power.
 
     Returns
     -------
@@ -89,11 +89,11 @@ def k_sample_test(
     groups: Any,
     against: str = "any",
     *,
-    scores: str = "adaptive",
     n_resamples: int | None = None,
     rng: Seed = None,
     nan_policy: str = "raise",
     n_jobs: int | None = None,
+    scores: str = "adaptive",
 ) -> ComparisonResult:
     """Test whether groups of independent rows differ.
 
@@ -106,7 +106,7 @@ def k_sample_test(
         All the rows.
     groups : array_like
         Each row's label: numbers, text or categories. None, NaN and blank text are missing.
-    against, scores, n_resamples, rng, nan_policy, n_jobs
+    against, n_resamples, rng, nan_policy, n_jobs, scores
         As in `two_sample_test`.
 
     Returns

@@ -82,6 +82,11 @@ def symmetry_test(
     sample, n_dropped = complete_sample(y, nan_policy)
     manifold, pole = y.manifold, _check_axis(axis, y.manifold)
     resampling = Resampling.of(n_resamples, rng, n_jobs)
+    n = len(sample)
+    # An exact point on the axis is symmetric as it is, and counts for nothing.
+    off_axis = manifold.embed(frame_at(manifold, pole).apply(sample.vectors))[:, : manifold.dim]
+    if not is_rounded(y) and off_axis.round(_PLACES).any():
+        sample = sample[off_axis.round(_PLACES).any(axis=1)]
     # The frame and the order of the rows follow the data, and so do not show their coordinates.
     distinct, counts, _ = manifold.ties(sample.vectors)
     frame = find_frame(manifold, distinct, counts, pole=pole)
@@ -107,7 +112,7 @@ def symmetry_test(
         *against_null(sample, null, resampling),
         title=f"Test of rotational symmetry on {manifold}",
         null_hypothesis=f"the distribution is symmetric about {describe_point(y.with_vectors(pole))}",
-        n=len(sample),
+        n=n,
         n_dropped=n_dropped,
         approximation="the points are rounded" if is_rounded(y) else "",
     )

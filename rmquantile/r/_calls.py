@@ -4,13 +4,17 @@ import io
 import os
 import warnings
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
+
+import numpy as np
 
 import rmquantile
 
 from .. import distributions
 from .._base import RowError, check_count
 from .._geometry import Points
+from .._inference import TestResult
 from .._quantiles import Regions
 from .._regression import Covariates, QuantileRegression
 from .._storage import load
@@ -125,9 +129,29 @@ def _value(parts: Parts | None, name: str) -> Any:
     if result is None:
         if not (parts["saved"] or parts["request"]):
             raise ValueError("This result was made in Python, and only its fields came with it.")
-        result = load(io.BytesIO(parts["saved"])) if parts["saved"] else _run(parts["request"])
+        if parts.get("fields"):
+            result = _restore_test(from_parts(parts["fields"], name), parts["request"])
+        else:
+            result = load(io.BytesIO(parts["saved"])) if parts["saved"] else _run(parts["request"])
     _keep(parts["key"], result)
     return result[parts["item"] - 1] if parts["item"] else result
+
+
+def _restore_test(fields: dict[str, Any], request: dict[str, Any]) -> TestResult:
+    """Rebuild a test from its htest, which it must agree with. Only samples need the request."""
+    outcome = {
+        "statistic": float(fields["statistic"]),
+        "pvalue": float(fields["p.value"]),
+        "method": fields["calibration"],
+        "null_distribution": np.atleast_1d(fields["null_distribution"]),
+        "title": fields["method"],
+        **{name: fields[name] for name in ("null_hypothesis", "approximation", "n", "n_dropped")},
+    }
+    if "against" not in request["arguments"]:
+        return TestResult(**outcome, fitted=fields.get("fitted"))
+    arguments = dict(request["arguments"])
+    against = from_parts(arguments.pop("against"), "against")
+    return replace(_run({**request, "arguments": arguments}), against=against, **outcome)
 
 
 def _remember(result: Any, parts: Any) -> str | None:

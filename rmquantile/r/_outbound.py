@@ -18,7 +18,7 @@ import numpy as np
 
 from .._base import Summary
 from .._geometry import Manifold, Points
-from .._inference import TestResult
+from .._inference import ComparisonResult, TestResult
 from .._quantiles import Quantiles, Regions
 from .._regression import Covariates, QuantileRegression
 from .._transport import Transport
@@ -206,6 +206,8 @@ def _test(value: TestResult) -> Any:
         **{name: getattr(value, name) for name in (*shared, "n", "n_dropped", "fitted")},
     }
     fields["null_hypothesis"] = in_r_terms(value.null_hypothesis)
+    if isinstance(value, ComparisonResult):
+        fields["rounding"] = value.rounding
     kinds = ["rmq_comparison"] * hasattr(value, "pairwise")
     return r_list(fields, class_=[*kinds, "rmq_test", "htest", "rmq_result"])
 

@@ -49,3 +49,19 @@ def test_jittering_rounded_uniform_points_makes_them_uniform_again():
     for column in spread.vectors.T:  # Archimedes: each coordinate is uniform
         assert stats.kstest(column, stats.uniform(-1, 2).cdf).pvalue > 0.01
     np.testing.assert_allclose(y.round_like(spread.vectors).vectors, y.vectors, atol=1e-12)
+
+
+MID_MONTHS = np.array([15, 45, 74, 105, 135, 166, 196, 227, 258, 288, 319, 349])
+
+
+def test_tied_values_near_an_even_lattice_are_that_lattice():
+    y = rq.circle(np.tile(MID_MONTHS, 5), 365)
+    assert y.resolution == pytest.approx(365 / 12)
+    assert np.abs(y.round_like(y.vectors).coordinates - y.coordinates).max() < 2
+
+
+@pytest.mark.parametrize("modes", [4, 8, 12])
+def test_evenly_spaced_clusters_are_no_lattice(modes):
+    rng = np.random.default_rng(0)
+    angles = rng.integers(modes, size=300) * 360 / modes + rng.normal(0, 1, 300)
+    assert rq.circle(angles.round(), "degrees").resolution == 1

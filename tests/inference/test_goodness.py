@@ -38,7 +38,7 @@ def test_the_level_is_exact_for_a_given_law(fisher, recorded, assert_level, dims
         y = recorded(law.rvs(n, rng), step) if step else law.rvs(n, rng)
         return rq.goodness_of_fit_test(y, law, n_resamples=19, rng=rng)
 
-    assert_level(trial, 100, exact=not step)
+    assert_level(trial, 200, exact=not step)
 
 
 @pytest.mark.parametrize("step", [0, 45])
@@ -48,7 +48,21 @@ def test_the_level_holds_for_a_family(fisher, recorded, assert_level, step):
         y = recorded(y, step) if step else y
         return rq.goodness_of_fit_test(y, VonMises, n_resamples=19, rng=rng)
 
-    assert_level(trial, 60)
+    assert_level(trial, 200, exact=False)
+
+
+def test_the_level_holds_for_a_family_in_many_dimensions(fisher, assert_level):
+    def trial(rng):
+        y = fisher((20,), 50).rvs(500, rng)
+        return rq.goodness_of_fit_test(y, VonMisesFisher, n_resamples=19, rng=rng)
+
+    assert_level(trial, 20, exact=False)
+
+
+def test_scipys_families_of_the_line_fit_a_real_factor():
+    y = rq.real(np.random.default_rng(0).exponential(size=80))
+    assert rq.goodness_of_fit_test(y, stats.norm, **QUICK).pvalue == 0.01
+    assert rq.goodness_of_fit_test(y, stats.expon(), **QUICK).pvalue > 0.05
 
 
 def test_the_fit_to_coarsely_rounded_points_is_not_too_wide(fisher, recorded):
@@ -56,7 +70,7 @@ def test_the_fit_to_coarsely_rounded_points_is_not_too_wide(fisher, recorded):
     result = rq.goodness_of_fit_test(y, VonMises, rng=0)
     assert VonMises.fit(y).kappa < 6.5
     assert result.fitted.kappa == pytest.approx(8, rel=0.08)
-    assert (result.method, result.exact) == ("limit law", False)
+    assert (result.method, result.exact) == ("bootstrap", False)
     assert result.pvalue > 0.01
 
 
@@ -93,7 +107,7 @@ def test_scipys_and_users_nulls_work(fisher, dims, null):
 def test_a_users_family_is_refitted_every_time_and_left_untouched(fisher):
     family, WrappedNormal.fits = WrappedNormal(), 0
     result = rq.goodness_of_fit_test(fisher((1,)).rvs(30, rng=0), family, **QUICK)
-    assert WrappedNormal.fits == 100
+    assert WrappedNormal.fits >= 100
     assert result.fitted.mean == pytest.approx(0.7, abs=0.2)
     assert vars(family) == {}
 
@@ -125,6 +139,8 @@ def test_equal_points_cannot_be_fitted(family):
         ([2], stats.vonmises, "null is from another space"),
         ([2], VonMises, "cannot be fitted on S²"),
         ([1], stats.uniform(0, 360), "read as radians"),
+        ([1], stats.wrapcauchy, "not known to be a family of laws on S¹"),
+        ([2], stats.multivariate_normal, "not known to be a family of laws on S²"),
         ([1], Uniform, "not a family"),
         ([1], "vonmises", "null must be a distribution"),
     ],

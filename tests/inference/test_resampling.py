@@ -2,12 +2,11 @@ from itertools import combinations
 
 import numpy as np
 import pytest
-from scipy import stats
 
 import rmquantile as rq
 from rmquantile._inference import resampling
+from rmquantile._inference.designs import Design
 from rmquantile._inference.resampling import GroupSums, Resampling, from_resamples
-from rmquantile._inference.scores import Scores, rank_scores
 
 
 def test_the_pvalue_counts_ties_and_the_data():
@@ -29,47 +28,34 @@ def test_permutations_agree_with_enumeration():
 
 def test_small_groups_are_drawn_from_a_large_pool_without_replacement():
     sums = GroupSums(np.eye(1500), np.split(np.arange(1500), [40, 70]))
-    counts = sums.permuted(50, np.random.default_rng(0))
+    counts = sums.permuted(Design(), 50, np.random.default_rng(0))
     assert np.isin(counts, (0, 1)).all()
     assert (counts.sum(axis=2) == [30, 40, 1430]).all()
 
 
-def test_standardized_midranks_give_kruskal_and_wallis():
-    values = np.random.default_rng(0).integers(6, size=30)
-    groups = np.split(np.arange(30), [7, 18])
-    ranks = Scores(stats.rankdata(values)[:, None], np.arange(30), {"rank": 1}).standardized()
-    sums = GroupSums(ranks.table, groups)
-    own = np.sum(sums.observed[0, :, 0] ** 2 / sums.sizes) * 29 / 30
-    assert own == pytest.approx(stats.kruskal(*(values[rows] for rows in groups)).statistic)
+@pytest.mark.parametrize(("sizes", "count"), [((5, 5), 252), ((2, 3, 3), 560), ((1, 9), 10)])
+def test_few_arrangements_are_all_used_whatever_the_seed(fisher, sizes, count):
+    y, groups = fisher((2,)).rvs(sum(sizes), rng=0), np.repeat(np.arange(len(sizes)), sizes)
+    first, second = (rq.k_sample_test(y, groups, rng=seed) for seed in (1, 2))
+    assert (first.n_resamples, first.pvalue) == (count - 1, second.pvalue)
+    sampled = rq.k_sample_test(y, groups, n_resamples=40_000, rng=0)
+    assert first.pvalue == pytest.approx(sampled.pvalue, abs=0.01)
 
 
-def test_tied_values_share_their_average_score():
-    scores = rank_scores(np.array([[5.0], [1], [5], [9]]), degree=4)
-    normal = stats.norm.ppf([1 / 8, 3 / 8, 5 / 8, 7 / 8])
-    np.testing.assert_allclose(
-        scores.table[scores.index, 0], [0, normal[0], 0, normal[3]], atol=1e-15
-    )
-
-
-def test_a_null_law_is_reused_for_other_data_of_the_same_sizes(fisher):
-    first, second = (
-        rq.two_sample_test(*(fisher((2,), kappa).rvs(n, rng=n) for n in (20, 25)), n_resamples=99)
-        for kappa in (10, 300)
-    )
-    assert first.null_distribution is second.null_distribution
-    assert not first.null_distribution.flags.writeable
-
-
-def test_a_seeded_result_does_not_depend_on_what_is_remembered(fisher):
-    a, b = fisher((1, 1)).rvs(20, rng=1), fisher((1, 1)).rvs(25, rng=2)
-    resampling._nulls.clear()
-    fresh = rq.two_sample_test(a, b, n_resamples=99, rng=3).null_distribution
-    resampling._nulls.clear()
-    others = [rq.two_sample_test(a, b, n_resamples=99, rng=rng) for rng in (None, 4)]
-    for _ in range(2):
-        again = rq.two_sample_test(a, b, n_resamples=99, rng=3)
-        np.testing.assert_array_equal(again.null_distribution, fresh)
-    assert not any(np.array_equal(other.null_distribution, fresh) for other in others)
+def test_seeds_move_no_statistic_and_pvalues_by_monte_carlo_error_alone(fisher, recorded):
+    law = fisher((1,), 1)
+    y = rq.circle(np.repeat(np.arange(6) * 45, [2, 4, 3, 1, 1, 1]), "degrees")
+    for test, *given in [
+        (rq.uniformity_test, y),
+        (rq.symmetry_test, y, rq.circle(50, "degrees")),
+        (rq.goodness_of_fit_test, y, law),
+        (rq.two_sample_test, y, recorded(law.rvs(30, rng=0), 10)),
+        (rq.two_sample_test, y, recorded(law.rvs(30, rng=0), 45), "spread"),
+    ]:
+        results = [test(*given, rng=seed) for seed in range(8)]
+        assert len({result.statistic for result in results}) == 1
+        pvalues = np.array([result.pvalue for result in results])
+        assert pvalues.std() < 3 * np.sqrt(pvalues.mean() * (1 - pvalues.mean()) / 9999)
 
 
 def test_workers_do_not_change_a_result(fisher, monkeypatch):
@@ -86,7 +72,6 @@ def test_workers_do_not_change_a_result(fisher, monkeypatch):
         (rq.goodness_of_fit_test, a, rq.distributions.VonMisesFisher),
     ]:
         alone = test(*given, n_resamples=120, rng=0)
-        resampling._nulls.clear()
         shared = test(*given, n_resamples=120, rng=0, n_jobs=2)
         np.testing.assert_allclose(shared.null_distribution, alone.null_distribution, atol=1e-10)
 

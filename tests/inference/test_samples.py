@@ -13,22 +13,22 @@ QUICK = {"n_resamples": 199, "rng": 0}
 
 
 @pytest.mark.parametrize(
-    ("dims", "kappa", "sizes", "against"),
+    ("dims", "kappa", "sizes", "scores"),
     [
-        ((1,), 0.3, (8, 8), "any"),
-        ((2,), 10, (5, 30), "any"),
-        ((2, 1), 2, (8, 8), "any"),
-        ((1,) * 5, 1, (8, 8), "location"),
+        ((1,), 0.3, (8, 8), "adaptive"),
+        ((2,), 10, (5, 30), "adaptive"),
+        ((2, 1), 2, (8, 8), "adaptive"),
+        ((1,) * 5, 1, (8, 8), "ranks"),
     ],
 )
-def test_the_level_is_exact(fisher, assert_level, dims, kappa, sizes, against):
+def test_the_level_is_exact(fisher, assert_level, dims, kappa, sizes, scores):
     law = fisher(dims, kappa)
 
     def trial(rng):
         a, b = (law.rvs(n, rng) for n in sizes)
-        return rq.two_sample_test(a, b, against, n_resamples=19, rng=rng)
+        return rq.two_sample_test(a, b, n_resamples=19, rng=rng, scores=scores)
 
-    assert_level(trial, 200)
+    assert_level(trial)
 
 
 def test_the_level_holds_on_sorted_rounded_rows(fisher, recorded, assert_level):
@@ -36,26 +36,55 @@ def test_the_level_holds_on_sorted_rounded_rows(fisher, recorded, assert_level):
         a, b = (recorded(fisher((2,)).rvs(20, rng), 45) for _ in range(2))
         return rq.two_sample_test(a, b, n_resamples=19, rng=rng)
 
-    assert_level(trial, 200, exact=False)
+    assert_level(trial, exact=False)
 
 
 @pytest.mark.parametrize(
-    ("dims", "against", "few", "many"),
-    [
-        ((2,), "location", (10, 0), 50),
-        ((1,), "location", (50, 0), 10),
-        ((2,), "spread", (10, 0.8), 10),
-        ((1,), "spread", (1, 1.5), 1),
-        ((1, 1), "shape", (10, 0.8), 10),
-        ((2,), "shape", (5, 0), 1),
-    ],
+    ("dims", "sizes", "shift"),
+    [((1,) * 7, (10, 10), 1.3), ((1,) * 20, (30, 10), 1.3), ((2,), (5, 5), [np.pi, 0])],
 )
-def test_a_named_test_ignores_other_differences(fisher, assert_level, dims, against, few, many):
-    def trial(rng):
-        a, b = fisher(dims, *few).rvs(20, rng), fisher(dims, many).rvs(100, rng)
-        return rq.two_sample_test(a, b, against, n_resamples=19, rng=rng)
+def test_samples_that_do_not_overlap_differ(cloud, dims, sizes, shift):
+    rng, manifold = np.random.default_rng(0), rq.Manifold(dims)
+    for against in ["any", "location"] * 2:
+        a, b = cloud(manifold, sizes[0], 0.1, rng), cloud(manifold, sizes[1], 0.1, rng, shift)
+        assert rq.two_sample_test(a, b, against, rng=rng).pvalue < 0.01
 
-    assert_level(trial, 120, exact=False)
+
+def test_mass_that_moves_between_modes_is_found(cloud):
+    rng, torus = np.random.default_rng(0), rq.Manifold((1, 1))
+
+    def draw(share):
+        return cloud(torus, 80, 0.25, rng, 2.5 * (rng.random((80, 1)) < share))
+
+    results = [rq.two_sample_test(draw(0.55), draw(0.36), **QUICK) for _ in range(100)]
+    assert np.mean([result.pvalue <= 0.05 for result in results]) > 0.45
+
+
+@pytest.mark.parametrize("scores", ["adaptive", "ranks"])
+def test_every_space_can_be_compared(cloud, space, scores):
+    rng = np.random.default_rng(0)
+    a, b, c = (cloud(space, 40, 0.2, rng, shift) for shift in (0, 0, 0.2))
+    assert rq.two_sample_test(a, b, scores=scores, **QUICK).pvalue > 0.02
+    result = rq.two_sample_test(a, c, scores=scores, **QUICK)
+    assert max(result.pvalue, result.differences.pvalue["location"]) <= 0.02
+    assert "apart" in result.summary()
+
+
+def test_the_null_law_of_ranks_is_free_of_the_data(fisher):
+    first, second = (
+        rq.two_sample_test(*(law.rvs(n, rng=n) for n in (20, 25)), scores="ranks", **QUICK)
+        for law in (fisher((2,), 0.1), fisher((2,), 300, 2))
+    )
+    np.testing.assert_array_equal(first.null_distribution, second.null_distribution)
+    assert first.statistic != second.statistic
+
+
+def test_pairs_of_many_groups_can_survive_their_correction(cloud):
+    rng, circle = np.random.default_rng(0), rq.Manifold((1,))
+    groups = np.repeat(np.arange(34), [12, 12, *[1] * 32])
+    y = cloud(circle, len(groups), 0.1, rng, 2.0 * (groups == 0)[:, None])
+    table = rq.k_sample_test(y, groups, rng=0).pairwise()
+    assert len(table) / 10_000 > 0.05 > table.pvalue_corrected[0]
 
 
 @pytest.mark.parametrize(
@@ -126,9 +155,9 @@ def test_rare_values_keep_the_permutation_law_and_agree_with_fisher():
 
 @pytest.mark.parametrize("against", ["any", "location", "spread", "shape"])
 def test_equal_points_give_one(against):
-    y = rq.latlon([10] * 12, [33] * 12)
+    y = rq.latlon([10] * 15, [33] * 15)
     assert rq.two_sample_test(y[:5], y[5:], against, **QUICK).pvalue == 1
-    assert rq.k_sample_test(y, [1, 2, 3] * 4, against, **QUICK).pvalue == 1
+    assert rq.k_sample_test(y, [1, 2, 3] * 5, against, **QUICK).pvalue == 1
 
 
 @pytest.fixture
@@ -212,7 +241,9 @@ GAPPY = rq.circle([1, 2, 3, np.nan], "hours")
         (lambda: rq.two_sample_test(GAPPY, Y), "a has missing values in row 3"),
         (lambda: rq.two_sample_test(Y, Y, "mean"), "against must be one of"),
         (lambda: rq.two_sample_test(Y, Y, "shape"), "circle has no shape"),
-        (lambda: rq.two_sample_test(Y, Y[0], "spread"), "one point has no spread"),
+        (lambda: rq.two_sample_test(Y, Y[:4], "spread"), "takes 5, and it has 4"),
+        (lambda: rq.two_sample_test(Y, Y, scores="normal"), "scores must be one of"),
+        (lambda: rq.two_sample_test(Y, Y, "location", scores="ranks"), "has its own"),
         (lambda: rq.k_sample_test(Y, ["x"] * 6), "a single group, 'x'"),
         (lambda: rq.k_sample_test(Y, [1, 2] * 2), "y has 6 and groups has 4"),
         (lambda: rq.k_sample_test(Y, range(6)), "6 different labels in 6 rows"),

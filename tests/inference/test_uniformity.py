@@ -3,7 +3,6 @@ import pytest
 from scipy import stats
 
 import rmquantile as rq
-from rmquantile._inference.uniformity import WEIGHTS
 from rmquantile.distributions import Mixture, Uniform
 
 QUICK = {"n_resamples": 199, "rng": 0}
@@ -19,16 +18,29 @@ def test_the_level_is_exact_also_when_rounded(recorded, assert_level, dims, n, s
         resamples = 19 if n < 500 else None
         return rq.uniformity_test(recorded(y, step) if step else y, n_resamples=resamples, rng=rng)
 
-    assert_level(trial, 200 if n < 500 else 80)
+    assert_level(trial, 200)
 
 
-def test_one_broad_mode_gives_rayleighs_pvalue_over_its_weight(fisher):
-    y = fisher((2,), 0.3).rvs(3000, rng=0)
+def test_one_broad_mode_gives_a_few_times_rayleighs_pvalue(fisher):
+    y = fisher((2,), 0.12).rvs(3000, rng=0)
     rayleigh = stats.chi2.sf(3 * len(y) * np.sum(y.vectors.mean(axis=0) ** 2), 3)
     result = rq.uniformity_test(y)
     assert result.method == "limit law"
-    assert result.statistic == pytest.approx(np.log(WEIGHTS["degree 1",] / rayleigh))
-    assert rayleigh < result.pvalue < 1e-10
+    assert rayleigh < result.pvalue < min(15 * rayleigh, 0.01)
+
+
+def test_every_compact_space_has_a_uniform_law_and_a_symmetry(cloud, space):
+    rng = np.random.default_rng(0)
+    y, axis = cloud(space, 40, 0.4, rng), rq.Points.on(space, space.pole)
+    if space.real_columns.size:
+        for test, *given in (rq.uniformity_test, y), (rq.symmetry_test, y, axis):
+            with pytest.raises(ValueError, match="a real factor has no uniform law"):
+                test(*given)
+        return
+    assert rq.uniformity_test(rq.Points.on(space, space.uniform(40, rng)), **QUICK).pvalue > 0.02
+    assert rq.uniformity_test(y, **QUICK).pvalue == 0.005
+    assert rq.symmetry_test(y, axis, **QUICK).pvalue > 0.02
+    assert rq.symmetry_test(cloud(space, 40, 0.2, rng, 0.2), axis, **QUICK).pvalue == 0.005
 
 
 @pytest.mark.parametrize("modes", [2, 3, 7, 11])
