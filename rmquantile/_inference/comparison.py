@@ -108,17 +108,13 @@ class Comparison:
                 outcome = Comparison(samples, self.scores, finer).test(against)
             yield *pair, outcome
 
-    def center(self, sample: int) -> Floats:
-        """Return a sample's centre in the pool's frame, as the test of location defines it."""
-        places, counts = np.unique(self.pool.index[self._groups[sample]], return_counts=True)
-        points = self.pool.points[places]
-        frame = frame_at(self.manifold, frechet_mean(self.manifold, points, counts))
-        return frame.invert(robust_center(self.manifold, frame.apply(points), counts))
-
-    def spread(self, sample: int, center: Floats) -> float:
-        """Return a sample's median distance from its centre."""
-        points = self.pool.points[self.pool.index[self._groups[sample]]]
-        return float(np.median(self.manifold.distance(points, center)))
+    def center_and_spread(self, sample: Points) -> tuple[Floats, float]:
+        """Return a sample's centre in the pool's frame, and its median distance from there."""
+        manifold = self.manifold
+        points, counts, rows = manifold.ties(self.pool.frame.apply(sample.vectors))
+        frame = frame_at(manifold, frechet_mean(manifold, points, counts))
+        center = frame.invert(robust_center(manifold, frame.apply(points), counts))
+        return center, float(np.median(manifold.distance(points, center)[rows]))
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -229,8 +225,8 @@ class ComparisonResult(TestResult):
                 describe_point(self.data.with_vectors(self._comparison.pool.frame.invert(center))),
                 self._length(spread),
             )
-            for (label, sample), center, spread in zip(
-                self._comparison.samples.items(), self._centers, self._spreads, strict=True
+            for (label, sample), (center, spread) in zip(
+                self._comparison.samples.items(), self._described, strict=True
             )
         ]
         heading = ("Sample", "Rows", "Centre", "Median distance")
@@ -244,12 +240,8 @@ class ComparisonResult(TestResult):
         }
 
     @cached_property
-    def _centers(self) -> Floats:
-        return np.array([self._comparison.center(k) for k in range(len(self._comparison.samples))])
-
-    @cached_property
-    def _spreads(self) -> Floats:
-        return np.array([self._comparison.spread(*pair) for pair in enumerate(self._centers)])
+    def _described(self) -> list[tuple[Floats, float]]:
+        return [self._comparison.center_and_spread(y) for y in self._comparison.samples.values()]
 
     def _length(self, distance: float) -> str:
         """A real factor is scaled to the directions beside it, so the length has no unit."""
@@ -259,14 +251,15 @@ class ComparisonResult(TestResult):
 
     def _findings(self) -> dict[str, str]:
         labels, named = list(self._comparison.samples), self._named()
-        gaps = np.array([self.data.manifold.distance(c, self._centers) for c in self._centers])
+        centers, spreads = map(np.array, zip(*self._described, strict=True))
+        gaps = np.array([self.data.manifold.distance(c, centers) for c in centers])
         first, second = np.unravel_index(gaps.argmax(), gaps.shape)
-        wide, tight = self._spreads.argmax(), self._spreads.argmin()
+        wide, tight = spreads.argmax(), spreads.argmin()
         details = {
             "location": f"the centres of {labels[first]} and {labels[second]} are "
             f"{self._length(gaps.max())} apart",
-            "spread": f"the median distance from the centre is {self._length(self._spreads[wide])} in "
-            f"{labels[wide]} and {self._length(self._spreads[tight])} in {labels[tight]}",
+            "spread": f"the median distance from the centre is {self._length(spreads[wide])} in "
+            f"{labels[wide]} and {self._length(spreads[tight])} in {labels[tight]}",
             "shape": "the samples are elongated differently",
         }
         findings = {

@@ -15,7 +15,7 @@ _ALONE = 0.9
 
 def in_value_order(y: Points) -> Points:
     """Return the rows in an order that depends on their values alone."""
-    return y[np.lexsort(y.vectors.round(9).T)]
+    return y[np.lexsort([*y.columns.T, *y.vectors.round(9).T])]
 
 
 def unround(y: Points, draw: Callable[[Points, int, np.random.Generator], Floats]) -> Points:

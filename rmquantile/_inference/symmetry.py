@@ -28,7 +28,7 @@ from .one_sample import (
 from .pool import frame_at, from_tangents, midranks
 from .resampling import Resampling
 from .result import TestResult
-from .rounding import unround
+from .rounding import in_value_order, unround
 
 # Every harmonic meets every wave along the axis, so there are fewer than in a test of uniformity.
 _SHARE = 0.3
@@ -90,6 +90,7 @@ def symmetry_test(
     # The frame and the order of the rows follow the data, and so do not show their coordinates.
     distinct, counts, _ = manifold.ties(sample.vectors)
     frame = find_frame(manifold, distinct, counts, pole=pole)
+    sample = in_value_order(sample)
     sample = sample[np.lexsort(frame.apply(sample.vectors).round(_PLACES).T)]
     factors = enumerate(manifold.slices)
     placed = np.hstack(

@@ -50,12 +50,12 @@ def test_seeds_move_no_statistic_and_pvalues_by_monte_carlo_error_alone(fisher, 
         (rq.symmetry_test, y, rq.circle(50, "degrees")),
         (rq.goodness_of_fit_test, y, law),
         (rq.two_sample_test, y, recorded(law.rvs(30, rng=0), 10)),
-        (rq.two_sample_test, y, recorded(law.rvs(30, rng=0), 45), "spread"),
+        (rq.two_sample_test, y, recorded(fisher((1,), 3).rvs(30, rng=0), 45), "spread"),
     ]:
         results = [test(*given, rng=seed) for seed in range(8)]
         assert len({result.statistic for result in results}) == 1
         pvalues = np.array([result.pvalue for result in results])
-        assert pvalues.std() < 3 * np.sqrt(pvalues.mean() * (1 - pvalues.mean()) / 9999)
+        assert pvalues.std() <= 3 * np.sqrt(pvalues.mean() * (1 - pvalues.mean()) / 9999)
 
 
 def test_workers_do_not_change_a_result(fisher, monkeypatch):

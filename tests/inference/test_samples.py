@@ -97,8 +97,8 @@ def test_pairs_of_many_groups_can_survive_their_correction(cloud):
     ],
 )
 def test_the_result_names_the_difference(mean, kappa, dependence, expected):
-    a = BivariateSine([0, 0], 8, units="radians").rvs(100, rng=1)
-    b = BivariateSine([mean, 0], kappa, dependence, units="radians").rvs(100, rng=2)
+    a = BivariateSine([0, 0], 8, units="radians").rvs(140, rng=1)
+    b = BivariateSine([mean, 0], kappa, dependence, units="radians").rvs(140, rng=2)
     result = rq.two_sample_test(a, b, **QUICK)
     assert result.pvalue <= 0.01
     assert set(result.differences.query("pvalue <= 0.01").index) == expected
@@ -138,7 +138,9 @@ def test_the_limit_law_takes_over_and_agrees_with_permutations(fisher, against):
     simulated = rq.two_sample_test(a, b, against, n_resamples=2999, rng=0)
     assert (limit.method, limit.exact, simulated.method) == ("limit law", False, "permutation")
     assert limit.pvalue == pytest.approx(simulated.pvalue, abs=0.03)
-    assert stats.ks_2samp(limit.null_distribution, simulated.null_distribution).statistic < 0.04
+    for level in 0.05, 0.25:
+        beyond = simulated.null_distribution > np.quantile(limit.null_distribution, 1 - level)
+        assert beyond.mean() == pytest.approx(level, rel=0.25)
 
 
 def test_the_limit_law_reaches_below_simulation_but_not_zero(fisher):

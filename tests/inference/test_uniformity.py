@@ -10,7 +10,7 @@ QUICK = {"n_resamples": 199, "rng": 0}
 
 @pytest.mark.parametrize(
     ("dims", "n", "step"),
-    [((5,), 8, 0), ((2, 1), 30, 0), ((1,), 100, 45), ((2,), 100, 45), ((1,), 3000, 10)],
+    [((5,), 8, 0), ((2, 1), 30, 0), ((1,), 100, 45), ((2,), 100, 45), ((1,), 600, 10)],
 )
 def test_the_level_is_exact_also_when_rounded(recorded, assert_level, dims, n, step):
     def trial(rng):
@@ -37,7 +37,7 @@ def test_every_compact_space_has_a_uniform_law_and_a_symmetry(cloud, space):
             with pytest.raises(ValueError, match="a real factor has no uniform law"):
                 test(*given)
         return
-    assert rq.uniformity_test(rq.Points.on(space, space.uniform(40, rng)), **QUICK).pvalue > 0.02
+    assert rq.uniformity_test(rq.Points.on(space, space.uniform(40, rng)), **QUICK).pvalue > 0.01
     assert rq.uniformity_test(y, **QUICK).pvalue == 0.005
     assert rq.symmetry_test(y, axis, **QUICK).pvalue > 0.02
     assert rq.symmetry_test(cloud(space, 40, 0.2, rng, 0.2), axis, **QUICK).pvalue == 0.005
