@@ -20,48 +20,41 @@ FISHER = VonMisesFisher(rq.latlon(50, 10), 10)
 def two_samples(_):
     import dcor
 
-    header("Rows", "Permutations", "Energy test", "Null reused", "Ratio", "New seed", "Ratio")
+    header("Rows", "Permutations", "Energy test", "rmquantile, with a new seed", "Ratio")
     rng = np.random.default_rng(0)
     for n, count in (100, 999), (100, 9999), (2000, 199):
         a, b = FISHER.rvs(n, rng), FISHER.rvs(n, rng)
-        ours = partial(rq.two_sample_test, a, b, n_resamples=count)
+        ours = partial(rq.two_sample_test, a, b, n_resamples=count, rng=rng)
         ours()
         energy = partial(dcor.homogeneity.energy_test, a.vectors, b.vectors, num_resamples=count)
-        peer, times = seconds(energy), [seconds(ours), seconds(partial(ours, rng=rng))]
-        cells = [cell for t in times for cell in (f"{1000 * t:.0f} ms", f"{peer / t:.0f}")]
-        row(f"{n:,} + {n:,}", f"{count:,}", f"{peer:.2f} s", *cells)
+        peer, own = seconds(energy), seconds(ours)
+        row(
+            f"{n:,} + {n:,}",
+            f"{count:,}",
+            f"{peer:.2f} s",
+            f"{1000 * own:.0f} ms",
+            f"{peer / own:.0f}",
+        )
 
 
 def one_sample(_):
-    header("Test on 10,000 rows", "Seconds", "Transports")
-    rng, sine = np.random.default_rng(0), BivariateSine([1, 2], (3, 5), 2, units="radians")
-    y, angles = FISHER.rvs(10_000, rng), sine.rvs(10_000, rng)
+    header("Test on 10,000 rows", "Seconds")
+    sine = BivariateSine([1, 2], (3, 5), 2, units="radians")
+    y, angles = FISHER.rvs(10_000, rng=0), sine.rvs(10_000, rng=0)
     rounded = rq.latlon(*(np.round(y.coordinates.T / 10) * 10))
     fit = rq.goodness_of_fit_test
-    # Each call gets a slightly different null, so that no transport is reused.
-    near = partial(rng.uniform, 9.99, 10.01)
     cases = {
-        "uniformity, S²": (y, lambda: rq.uniformity_test(y)),
-        "symmetry, S²": (y, lambda: rq.symmetry_test(y, FISHER.mu)),
-        "symmetry, S², 10° steps": (y, lambda: rq.symmetry_test(rounded, FISHER.mu)),
-        "fit, given Fisher": (y, lambda: fit(y, VonMisesFisher(FISHER.mu, near()))),
-        "fit, Fisher family": (y, lambda: fit(y[rng.random(10_000) > 1e-3], VonMisesFisher)),
-        "fit, Fisher family, 10° steps": (y, lambda: fit(rounded, VonMisesFisher)),
-        "fit, SciPy's Fisher family": (
-            y,
-            lambda: fit(y[rng.random(10_000) > 1e-3], stats.vonmises_fisher),
-        ),
-        "fit, sine family, T²": (
-            angles,
-            lambda: fit(angles[rng.random(10_000) > 1e-3], BivariateSine),
-        ),
+        "uniformity, S²": (rq.uniformity_test, y),
+        "symmetry, S²": (rq.symmetry_test, y, FISHER.mu),
+        "symmetry, S², 10° steps": (rq.symmetry_test, rounded, FISHER.mu),
+        "independence, S² and T²": (rq.independence_test, y, angles),
+        "fit, given Fisher": (fit, y, FISHER),
+        "fit, Fisher family": (fit, y, VonMisesFisher),
+        "fit, Fisher family, 10° steps": (fit, rounded, VonMisesFisher),
+        "fit, sine family, T²": (fit, angles, BivariateSine),
     }
-    for name, (data, test) in cases.items():
-        grid = data.with_vectors(data.manifold.lattice(len(data)))
-        transport = partial(rq.transport, data, grid)
-        transport()
-        own = seconds(test, 0.5)
-        row(name, f"{own:.2f}", f"{own / seconds(transport, 0.5):.1f}")
+    for name, case in cases.items():
+        row(name, f"{seconds(partial(*case), 0.5):.2f}")
 
 
 def large_test():
@@ -91,8 +84,22 @@ def real(folder):
         report(f"McMurdo reversal test, {against}", rq.two_sample_test(a, b, against, rng=0))
     winds()
     if folder:
+        small_studies(folder)
         craters(pd.read_csv(folder / "craters_rhea.csv"))
         sunspots(pd.read_csv(folder / "sunspot_births.csv"))
+
+
+def small_studies(folder):
+    ants, sites = (pd.read_csv(folder / f"{name}.csv") for name in ("ants", "pmag_two_groups"))
+    y = rq.circle(ants.theta, "degrees")
+    report("Ants, spread (Wallraff: 0.014)", rq.k_sample_test(y, ants.set, "spread", rng=0))
+    y, name = rq.decinc(sites.dec, sites.inc), "PmagPy's two groups, location (Watson's F: 0.010)"
+    report(name, rq.k_sample_test(y, sites["sample"], "location", rng=0))
+    spokes = pd.read_csv(folder / "hippocampus_spokes.csv").sort_values(["spoke", "subject"])
+    y = rq.product(*(rq.latlon(own.lat, own.lon) for _, own in spokes.groupby("spoke")))
+    autism = spokes.groupby("subject").autism.first()
+    for against in "location", "any":
+        report(f"Hippocampi, {y.manifold}, {against}", rq.k_sample_test(y, autism, against, rng=0))
 
 
 def winds():

@@ -15,8 +15,15 @@ LIMIT_ROWS, LIMIT_GROUP = 1000, 200
 #: It also needs this many rows for each unit of kurtosis: about eight of each rare value.
 ROWS_PER_KURTOSIS = 25
 
-#: The parts of two variables that are correlated with each other.
-PAIRS = [(name, name) for name in PARTS] + [("linear", "detail"), ("detail", "linear")]
+#: The parts of two variables that are correlated with each other. Each pair counts both ways.
+_ONE_WAY = [
+    ("linear", "linear"),
+    ("energy", "energy"),
+    ("energy", "local"),
+    ("linear", "detail"),
+    ("sparsity", "detail"),
+]
+PAIRS = _ONE_WAY + [pair[::-1] for pair in _ONE_WAY]
 
 
 def any_difference(scores: Scores, groups: list[Ints], resampling: Resampling) -> Outcome:
