@@ -30,6 +30,8 @@ rmq_real(values, resolution = NULL)
 rmq_product(...)
 
 rmq_factor(points, factors)
+
+rmq_repeat(points, counts)
 }
 \arguments{
 \item{angles}{A numeric vector, or a \code{circular} object.}
@@ -63,9 +65,11 @@ degrees below the horizontal, from 0 to 90.}
 \item{...}{Sets of points with the same number of rows, to be joined side by side; or
 \link[=rmq_distributions]{distributions}, to be joined as independent factors.}
 
-\item{points}{Points on a product.}
+\item{points}{Points; for \code{rmq_factor()}, on a product.}
 
 \item{factors}{The positions of the factors to keep.}
+
+\item{counts}{How often each row occurs, as in a table of frequencies.}
 }
 \value{
 An \code{rmq_points} object, with the fields \code{coordinates}, \code{vectors} (the factors' unit
@@ -98,5 +102,6 @@ place_and_time <- rmq_product(rmq_latlon(c(10, 20), c(0, 5)), rmq_circle(c(6, 18
 rmq_factor(place_and_time, 1)
 rmq_quantiles(with(rmq_faults(), rmq_planes(strike, dip)))$median
 with(rmq_winds(), rmq_product(rmq_circle(jfk_direction, "degrees"), rmq_real(jfk_speed)))
+rmq_repeat(rmq_circle(c(0, 90, 180), "degrees"), c(5, 2, 1))
 \dontshow{\}) # examplesIf}
 }

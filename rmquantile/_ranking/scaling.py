@@ -7,7 +7,7 @@ directions beside it have in each of their dimensions, and neither swamps the ot
 import numpy as np
 
 from .._base import Floats
-from .._geometry import Manifold, frechet_mean
+from .._geometry import Line, Manifold, frechet_mean
 
 # A spread is the mean of this share of the distances, the shortest, so that strays do not count.
 _KEPT = 0.75
@@ -28,7 +28,7 @@ def origin_and_scale(
     origin, scale = np.zeros(manifold.width), np.ones(manifold.width)
     target = _directional_spread(manifold, vectors, shares)
     for k in manifold.real_columns:
-        origin[k] = _median(vectors[:, k], shares)
+        origin[k] = Line().median(vectors[:, [k]], shares)[0]
         distances = np.abs(vectors[:, k] - origin[k])
         # Values at the median, such as the zeros of rainfall, say nothing about the scale.
         away = (distances > 0) & (shares > 0)
@@ -52,13 +52,6 @@ def _directional_spread(manifold: Manifold, vectors: Floats, shares: Floats) -> 
         pull = shares / (distances + spread) ** 2
         center = compact.normalize(pull @ compact.aligned(vectors, center))
     return spread / compact.dim**0.5
-
-
-def _median(values: Floats, shares: Floats) -> float:
-    """Return the weighted median; the middle of the gap, if one halves the mass."""
-    order = np.argsort(values)
-    ends = order[np.searchsorted(shares[order].cumsum(), [0.5 - 1e-10, 0.5 + 1e-10])]
-    return float(values[ends].mean())
 
 
 def _trimmed_mean(distances: Floats, shares: Floats) -> float:

@@ -1,12 +1,11 @@
 """`quantile_regression`: checking its arguments, and choosing the weights."""
 
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
-from .._base import Floats, Seed, as_numbers, check_choice, check_count
-from .._geometry import Points, check_points, complete_rows
+from .._base import Bools, Floats, Seed, as_numbers, check_choice, check_count
+from .._geometry import Points, check_points, check_varying, complete_rows
 from .._ranking import MIN_POINTS, Layout, check_center, read_center
 from .._storage import Archive, reads
 from .covariates import Covariates
@@ -26,7 +25,7 @@ def quantile_regression(
     bandwidth: Any = None,
     k: int | None = None,
     regions: Any = "caps",
-    center: Any = "mean",
+    center: Any = "median",
     n_grid: int | None = None,
     n_rings: int | None = None,
     n_rays: int | None = None,
@@ -86,12 +85,7 @@ def quantile_regression(
         if value is not None and kind != owner:
             raise ValueError(f'{name} goes with weights="{owner}" only.')
     x = x if callable(weights) else Covariates.read(x, "x")
-    keep = complete_rows(nan_policy, y=y, x=missing_rows(x) if callable(weights) else x.missing)
-    n = int(keep.sum())
-    if n < MIN_POINTS:
-        raise ValueError(
-            f"There are too few points: {n} complete rows, and {MIN_POINTS} are needed."
-        )
+    keep = _usable_rows(y, missing_rows(x) if callable(weights) else x.missing, nan_policy)
     if callable(weights):
         return QuantileRegression(y, x, keep, Custom(weights, x, keep), recipe)
 
@@ -102,11 +96,23 @@ def quantile_regression(
         loss = HeldOutLoss(ruler, places, y.vectors[keep], layout, generator)
         bandwidth = tune(loss, search_bandwidth) if kind == "kernel" else None
         k = tune(loss, search_k) if kind == "knn" else None
-    elif kind == "kernel":
-        bandwidth = check_bandwidth(bandwidth, len(x.parts))
-    else:
-        k = check_count(k, "k", MIN_POINTS, n)
-    return QuantileRegression(y, x, keep, Neighbours(ruler, places, bandwidth, k, tuned), recipe)
+    return QuantileRegression(y, x, keep, _neighbours(ruler, places, bandwidth, k, tuned), recipe)
+
+
+def _usable_rows(y: Points, x_missing: Bools, nan_policy: str) -> Bools:
+    keep = complete_rows(nan_policy, y=y, x=x_missing)
+    if (n := keep.sum()) < MIN_POINTS:
+        raise ValueError(
+            f"There are too few points: {n} complete rows, and {MIN_POINTS} are needed."
+        )
+    check_varying(y, "y", keep)
+    return keep
+
+
+def _neighbours(ruler: Ruler, places: Floats, bandwidth: Any, k: Any, tuned: bool) -> Neighbours:
+    if k is None:
+        return Neighbours(ruler, places, check_bandwidth(bandwidth, len(ruler.units)), None, tuned)
+    return Neighbours(ruler, places, None, check_count(k, "k", MIN_POINTS, len(places)), tuned)
 
 
 def check_bandwidth(bandwidth: Any, count: int) -> Floats:
@@ -124,24 +130,21 @@ def check_bandwidth(bandwidth: Any, count: int) -> Floats:
 
 @reads("regression")
 def _read(archive: Archive) -> QuantileRegression:
-    """Fit the saved data again with the saved tuning, which also checks every argument."""
+    """Build the model from its data and its tuning, with the checks of a new one."""
     header, (y, x) = archive.header, read_pairs(archive, "")
-    options = {name: header[name] for name in ("bandwidth", "k", "n_grid", "n_rings", "n_rays")}
-    center = read_center(header["center"], y.manifold)
-    archive.require(header["bandwidth"] or header["k"], "the tuning")
-    model = quantile_regression(
-        y,
-        x,
-        "knn" if header["k"] else "kernel",
-        regions=header["roles"],
-        center=center if isinstance(center, str) else y.with_vectors(center),
-        nan_policy="omit",
-        **options,
+    layout, center = (
+        Layout.of(y.manifold, header["roles"]),
+        read_center(header["center"], y.manifold),
     )
-    assert isinstance(model._weights, Neighbours)
-    model._weights = replace(model._weights, tuned=header["tuned"] is True)
+    recipe = Recipe.of(layout, center, header["n_grid"], header["n_rings"], header["n_rays"])
+    archive.require((header["bandwidth"] is None) != (header["k"] is None), "the tuning")
+    keep = _usable_rows(y, x.missing, "omit")
+    ruler = Ruler(x[keep])
+    tuning = header["bandwidth"], header["k"], header["tuned"] is True
+    held_out = None
     if "held_out_y" in header:
-        y, x = read_pairs(archive, "held_out_")
-        complete_rows("raise", y=check_points(y, "held_out_y", model.manifold), x=x.missing)
-        model._held_out = y, Covariates.read(x, "held_out_x", model.x)
-    return model
+        new, at = read_pairs(archive, "held_out_")
+        complete_rows("raise", y=check_points(new, "held_out_y", y.manifold), x=at.missing)
+        held_out = new, Covariates.read(at, "held_out_x", x)
+    neighbours = _neighbours(ruler, ruler.places(x[keep]), *tuning)
+    return QuantileRegression(y, x, keep, neighbours, recipe, held_out)

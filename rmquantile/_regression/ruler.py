@@ -51,7 +51,7 @@ class Ruler:
         With `radii`, each covariate is measured in its own radius.
         """
         coordinates = self.manifold.embed(places @ self._axes)
-        return coordinates if radii is None else coordinates / radii[self.manifold.embed_factors]
+        return coordinates if radii is None else coordinates / radii[self.manifold.embedded_factors]
 
     @cached_property
     def _axes(self) -> Floats:

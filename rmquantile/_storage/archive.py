@@ -14,7 +14,7 @@ import numpy as np
 from .._base import Floats, Ints
 from .._geometry import Manifold, Points
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 File = str | os.PathLike[str] | IO[bytes]
 
@@ -64,7 +64,7 @@ def load(path: File) -> Any:
 
     Returns
     -------
-    Quantiles or QuantileRegression
+    Quantiles, DensityRegions or QuantileRegression
 
     Raises
     ------
@@ -114,6 +114,9 @@ class Archive:
             )
         self._arrays = {name[:-4]: _read_array(members, name) for name in members.namelist()}
 
+    def __contains__(self, name: str) -> bool:
+        return name in self._arrays
+
     def require(self, sound: Any, what: str) -> None:
         """Refuse the file unless a condition holds."""
         if not sound:
@@ -134,9 +137,9 @@ class Archive:
     def vectors(
         self, name: str, manifold: Manifold, length: int | None = None, missing: bool = False
     ) -> Floats:
-        """Return rows of unit vectors."""
+        """Return rows that are points of a space."""
         array = self.floats(name, length, manifold.width, missing=missing)
-        self.require(not (np.abs(array) > 2).any(), name)
+        self.require(not (np.abs(np.delete(array, manifold.real_columns, axis=1)) > 2).any(), name)
         self.require(not (np.abs(manifold.normalize(array) - array) > 1e-9).any(), name)
         return array
 
@@ -148,7 +151,7 @@ class Archive:
         points = Points(empty.charts, vectors, columns)
         with np.errstate(all="ignore"):
             rebuilt = points.factor(*range(len(points.charts))).vectors
-        self.require(np.allclose(rebuilt, vectors, equal_nan=True), f"{name}_columns")
+        self.require(np.allclose(rebuilt, points.vectors, equal_nan=True), f"{name}_columns")
         return points
 
     def _array(self, name: str, kind: str, shape: tuple[int | None, ...]) -> np.ndarray:

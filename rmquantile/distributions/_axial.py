@@ -75,9 +75,9 @@ class Bingham(_Quadratic):
         super().__init__(self.axes, self.kappa)
 
     @classmethod
-    def fit(cls, points: Points, *, nan_policy: str = "raise") -> Self:
+    def fit(cls, points: Points, *, nan_policy: str = "raise", weights: Any = None) -> Self:
         """Return the maximum-likelihood member of the family, or raise a `FitError`."""
-        axes, squares = _scatter(cls, points, nan_policy)
+        axes, squares = _scatter(cls, points, weights, nan_policy)
         return cls(axes, 0.0 - _rates(cls, squares))
 
     def __repr__(self) -> str:
@@ -111,9 +111,9 @@ class Watson(_Quadratic):
         super().__init__(self.mu, given)
 
     @classmethod
-    def fit(cls, points: Points, *, nan_policy: str = "raise") -> Self:
+    def fit(cls, points: Points, *, nan_policy: str = "raise", weights: Any = None) -> Self:
         """Return the cluster or the girdle of greatest likelihood, or raise a `FitError`."""
-        axes, squares = _scatter(cls, points, nan_policy)
+        axes, squares = _scatter(cls, points, weights, nan_policy)
         fits = []
         # In the plane, a girdle is the cluster at right angles to it.
         for k in (0, len(squares) - 1) if len(squares) > 2 else (0,):
@@ -159,9 +159,9 @@ class IsotropicRotation(_Quadratic):
         super().__init__(self.mu, 2 * given)
 
     @classmethod
-    def fit(cls, points: Points, *, nan_policy: str = "raise") -> Self:
+    def fit(cls, points: Points, *, nan_policy: str = "raise", weights: Any = None) -> Self:
         """Return the maximum-likelihood member of the family, or raise a `FitError`."""
-        axes, squares = _scatter(cls, _check_rotations(points, "points"), nan_policy)
+        axes, squares = _scatter(cls, _check_rotations(points, "points"), weights, nan_policy)
         return cls(axes[0], _rates(cls, _pooled(squares, 0))[1] / 2)
 
     def __repr__(self) -> str:
@@ -197,11 +197,12 @@ def _points(factor: Factor, ends: Floats) -> Floats:
     return ends if factor.signless else AxialCircle.doubled(ends)
 
 
-def _scatter(family: type, points: Points, nan_policy: str) -> tuple[Points, Floats]:
+def _scatter(family: type, points: Points, weights: Any, nan_policy: str) -> tuple[Points, Floats]:
     """Return the principal axes, and the mean of ⟨y, a⟩² along each, largest first."""
     factor = _check_axial(points, "points", family).manifold.factors[0]
-    ends = _ends(factor, sample_to_fit(points, family, 2, nan_policy))
-    squares, axes = np.linalg.eigh(ends.T @ ends / len(ends))
+    vectors, shares = sample_to_fit(points, weights, family, 2, nan_policy)
+    ends = _ends(factor, vectors)
+    squares, axes = np.linalg.eigh((ends.T * shares) @ ends)
     return points.with_vectors(_points(factor, axes.T[::-1])), squares[::-1]
 
 

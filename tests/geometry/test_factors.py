@@ -53,14 +53,14 @@ def test_the_embedding_keeps_short_distances_and_leads_with_tangents(manifold, s
     x = np.vstack([manifold.pole, manifold.uniform(9, rng)])
     y = negated(manifold, manifold.normalize(x + 1e-5 * rng.standard_normal(x.shape)), rng)
     squares = (embed(x) - embed(y)) ** 2
-    by_factor = [np.bincount(manifold.embed_factors, row) for row in squares]
+    by_factor = [np.bincount(manifold.embedded_factors, row) for row in squares]
     np.testing.assert_allclose(by_factor, manifold.factor_distances(x, y) ** 2, rtol=1e-6)
     tangent = manifold.log(x[0], y[0])[manifold.pole == 0]
     np.testing.assert_allclose(embed(y[0])[: manifold.dim], tangent, rtol=1e-6)
 
 
 def test_the_embedding_of_wide_axes_is_linear_in_their_width():
-    assert len(Manifold([Projective(500)]).embed_factors) <= 4 * 501
+    assert len(Manifold([Projective(500)]).embedded_factors) <= 4 * 501
 
 
 @given(manifolds, st.integers(0), st.sampled_from([1e-30, 1, 1e30]))

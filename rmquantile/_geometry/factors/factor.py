@@ -89,6 +89,10 @@ class Factor(ABC):
     def mean(self, rows: Floats, shares: Floats) -> Floats:
         """Return the Fréchet mean (2.11) of rows, whose shares add up to 1."""
 
+    def median(self, rows: Floats, shares: Floats) -> Floats:
+        """Return the point of least mean distance. Only factors of one dimension have this."""
+        raise NotImplementedError
+
     # The columns that stand for a point
 
     @abstractmethod

@@ -55,6 +55,12 @@ class Line(Factor):
     def mean(self, rows: Floats, shares: Floats) -> Floats:
         return shares @ rows
 
+    def median(self, rows: Floats, shares: Floats) -> Floats:
+        """It is the middle of the gap, if one halves the mass."""
+        order = np.argsort(rows[:, 0])
+        halves = shares.sum() * np.array([0.5 - 1e-10, 0.5 + 1e-10])
+        return rows[order[np.searchsorted(shares[order].cumsum(), halves)]].mean(axis=0)
+
     def normalize(self, x: Floats) -> Floats:
         return x
 
