@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 
 import numpy as np
-from scenarios import Law, Mode, Recording, draw_size, draw_space
+from scenarios import Law, Recording, draw_size, draw_space
 
 POWER = 0.6
 DIFFERENCES = (

@@ -25,6 +25,7 @@ from .points import (
     describe_point,
     weighted_rows,
 )
+from .quadrature import angle_steps, cell_nodes
 from .rotation_charts import Euler
 from .rotations import rotations
 from .ties import Ties, merge_ties
@@ -50,8 +51,10 @@ __all__ = [
     "StrikeDip",
     "Ties",
     "UnitVector",
+    "angle_steps",
     "cap_angle",
     "cap_mass",
+    "cell_nodes",
     "check_points",
     "check_varying",
     "circle",

@@ -7,9 +7,10 @@ from typing import Any
 
 import numpy as np
 
+from .. import distributions
 from .._base import Floats
 from .._geometry import Points
-from ..distributions import Distribution, FitError
+from ..distributions import Distribution, FitError, ProductFamily
 from . import nulls
 from .one_sample import gaussian_moments, mean_score, recorded, reference_size
 from .resampling import Outcome, Resampling, from_resamples
@@ -32,7 +33,7 @@ def fit_and_test(y: Points, family: Any, resampling: Resampling) -> tuple[Outcom
     own = nulls.as_family(family, y.manifold)
     if len(y.manifold.ties(y.vectors).counts) == 1:
         raise FitError("The family cannot be fitted: the points are all equal.")
-    fitted = nulls.fit(own, unround(y, partial(_draw_from_fit, own)))
+    fitted = nulls.fit(own, y if _knows_rounding(own) else unround(y, partial(_draw_from_fit, own)))
     bootstrap = Bootstrap(own, fitted, y, resampling.generator())
     cost = 30_000 + 100 * min(len(y), _MOST_ROWS)
     gaps = replace(resampling, default=_REFITS).simulate(bootstrap.gaps, cost)
@@ -100,6 +101,12 @@ class Bootstrap:
         log_ratio = refitted.logpdf(self._pool) - self._log_density
         ratios = np.exp(log_ratio - log_ratio.max())
         return mean - ratios @ self._table / ratios.sum()
+
+
+def _knows_rounding(family: Any) -> bool:
+    if isinstance(family, ProductFamily):
+        return all(map(_knows_rounding, family.families))
+    return getattr(family, "__module__", "").startswith(distributions.__name__)
 
 
 def _draw_from_fit(family: Any, points: Points, count: int, rng: np.random.Generator) -> Floats:

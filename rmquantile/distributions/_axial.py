@@ -16,6 +16,7 @@ from ._common import (
     show,
 )
 from ._fisher import MAX_KAPPA
+from ._rounded import allowing_for_rounding
 
 # Axes that were rounded to whole degrees have cosines up to this.
 _SKEW = 0.03
@@ -75,6 +76,7 @@ class Bingham(_Quadratic):
         super().__init__(self.axes, self.kappa)
 
     @classmethod
+    @allowing_for_rounding
     def fit(cls, points: Points, *, nan_policy: str = "raise", weights: Any = None) -> Self:
         """Return the maximum-likelihood member of the family, or raise a `FitError`."""
         axes, squares = _scatter(cls, points, weights, nan_policy)
@@ -111,6 +113,7 @@ class Watson(_Quadratic):
         super().__init__(self.mu, given)
 
     @classmethod
+    @allowing_for_rounding
     def fit(cls, points: Points, *, nan_policy: str = "raise", weights: Any = None) -> Self:
         """Return the cluster or the girdle of greatest likelihood, or raise a `FitError`."""
         axes, squares = _scatter(cls, points, weights, nan_policy)
@@ -159,6 +162,7 @@ class IsotropicRotation(_Quadratic):
         super().__init__(self.mu, 2 * given)
 
     @classmethod
+    @allowing_for_rounding
     def fit(cls, points: Points, *, nan_policy: str = "raise", weights: Any = None) -> Self:
         """Return the maximum-likelihood member of the family, or raise a `FitError`."""
         axes, squares = _scatter(cls, _check_rotations(points, "points"), weights, nan_policy)

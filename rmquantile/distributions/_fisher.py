@@ -14,6 +14,7 @@ from ._common import (
     sample_to_fit,
     show,
 )
+from ._rounded import allowing_for_rounding
 
 # SciPy's Bessel functions return NaN just above this.
 MAX_KAPPA = 1e9
@@ -44,6 +45,7 @@ class VonMisesFisher(Distribution):
         super().__init__(self.mu)
 
     @classmethod
+    @allowing_for_rounding
     def fit(cls, points: Points, *, nan_policy: str = "raise", weights: Any = None) -> Self:
         """Return the maximum-likelihood member of the family, or raise a `FitError`.
 

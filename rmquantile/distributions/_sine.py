@@ -8,6 +8,7 @@ from .._base import Floats
 from .._geometry import Manifold, Points, check_points, torus
 from ._common import Distribution, check_parameter, one_point, sample_to_fit, show
 from ._fisher import with_units
+from ._rounded import allowing_for_rounding
 from ._sine_likelihood import MAX_PARAMETER, bessel_terms, cumulants, maximise
 
 TORUS = Manifold((1, 1))
@@ -51,6 +52,7 @@ class BivariateSine(Distribution):
         super().__init__(self.mu)
 
     @classmethod
+    @allowing_for_rounding
     def fit(cls, points: Points, *, nan_policy: str = "raise", weights: Any = None) -> Self:
         """Return the maximum-likelihood member of the family, or raise a `FitError`."""
         if check_points(points, "points").manifold != TORUS:

@@ -68,7 +68,9 @@ def test_scipys_families_of_the_line_fit_a_real_factor():
 def test_the_fit_to_coarsely_rounded_points_is_not_too_wide(fisher, recorded):
     y = recorded(fisher((1,), 8).rvs(3000, rng=0), 45)
     result = rq.goodness_of_fit_test(y, VonMises, rng=0)
-    assert VonMises.fit(y).kappa < 6.5
+    assert result.fitted.kappa == pytest.approx(VonMises.fit(y).kappa)
+    own = rq.goodness_of_fit_test(y, WrappedNormal(), **QUICK).fitted
+    assert own.scale == pytest.approx(7.5**-0.5, rel=0.05)
     assert result.fitted.kappa == pytest.approx(8, rel=0.08)
     assert (result.method, result.exact) == ("bootstrap", False)
     assert result.pvalue > 0.01
