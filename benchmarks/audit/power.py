@@ -100,7 +100,7 @@ def both_scores(test):
 
 
 def classical(against, strays, unequal=False):
-    """Return a cell of Fisher samples, beside Watson's F or Wallraff's test at its true 5% point."""
+    """Return a cell of Fisher data, beside Watson's F or Wallraff's test at its true 5% point."""
     name, peer = (
         ("Watson's F", peers.watson_f) if against == "location" else ("Wallraff", peers.wallraff)
     )

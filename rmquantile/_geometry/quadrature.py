@@ -17,7 +17,7 @@ def angle_steps(y: Points) -> Floats:
 
 
 def cell_nodes(y: Points, order: int) -> tuple[Floats, Floats]:
-    """Return Gauss's nodes in each row's cell, `order` along each rounded column, with their masses.
+    """Return Gauss's nodes in each row's cell, `order` along each rounded column, and their masses.
 
     The shapes are (rows, nodes, width) and (rows, nodes). The masses are shares of the cell's area.
     """

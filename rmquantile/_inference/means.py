@@ -91,7 +91,7 @@ def studentized(
 
 
 def principal_axes(scores: Floats, weights: np.ndarray) -> tuple[Floats, Floats]:
-    """Return the variances about zero that are not rounding error, largest first, and their axes."""
+    """Return the variances about zero beyond rounding error, largest first, and their axes."""
     values, axes = np.linalg.eigh((scores.T * weights) @ scores / weights.sum())
     kept = np.flatnonzero(values > max(1e-12 * values[-1], 1e-24))[::-1]
     return values[kept], axes[:, kept]

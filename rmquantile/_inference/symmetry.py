@@ -109,10 +109,11 @@ def symmetry_test(
         _parts(np.repeat(np.arange(1, degree + 1), harmonic_counts(around, degree))),
         centered=True,
     )
+    about = describe_point(y.with_vectors(pole))
     return TestResult(
         *against_null(sample, null, resampling),
         title=f"Test of rotational symmetry on {manifold}",
-        null_hypothesis=f"the distribution is symmetric about {describe_point(y.with_vectors(pole))}",
+        null_hypothesis=f"the distribution is symmetric about {about}",
         n=n,
         n_dropped=n_dropped,
         approximation="the points are rounded" if is_rounded(y) else "",
