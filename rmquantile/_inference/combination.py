@@ -18,17 +18,21 @@ _CONSTANT = 1e-6
 
 
 class Moments(NamedTuple):
-    """The null law of each form: its mean and variance, and the df of the χ² that is as skewed."""
+    """The null law of each form: its mean and variance, and what else fixes its shape."""
 
     mean: Floats
     variance: Floats
+    #: The degrees of freedom of the χ² that is as skewed.
     df: Floats
+    #: The largest value of a sum of squared correlations; infinite for other forms.
+    top: Floats
 
     @classmethod
-    def of(cls, mean: Floats, variance: Floats, squares: Floats, cubes: Floats) -> "Moments":
+    def of(cls, mean: Floats, variance: Floats, squares: Floats, cubes: Floats, top: Floats | float = np.inf) -> "Moments":
         """Take the skewness from Σλ² and Σλ³ of a form Σ λ_j χ²₁."""
         df = squares * (squares / np.maximum(cubes, 1e-300)).clip(max=1e100) ** 2
-        return cls(mean, variance, np.where(cubes > 0, df, _NORMAL).clip(1, _NORMAL))
+        df = np.where(cubes > 0, df, _NORMAL).clip(1, _NORMAL)
+        return cls(mean, variance, df, np.broadcast_to(top, df.shape))
 
     @property
     def varies(self) -> np.ndarray:
@@ -36,14 +40,25 @@ class Moments(NamedTuple):
         return self.variance > (_CONSTANT * self.mean) ** 2 + 1e-200
 
     def combine(self, forms: Floats) -> Floats:
-        """Return T = log mean(1 / p) over the forms in each row, with each p from its χ².
+        """Return T = log mean(1 / p) over the forms in each row.
 
+        Each p is from the χ² with the form's three moments or, below a top, the beta law with two.
         The p only put the forms on one scale. The test's p-value comes from the null law of T.
         """
-        mean, variance, df = (values[self.varies] for values in self)
-        ratios = 1 + (forms[:, self.varies] - mean) * np.sqrt(2 / (df * variance))
-        # Wilson and Hilferty: the cube root of χ² / df is nearly normal.
-        return _combined((np.cbrt(ratios) - 1 + 2 / (9 * df)) * np.sqrt(9 * df / 2))
+        parts = zip(forms.T[self.varies], *(values[self.varies] for values in self), strict=True)
+        return _combined(np.reshape([_normal_scores(*part) for part in parts], (-1, len(forms))).T)
+
+
+def _normal_scores(form: Floats, mean: float, variance: float, df: float, top: float) -> Floats:
+    """Use Paulson's cube root of F, which for χ² is Wilson and Hilferty's."""
+    if np.isfinite(top):
+        size = 2 * (mean * (top - mean) / variance - 1)
+        df, other = max(size * mean / top, 1), max(size * (1 - mean / top), 1)
+        ratio = form / np.maximum(top - form, _CONSTANT * top) * (top - mean) / mean
+    else:
+        other, ratio = np.inf, 1 + (form - mean) * np.sqrt(2 / (df * variance))
+    root, a, b = np.cbrt(ratio), 2 / (9 * df), 2 / (9 * other)
+    return ((1 - b) * root - (1 - a)) / np.sqrt(a + b * root**2)
 
 
 @dataclass(frozen=True, eq=False)

@@ -112,7 +112,7 @@ class Comparison:
         """Return a sample's centre in the pool's frame, and its median distance from there."""
         manifold = self.manifold
         points, counts, rows = manifold.ties(self.pool.frame.apply(sample.vectors))
-        frame = frame_at(manifold, frechet_mean(manifold, points, counts))
+        frame = frame_at(manifold, frechet_mean(manifold, points, 1.0 * counts))
         center = frame.invert(robust_center(manifold, frame.apply(points), counts))
         return center, float(np.median(manifold.distance(points, center)[rows]))
 

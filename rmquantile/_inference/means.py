@@ -10,6 +10,10 @@ from .resampling import Outcome, Resampling, from_resamples
 
 #: Products of two different scores are kept among this many leading ones.
 MOST_PAIRED = 12
+# Two groups may lie apart across a direction in which both are thin, which traces do not see.
+# James's test does, and counts if its p-value is this many times smaller.
+_JAMES = 10
+_RIDGE = 1e-10
 # F is conservative for scores that were whitened on the same rows. This keeps 5% below 6.5%.
 _LENIENCE = 1.3
 
@@ -51,10 +55,10 @@ class Welch:
         traces, twice = variances @ np.ones(self.size), 2.0 - self._diagonal
         expected = traces @ (1 - shares)
 
-        # tr Σ², without bias for normal scores, and no less than that of a round Σ.
+        # tr Σ² / (tr Σ)², from estimates of both that have no bias for normal scores.
         squares = covariances**2 @ twice
         own = (squares - self._products(variances) @ twice / dfs) * dfs**2 / ((dfs - 1) * (dfs + 2))
-        own = np.maximum(own, traces**2 / self.size)
+        own = traces**2 * (own / (traces**2 - 2 * own / dfs + 1e-300)).clip(1 / self.size, 1)
         across = (shares @ covariances) ** 2 @ twice - squares @ shares**2
         # Groups without any scatter are as far apart as can be, unless they coincide.
         tiny = 1e-12 * (1 + expected)
@@ -62,7 +66,24 @@ class Welch:
         denominator_df = expected**2 / (own @ ((1 - shares) ** 2 / dfs) + tiny**2)
         ratio = means**2 @ np.ones(self.size) @ sizes / (expected + tiny)
         tail = fdtrc(np.maximum(numerator_df, 1), np.maximum(denominator_df, dfs.min()), ratio)
+        if len(sizes) == 2 and 1 < self.size <= min(MOST_PAIRED, dfs.sum() / 2):
+            tail = np.minimum(tail, _JAMES * self._james(means, covariances, sizes))
         return -np.log(np.maximum(tail, SMALLEST_PVALUE))
+
+    def _james(self, means: Floats, covariances: Floats, sizes: Ints) -> Floats:
+        """Return the p-value of James's T² for two groups, with Krishnamoorthy and Yu's df."""
+        from scipy.special import fdtrc
+
+        p, parts = self.size, np.empty((*covariances.shape[:2], self.size, self.size))
+        entries = covariances / sizes[:, None]
+        parts[..., self._first, self._second] = parts[..., self._second, self._first] = entries
+        inverse = np.linalg.inv(parts.sum(axis=1) + _RIDGE * np.eye(p))
+        gap, shares = means[:, 0] - means[:, 1], parts @ inverse[:, None]
+        spreads = np.einsum("bgij,bgji->bg", shares, shares) + np.einsum("bgii->bg", shares) ** 2
+        df = (p + p * p) / (spreads @ (1 / (sizes - 1)) + _RIDGE)
+        left = np.maximum(df.clip(max=sizes.sum() - 2) - p + 1, _RIDGE)
+        t2 = np.maximum(np.einsum("bi,bij,bj->b", gap, inverse, gap), 0)
+        return fdtrc(p, left, t2 * left / ((left + p - 1) * p))
 
     def _products(self, values: Floats) -> Floats:
         return values[..., self._first] * values[..., self._second]

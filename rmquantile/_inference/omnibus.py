@@ -32,7 +32,7 @@ def any_difference(scores: Scores, groups: list[Ints], resampling: Resampling) -
     k = np.array([len(groups) - 1.0])
     mean = k / (n - 1)
     excess = n * (n + 1) * np.sum(sizes * (1 / sizes - 1 / n) ** 2) - (n - 1) * k * (k + 2)
-    labels = Spectrum(k, k * (1 - mean), k * (1 - mean) * (1 - 2 * mean), excess)
+    labels = Spectrum(k, k * (1 - mean), k * (1 - mean) * (1 - 2 * mean), excess, k > 0)
     moments = permutation_moments(scores.spectrum, labels, n)
     limit = None
     if resampling.allows_limit and is_large(sizes, scores.kurtosis()) and moments.varies.any():
@@ -52,11 +52,11 @@ def any_dependence(first: Scores, second: Scores, resampling: Resampling) -> Out
     """Test whether two variables' scores are correlated. Each part sums squared correlations."""
     n = len(first.index)
     left, right = ([PARTS.index(name) for name in names] for names in zip(*PAIRS, strict=True))
-    spectra = (
+    a, b = (
         Spectrum(*(values[parts] for values in side.spectrum))
         for side, parts in [(first, left), (second, right)]
     )
-    moments = permutation_moments(*spectra, n)
+    moments = permutation_moments(a, b, n)
     statistic = partial(_crossed, moments, first.weights[:, left] / n, second.weights[:, right] / n)
     products = sum(second.table[second.index[r]].T @ first.table[first.index[r]] for r in blocks(n))
     observed = float(statistic(np.asarray(products)[None])[0])
@@ -77,7 +77,8 @@ def permutation_moments(a: Spectrum, b: Spectrum, n: int) -> Moments:
     if n > 3:
         variance += a.excess * b.excess / ((n + 1.0) * n * (n - 1) * (n - 2) * (n - 3))
     mean = a.trace * b.trace / (n - 1)
-    return Moments.of(mean, variance, a.squares * b.squares, a.cubes * b.cubes)
+    top = np.where(a.flat & b.flat, np.minimum(a.trace, b.trace), np.inf)
+    return Moments.of(mean, variance, a.squares * b.squares, a.cubes * b.cubes, top)
 
 
 def _between(moments: Moments, weights: Floats, sums: Floats, sizes: Ints) -> Floats:

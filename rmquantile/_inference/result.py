@@ -5,11 +5,10 @@ from typing import TYPE_CHECKING, Any, ClassVar
 
 from .._base import Floats, Summary, draw, summarize
 from .combination import SMALLEST_PVALUE
+from .designs import Design
 
 if TYPE_CHECKING:
     import pandas as pd
-
-_ASSUMPTION = "that the rows are independent"
 
 
 def describe_pvalue(pvalue: float) -> str:
@@ -107,7 +106,7 @@ class TestResult:
             "p-value": f"{describe_pvalue(self.pvalue)} ({self.method}{resamples})",
             "Level": "exact" if self.exact else f"approximate: {reason}",
             **self._findings(),
-            "Assumes": _ASSUMPTION,
+            "Assumes": str(Design()),
         }
 
     def _findings(self) -> dict[str, str]:

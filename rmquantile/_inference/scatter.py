@@ -60,7 +60,7 @@ def spread_test(pool: Pool, groups: list[Ints], resampling: Resampling) -> Outco
     means = []
     for own, rows in zip(np.split(ranks, ends[:-1]), groups, strict=True):
         own = own.reshape(len(rows), -1)
-        means.append(PairMean.of(own.mean(axis=1)[:, None], np.mean(own**2), own.shape[1]))
+        means.append(PairMean.of(own.mean(axis=1)[:, None], float(np.mean(own**2)), own.shape[1]))
 
     # Under the null all groups have the same two terms. A mean varies more in a small group than
     # one of independent rows would, so each is scaled to the variance that a large group has.

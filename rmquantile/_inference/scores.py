@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .._base import Floats, Ints
+from .._base import Bools, Floats, Ints
 
 PARTS = ("linear", "energy", "local", "detail", "sparsity")
 
@@ -22,6 +22,8 @@ _CLOSE = 0.02
 _NEGLIGIBLE = 0.003
 # A smaller variance than this share of the largest is rounding error.
 _NOISE = 1e-10
+# Variances are measured against at least this, so that rounding error alone makes no component.
+_LEAST_SCALE = 1e-8
 _BLOCK = 2048
 
 
@@ -34,6 +36,8 @@ class Spectrum(NamedTuple):
     cubes: Floats
     #: n (n + 1) Σ A_ii² − (n − 1) ((tr A)² + 2 tr A²), which is near 0 for normal scores.
     excess: Floats
+    #: Whether every eigenvalue is 0 or 1.
+    flat: Bools
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,6 +81,7 @@ class Scores:
             np.maximum(squares - mean * trace, 0),
             cubes - 3 * mean * squares + 2 * mean**2 * trace,
             (n + 1) * self._fourth - (n - 1) * (trace**2 + 2 * squares),
+            trace - squares < _NOISE,
         )
 
     @cached_property
@@ -110,13 +115,15 @@ class Scorer:
     - linear: the principal components of x, weighted alike, as in MANOVA;
     - energy: those of the kernel −d(x, y), weighted by their variances λ;
     - local: those of the kernel exp(−d(x, y) / √(s(x) s(y))), weighted by λ;
-    - detail: the same, weighted by λ / (λ + λ_k), with k three times the number of coordinates;
+    - detail: the same, weighted by λ / (λ + λ_k), with k three times the rank of x;
     - sparsity: log s(x).
 
     The landmarks are evenly spaced among the rows, and give the kernels by Nyström's formula.
     """
 
     def __init__(self, points: Floats, counts: Ints, n: int, most: int | None = None) -> None:
+        from scipy.linalg import block_diag
+
         total = int(counts.sum())
         m = min(total, round(_LANDMARKS * log2(max(n, _LANDMARKS))))
         places = np.searchsorted(np.cumsum(counts), (np.arange(m) + 0.5) * total / m)
@@ -129,21 +136,17 @@ class Scorer:
         roots = [_inverse_root(kernel) for kernel in self._raw(points[places])[1:3]]
 
         self._means, self._bases, spectra = [], [], []
-        rows = blocks(len(points))
         # The raw functions are computed a block at a time, since n × m numbers may be too many.
         sums = [_Sums() for _ in range(4)]
-        for r in rows:
+        for r in blocks(len(points)):
             for accumulator, values in zip(sums, self._raw(points[r]), strict=True):
                 accumulator.add(values, counts[r])
         for accumulator, root in zip(sums, [None, *roots, None], strict=True):
             mean, covariance = accumulator.moments()
-            if root is None:
-                variances, basis = _components(covariance, 1e-8)
-            else:
-                variances, basis = _components(root.T @ covariance @ root, 1e-8)
-                basis = root @ basis
+            root = np.eye(len(mean)) if root is None else root
+            variances, basis = _components(root.T @ covariance @ root, _LEAST_SCALE)
             self._means.append(mean)
-            self._bases.append(basis)
+            self._bases.append(root @ basis)
             spectra.append(variances[:, None])
 
         linear, energy, local, sparsity = spectra
@@ -157,7 +160,7 @@ class Scorer:
             sparsity,
         ]
         self._bases = [basis[:, : len(w)] for basis, w in zip(self._bases, weights, strict=True)]
-        self.weights = _block_diagonal([w / w[:1] for w in weights])
+        self.weights = block_diag(*(w / w[:1] for w in weights))
 
     def __call__(self, points: Floats) -> Floats:
         """Return the scores of any points."""
@@ -192,11 +195,11 @@ class _Sums:
     """Running sums for a weighted mean and covariance, taken about the first block's mean."""
 
     def __init__(self) -> None:
-        self._shift: Floats | None = None
+        self._shift = np.zeros(1)
         self._total, self._first, self._second = 0.0, np.zeros(1), np.zeros((1, 1))
 
     def add(self, values: Floats, weights: np.ndarray) -> None:
-        if self._shift is None:
+        if not self._total:
             self._shift = values.mean(axis=0)
         values = values - self._shift
         rooted = values * np.sqrt(weights)[:, None]
@@ -245,12 +248,3 @@ def _levelled(variances: Floats, k: int) -> Floats:
 def _leading(weights: Floats, most: int | None) -> Floats:
     left = np.cumsum(weights[::-1] ** 2, axis=0)[::-1]
     return weights[np.any(left > _NEGLIGIBLE * left[:1], axis=1)][:most]
-
-
-def _block_diagonal(matrices: list[Floats]) -> Floats:
-    result = np.zeros(np.sum([matrix.shape for matrix in matrices], axis=0))
-    row = column = 0
-    for matrix in matrices:
-        result[row : row + len(matrix), column : column + matrix.shape[1]] = matrix
-        row, column = row + len(matrix), column + matrix.shape[1]
-    return result

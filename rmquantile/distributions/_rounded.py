@@ -26,9 +26,7 @@ def allowing_for_rounding(fit: Fit) -> Fit:
     """
 
     @wraps(fit)
-    def rounded(
-        cls: type, points: Points, *, nan_policy: str = "raise", weights: Any = None
-    ) -> Any:
+    def by_em(cls: type, points: Points, *, nan_policy: str = "raise", weights: Any = None) -> Any:
         model = fit(cls, points, nan_policy=nan_policy, weights=weights)
         columns = np.count_nonzero(angle_steps(points))
         if not columns:
@@ -60,4 +58,4 @@ def allowing_for_rounding(fit: Fit) -> Fit:
             last = inside
         return model
 
-    return cast(Fit, rounded)
+    return cast(Fit, by_em)

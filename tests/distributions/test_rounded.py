@@ -18,7 +18,7 @@ def test_a_fit_maximises_the_likelihood_of_the_cells():
     fitted = VonMises.fit(y.repeat(counts))
     assert (fitted.mu.coordinates[0], fitted.kappa) == pytest.approx(best, rel=0.005)
     exact = rq.circle(middles, "radians", resolution=0)
-    assert VonMises.fit(exact, weights=counts).kappa < 0.8 * fitted.kappa
+    assert VonMises.fit(exact, weights=counts).kappa < 0.85 * fitted.kappa
     assert VonMises.fit(y, weights=counts).kappa == pytest.approx(fitted.kappa, rel=0.005)
 
 

@@ -50,6 +50,15 @@ def test_samples_that_do_not_overlap_differ(cloud, dims, sizes, shift):
         assert rq.two_sample_test(a, b, against, rng=rng).pvalue < 0.01
 
 
+@pytest.mark.parametrize("against", ["any", "location"])
+def test_a_gap_across_a_thin_direction_is_found(against):
+    rng = np.random.default_rng(0)
+    for _ in range(5):
+        speed = rng.normal(size=10) + np.repeat([0, 40], 5)
+        y = rq.product(rq.circle(rng.normal(0, 0.1, 10), "radians"), rq.real(speed))
+        assert rq.two_sample_test(y[:5], y[5:], against).pvalue < 0.01
+
+
 def test_mass_that_moves_between_modes_is_found(cloud):
     rng, torus = np.random.default_rng(0), rq.Manifold((1, 1))
 
@@ -92,7 +101,7 @@ def test_pairs_of_many_groups_can_survive_their_correction(cloud):
     [
         (0.5, 8, 0, {"location"}),
         (0, 30, 0, {"spread"}),
-        (0, 11, 7, {"shape"}),
+        (0, 15, 12, {"shape"}),
         (2, 30, 0, {"location", "spread"}),
     ],
 )
