@@ -32,6 +32,10 @@ def rounding_step(values: Floats, period: float | None) -> tuple[float, float]:
     tied values may miss it by a little more, as the middles of the months do.
     """
     values = values[~np.isnan(values)]
+    # Many values within the blur of one site are a very tight sample, and show no lattice.
+    tight = len(values) and np.ptp(values) <= 2 * _BLUR * (period or 1.0)
+    if tight and len(np.unique(values)) > _CODES:
+        return 0.0, 0.0
     step, origin = _exact_step(values, period)
     return (period and _near_step(values, period, step)) or (step, origin)
 

@@ -28,7 +28,14 @@ class Moments(NamedTuple):
     top: Floats
 
     @classmethod
-    def of(cls, mean: Floats, variance: Floats, squares: Floats, cubes: Floats, top: Floats | float = np.inf) -> "Moments":
+    def of(
+        cls,
+        mean: Floats,
+        variance: Floats,
+        squares: Floats,
+        cubes: Floats,
+        top: Floats | float = np.inf,
+    ) -> "Moments":
         """Take the skewness from Σλ² and Σλ³ of a form Σ λ_j χ²₁."""
         df = squares * (squares / np.maximum(cubes, 1e-300)).clip(max=1e100) ** 2
         df = np.where(cubes > 0, df, _NORMAL).clip(1, _NORMAL)

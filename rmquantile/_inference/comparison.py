@@ -31,8 +31,8 @@ _NAMED = {"location": location_test, "spread": spread_test, "shape": shape_test}
 # In a smaller group, a difference of one kind too often looks like one of another.
 _FEWEST = 5
 # A pair that fewer resamples than this reach is run again, with so many for each pair that the
-# least p-value is 0.01 after Bonferroni's correction.
-_NEAR_FLOOR, _RESAMPLES_PER_PAIR = 10, 100
+# least p-value is 0.02 after Bonferroni's correction.
+_NEAR_FLOOR, _RESAMPLES_PER_PAIR = 10, 50
 # The report describes a difference whose p-value is at most this.
 _NOTABLE = 0.05
 _CORRECTIONS = (

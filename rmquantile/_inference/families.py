@@ -26,6 +26,8 @@ _DRAWS = 5
 # A part of which the fit leaves less than this share of the variance has nothing more to say.
 _ABSORBED = 0.25
 _ATTEMPTS = 50
+# Rounds of stochastic EM for a user's family, after which its fit has settled.
+_ROUNDS = 12
 
 
 def fit_and_test(y: Points, family: Any, resampling: Resampling) -> tuple[Outcome, Any]:
@@ -33,7 +35,9 @@ def fit_and_test(y: Points, family: Any, resampling: Resampling) -> tuple[Outcom
     own = nulls.as_family(family, y.manifold)
     if len(y.manifold.ties(y.vectors).counts) == 1:
         raise FitError("The family cannot be fitted: the points are all equal.")
-    fitted = nulls.fit(own, y if _knows_rounding(own) else unround(y, partial(_draw_from_fit, own)))
+    fitted = nulls.fit(
+        own, y if _knows_rounding(own) else unround(y, partial(_draw_from_fit, own), _ROUNDS)
+    )
     bootstrap = Bootstrap(own, fitted, y, resampling.generator())
     cost = 30_000 + 100 * min(len(y), _MOST_ROWS)
     gaps = replace(resampling, default=_REFITS).simulate(bootstrap.gaps, cost)

@@ -72,8 +72,10 @@ class NullScores:
     """
 
     def __init__(self, null: Any, y: Points) -> None:
-        draws = recorded(y, draw(null, y.manifold, _FITTED_DRAWS, np.random.default_rng(1)))
-        pool = Pool(y.manifold, draws)
+        draws = draw(null, y.manifold, _FITTED_DRAWS, np.random.default_rng(1))
+        pool = Pool(y.manifold, recorded(y, draws))
+        # A null within one cell would have no scores by which to miss it.
+        pool = pool if len(pool.points) > 1 else Pool(y.manifold, draws)
         self._manifold, self._frame = y.manifold, pool.frame
         self._scorer = Scorer(y.manifold.embed(pool.points), pool.counts, len(y))
         self.weights = self._scorer.weights

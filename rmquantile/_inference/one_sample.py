@@ -107,7 +107,9 @@ def against_null(y: Points, null: Null, resampling: Resampling) -> Outcome:
         statistic = float(law.combine((gap**2 @ weights)[None] / (1 + n * error))[0])
         return from_limit(statistic, LimitLaw(overlap[np.ix_(law.varies, law.varies)]))
 
-    copies = max(min(_COPIES, resampling.count + 1, _NUMBERS // (n * len(weights))), _FEWEST_COPIES)
+    copies = max(
+        min(_COPIES, resampling.count + 1, _NUMBERS // (n * len(weights) + 1)), _FEWEST_COPIES
+    )
     rows = np.vstack([y.vectors, recorded(y, null.draw(copies - 1, resampling.generator()))])
     table = np.vstack([null.score(rows[r]) - mean for r in blocks(len(rows))]) / np.sqrt(n)
     sampler = partial(_chosen, table, copies, law, weights, resampling.design)
@@ -127,7 +129,7 @@ def gaussian_moments(weights: Floats, covariance: Floats | None) -> tuple[Moment
         parts = (np.sqrt(np.outer(w, w)) * covariance for w in weights.T)
         cubes = np.array([np.vdot(part @ part, part) for part in parts])
     squares = overlap.diagonal()
-    return Moments.of(mean, 2 * squares * (mean > 1e-12), squares, cubes), overlap
+    return Moments.of(mean, 2 * squares, squares, cubes), overlap
 
 
 def _reference(y: Points, null: Null) -> tuple[Floats, float, Floats | None, float]:
@@ -151,6 +153,8 @@ def _reference(y: Points, null: Null) -> tuple[Floats, float, Floats | None, flo
     center, covariance = moments(
         (null.score(some[r]), np.ones(len(some[r]))) for r in blocks(len(some))
     )
+    # What none of the draws did, as leaving a cell, still has about the chance of one of them.
+    covariance += np.eye(len(center)) / len(draws)
     fourth = mean_score(lambda rows: ((null.score(rows) - center) ** 2 @ null.weights) ** 2, some)
     law = gaussian_moments(null.weights, covariance)[0]
     kurtosis = np.max(fourth / np.maximum(law.mean**2 + law.variance, 1e-12))

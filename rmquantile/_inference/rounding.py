@@ -8,7 +8,6 @@ from .._base import Floats, Ints
 from .._geometry import Points
 from .one_sample import is_rounded
 
-_ROUNDS = 12
 # If this share of the rows is alone in its cell, the density hardly changes within one.
 _ALONE = 0.9
 
@@ -18,7 +17,9 @@ def in_value_order(y: Points) -> Points:
     return y[np.lexsort([*y.columns.T, *y.vectors.round(9).T])]
 
 
-def unround(y: Points, draw: Callable[[Points, int, np.random.Generator], Floats]) -> Points:
+def unround(
+    y: Points, draw: Callable[[Points, int, np.random.Generator], Floats], rounds: int
+) -> Points:
     """Place each row in its rounding cell as the fitted null would, and keep the rows' order.
 
     `draw(points, count, rng)` fits the null to unrounded points and samples from the fit. Each
@@ -32,7 +33,7 @@ def unround(y: Points, draw: Callable[[Points, int, np.random.Generator], Floats
     rounded = y.round_like(y.vectors).vectors
     if len(y.manifold.ties(rounded).counts) > _ALONE * n:
         return current
-    for _ in range(_ROUNDS):
+    for _ in range(rounds):
         draws = draw(current, 2 * n + 300, rng)
         cells = y.manifold.ties(np.vstack([rounded, y.round_like(draws).vectors])).inverse
         # The k-th row in a cell takes the k-th draw in it, and stays put if there is none.

@@ -33,6 +33,8 @@ from .rounding import in_value_order, unround
 # Every harmonic meets every wave along the axis, so there are fewer than in a test of uniformity.
 _SHARE = 0.3
 _WAVES = 4
+# Rounds of stochastic EM. More would let the distances follow the cells, and hide asymmetry.
+_ROUNDS = 3
 # Distances are compared to this many places, so that rounding error does not order equal ones.
 _PLACES = 9
 
@@ -94,7 +96,7 @@ def symmetry_test(
     sample = sample[np.lexsort(frame.apply(sample.vectors).round(_PLACES).T)]
     factors = enumerate(manifold.slices)
     placed = np.hstack(
-        [unround(sample.factor(k), partial(_fitted, pole[s])).vectors for k, s in factors]
+        [unround(sample.factor(k), partial(_fitted, pole[s]), _ROUNDS).vectors for k, s in factors]
     )
     draw = partial(
         _turned, manifold, frame, manifold.factor_distances(frame.apply(placed), manifold.pole)

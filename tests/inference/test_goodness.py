@@ -83,6 +83,14 @@ def test_wrong_parameters_fail_the_law_and_pass_the_family(fisher, kappa, turn):
     assert rq.goodness_of_fit_test(y, VonMisesFisher, **QUICK).pvalue > 0.05
 
 
+@pytest.mark.parametrize("n", [10, 600])
+def test_a_null_within_one_cell_can_be_met_and_missed(n):
+    law = VonMises(0, 1e4, "degrees")
+    met, missed = (rq.circle([0] * n + [far] * 3, "degrees", resolution=45) for far in (0, 45))
+    assert rq.goodness_of_fit_test(met, law, rng=0).pvalue > 0.5
+    assert rq.goodness_of_fit_test(missed, law, rng=0).pvalue < 0.01
+
+
 def test_dependent_angles_need_the_sine_model():
     y = BivariateSine([0, 1], 5, 4, units="radians").rvs(100, rng=0)
     assert rq.goodness_of_fit_test(y, ProductFamily(VonMises, VonMises), **QUICK).pvalue == 0.01

@@ -69,3 +69,9 @@ def test_uniform_dates_coded_as_mid_month_days_are_uniform(assert_level):
         return rq.uniformity_test(rq.circle(days, 365), n_resamples=19, rng=rng)
 
     assert_level(trial, 100, exact=False)
+
+
+def test_very_tight_samples_are_not_rounded_to_one_point():
+    rng = np.random.default_rng(0)
+    a, b = (rq.latlon(*rng.normal(40 + shift, 2e-6, (2, 20))) for shift in (0, 1e-5))
+    assert rq.two_sample_test(a, b, **QUICK).pvalue == 0.005

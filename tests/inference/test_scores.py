@@ -67,7 +67,9 @@ def test_the_permutation_moments_are_those_of_all_permutations():
 def test_parts_are_combined_by_the_mean_of_their_reciprocal_pvalues():
     df, forms = np.array([4.0, 30]), np.array([[9.0, 50], [2, 20]])
     expected = np.log(np.mean(1 / stats.chi2.sf(forms, df), axis=1))
-    np.testing.assert_allclose(Moments(df, 2 * df, df, df * np.inf).combine(forms), expected, atol=0.02)
+    np.testing.assert_allclose(
+        Moments(df, 2 * df, df, df * np.inf).combine(forms), expected, atol=0.02
+    )
 
 
 def test_a_squared_correlation_gets_its_beta_law():
