@@ -2,7 +2,7 @@
 % Please edit documentation in R/tests.R
 \name{rmq_independence_test}
 \alias{rmq_independence_test}
-\title{Rank test of independence}
+\title{Test of independence}
 \usage{
 rmq_independence_test(
   a,
@@ -10,7 +10,8 @@ rmq_independence_test(
   n_resamples = NULL,
   rng = NULL,
   nan_policy = "raise",
-  n_jobs = NULL
+  n_jobs = NULL,
+  scores = "adaptive"
 )
 }
 \arguments{
@@ -29,6 +30,10 @@ drawn from R's generator, so \code{\link[=set.seed]{set.seed()}} works.}
 \code{"omit"} those rows are left out, and get \code{NA} in results that have one value for each row.}
 
 \item{n_jobs}{The number of workers. The result does not depend on it.}
+
+\item{scores}{\code{"adaptive"} makes the scores from the points. \code{"ranks"} makes them from the
+points' images under the transport to an even grid: without ties its null law is free of the
+data, and it has less power. The tests of location, spread and shape have their own scores.}
 }
 \value{
 An \code{htest}, as for \code{\link[=rmq_two_sample_test]{rmq_two_sample_test()}}.

@@ -5,7 +5,7 @@
 \alias{rmq_k_sample_test}
 \alias{rmq_differences}
 \alias{rmq_pairwise}
-\title{Rank tests that compare samples}
+\title{Tests that compare samples}
 \usage{
 rmq_two_sample_test(
   a,
@@ -14,7 +14,8 @@ rmq_two_sample_test(
   n_resamples = NULL,
   rng = NULL,
   nan_policy = "raise",
-  n_jobs = NULL
+  n_jobs = NULL,
+  scores = "adaptive"
 )
 
 rmq_k_sample_test(
@@ -25,7 +26,8 @@ rmq_k_sample_test(
   rng = NULL,
   nan_policy = "raise",
   n_jobs = NULL,
-  data = NULL
+  data = NULL,
+  scores = "adaptive"
 )
 
 rmq_differences(result)
@@ -35,8 +37,9 @@ rmq_pairwise(result, correction = "holm")
 \arguments{
 \item{a, b}{Two samples of \link[=rmq_points]{points} from one space, or \code{circular} objects.}
 
-\item{against}{\code{"any"} is exact, and finds every difference given enough rows. \code{"location"},
-\code{"spread"} and \code{"shape"} each look for one difference and are built to ignore the other two.}
+\item{against}{\code{"any"} is exact, and looks for every kind of difference at once. \code{"location"},
+\code{"spread"} and \code{"shape"} each look for one and are built to ignore the other two. They are
+approximate, and need 5 rows in each sample.}
 
 \item{n_resamples}{The number of resamples. By default it suits the test, and large samples use
 the limit law.}
@@ -48,6 +51,10 @@ drawn from R's generator, so \code{\link[=set.seed]{set.seed()}} works.}
 \code{"omit"} those rows are left out, and get \code{NA} in results that have one value for each row.}
 
 \item{n_jobs}{The number of workers. The result does not depend on it.}
+
+\item{scores}{\code{"adaptive"} makes the scores from the points. \code{"ranks"} makes them from the
+points' images under the transport to an even grid: without ties its null law is free of the
+data, and it has less power. The tests of location, spread and shape have their own scores.}
 
 \item{y}{Points, or a formula such as \code{rmq_decinc(dec, inc) ~ polarity}. With several variables
 on its right, the groups are their combinations.}
@@ -70,8 +77,9 @@ differ, and \code{tidy()}, \code{as.data.frame()} and \link[=rmq_plots]{plot()} 
 \code{rmq_pairwise()} the test of each pair of groups.
 }
 \description{
-The pooled rows are transported to an even grid, and the samples are compared by their scores
-there. The tests work on every space, allow ties, and assume independent rows.
+Every row gets scores that depend on the pooled rows alone, and permutations compare the samples'
+sums of them. The tests work on every space, allow ties, and assume independent rows. Samples
+that were rounded differently are compared on the coarser of their lattices.
 }
 \examples{
 \dontshow{if (rmq_ready()) withAutoprint(\{ # examplesIf}

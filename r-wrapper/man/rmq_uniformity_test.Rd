@@ -57,8 +57,8 @@ distribution.}
 An \code{htest}, as for \code{\link[=rmq_two_sample_test]{rmq_two_sample_test()}}. For a family, \code{fitted} is the fit.
 }
 \description{
-Each works on every space, allows for the rounding of the coordinates, and assumes independent
-rows.
+Each allows for the rounding of the coordinates, and assumes independent rows. Uniformity and
+symmetry are refused on a space with a real factor.
 }
 \examples{
 \dontshow{if (rmq_ready()) withAutoprint(\{ # examplesIf}

@@ -1,6 +1,6 @@
 """Tests: one resampling engine, one result type, and a module for each question."""
 
-from .comparison import ComparisonResult
+from .comparison_result import ComparisonResult
 from .goodness import goodness_of_fit_test
 from .independence import independence_test
 from .result import TestResult

@@ -53,7 +53,7 @@ def any_dependence(first: Scores, second: Scores, resampling: Resampling) -> Out
     n = len(first.index)
     left, right = ([PARTS.index(name) for name in names] for names in zip(*PAIRS, strict=True))
     a, b = (
-        Spectrum(*(values[parts] for values in side.spectrum))
+        Spectrum._make(values[parts] for values in side.spectrum)
         for side, parts in [(first, left), (second, right)]
     )
     moments = permutation_moments(a, b, n)

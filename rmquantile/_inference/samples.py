@@ -7,7 +7,8 @@ import numpy as np
 
 from .._base import Ints, Seed, check_choice, check_length
 from .._geometry import Points, check_points, complete_rows
-from .comparison import NULLS, Comparison, ComparisonResult
+from .comparison import NULLS, Comparison
+from .comparison_result import ComparisonResult
 from .pool import SCORES
 from .resampling import Resampling
 

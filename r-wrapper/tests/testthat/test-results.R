@@ -92,3 +92,27 @@ test_that("the example data have their documented shape", {
   expect_identical(vapply(tables, nrow, 0L), c(3768L, 8714L, 133L, 6756L))
   expect_identical(rmq_winds()$time[1], as.POSIXct("2013-01-01 06:00", tz = "UTC"))
 })
+
+test_that("tests that the first release saved keep their own numbers, and can be used", {
+  saved <- readRDS(test_path("tests-0.1.0.rds"))
+  withr::local_pdf(NULL)
+  for (result in saved) {
+    expect_output(print(result), "p-value = ")
+    expect_output(print(summary(result)), paste0("p-value +", result$p.value, " "))
+    expect_no_error(plot(result))
+  }
+  expect_output(print(summary(saved$family)), "Fitted +rmq_von_mises")
+  expect_identical(nrow(rmq_pairwise(saved$groups)), 3L)
+  expect_identical(rmq_differences(saved$groups)$against, c("location", "spread"))
+})
+
+test_that("tests take rank scores, and say when samples were rounded alike", {
+  fine <- degrees(seq(1, 179, by = 2))
+  coarse <- degrees(rep(0:4 * 45, c(11, 23, 22, 23, 11)))
+  result <- rmq_two_sample_test(fine, coarse, n_resamples = 99, rng = 1, scores = "ranks")
+  expect_match(result$method, "rank test")
+  expect_gt(result$p.value, 0.5)
+  expect_output(print(result), "coarsest lattice: steps of 45")
+  expect_identical(rmq_independence_test(fine, 1:90, 99, scores = "ranks")$p.value, 0.01)
+  expect_error(rmq_two_sample_test(fine[1:4], coarse, "spread"), "takes 5")
+})
