@@ -29,17 +29,30 @@ PAIRS = _ONE_WAY + [pair[::-1] for pair in _ONE_WAY]
 def any_difference(scores: Scores, groups: list[Ints], resampling: Resampling) -> Outcome:
     """Test whether groups of rows differ. Each part is Σ_g ‖sum_g‖² / n_g, in its weights."""
     n, sizes = len(scores.index), np.array([len(rows) for rows in groups])
-    k = np.array([len(groups) - 1.0])
-    mean = k / (n - 1)
-    excess = n * (n + 1) * np.sum(sizes * (1 / sizes - 1 / n) ** 2) - (n - 1) * k * (k + 2)
-    labels = Spectrum(k, k * (1 - mean), k * (1 - mean) * (1 - 2 * mean), excess, k > 0)
-    moments = permutation_moments(scores.spectrum, labels, n)
+    own, moments = _own_terms_and_moments(scores, sizes)
     limit = None
     if resampling.allows_limit and is_large(sizes, scores.kurtosis()) and moments.varies.any():
         limit = LimitLaw(scores.overlap()[np.ix_(moments.varies, moments.varies)])
     members = [scores.index[rows] for rows in groups]
     statistic = partial(_between, moments, scores.weights / n)
-    return resampling.permute_groups(scores.table, members, statistic, limit)
+    return resampling.permute_groups(np.hstack([scores.table, own]), members, statistic, limit)
+
+
+def _own_terms_and_moments(scores: Scores, sizes: Ints) -> tuple[Floats, Moments]:
+    """Return each row's term with itself in the kernels' parts, and the parts' law without those.
+
+    Such a term only measures how outlying a row is, as "sparsity" does. Left in, it would hide a
+    small group that is tighter than a large one. It is uncorrelated with the rest of its part.
+    """
+    n, k = len(scores.index), np.array([len(sizes) - 1.0])
+    mean = k / (n - 1)
+    excess = n * (n + 1) * np.sum(sizes * (1 / sizes - 1 / n) ** 2) - (n - 1) * k * (k + 2)
+    labels = Spectrum(k, k * (1 - mean), k * (1 - mean) * (1 - 2 * mean), excess, k > 0)
+    moments = permutation_moments(scores.spectrum, labels, n)
+    own = scores.diagonals() * ~scores.spectrum.flat * n / max(n - 2, 1)
+    unequal = np.sum(sizes * (1 / sizes - len(sizes) / n) ** 2)
+    variance = moments.variance - scores.shares @ own**2 * n * unequal / (n - 1)
+    return own, moments._replace(variance=variance)
 
 
 def is_large(sizes: Ints, kurtosis: float) -> bool:
@@ -82,7 +95,8 @@ def permutation_moments(a: Spectrum, b: Spectrum, n: int) -> Moments:
 
 
 def _between(moments: Moments, weights: Floats, sums: Floats, sizes: Ints) -> Floats:
-    return moments.combine((1 / sizes) @ sums**2 @ weights)
+    scores, own = np.split(sums, [len(weights)], axis=2)
+    return moments.combine((1 / sizes) @ scores**2 @ weights - (1 / sizes) @ own)
 
 
 def _crossed(moments: Moments, left: Floats, right: Floats, products: Floats) -> Floats:

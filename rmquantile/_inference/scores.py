@@ -89,6 +89,11 @@ class Scores:
         """The covariance of the scores over the rows."""
         return moments((self.table[r], self.shares[r]) for r in blocks(len(self.table)))[1]
 
+    def diagonals(self) -> Floats:
+        """Return each part's A_ii less its mean, for each row of the table."""
+        squares = np.vstack([self.table[r] ** 2 @ self.weights for r in blocks(len(self.table))])
+        return (squares - self.spectrum.trace) / len(self.index)
+
     def overlap(self) -> Floats:
         """Return tr(A B) for the kernels of every two parts, to which their covariance tends."""
         return self.weights.T @ self.covariance**2 @ self.weights

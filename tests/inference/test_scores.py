@@ -1,6 +1,6 @@
 """The parts of the statistic, against their definitions."""
 
-from itertools import permutations
+from itertools import combinations, permutations
 
 import numpy as np
 import pytest
@@ -11,7 +11,7 @@ import rmquantile as rq
 from rmquantile._inference import scores as module
 from rmquantile._inference.combination import LimitLaw, Moments
 from rmquantile._inference.means import Welch
-from rmquantile._inference.omnibus import permutation_moments
+from rmquantile._inference.omnibus import _own_terms_and_moments, permutation_moments
 from rmquantile._inference.one_sample import degree_for
 from rmquantile._inference.scatter import PairMean
 from rmquantile._inference.scores import PARTS, Scores
@@ -62,6 +62,15 @@ def test_the_permutation_moments_are_those_of_all_permutations():
         moved = kernel(b, part)[orders[:, :, None], orders[:, None]]
         forms = np.sum(kernel(a, part) * moved, axis=(1, 2)) / 49
         assert (moments.mean[k], moments.variance[k]) == pytest.approx((forms.mean(), forms.var()))
+
+
+def test_the_moments_of_unequal_groups_are_those_of_all_arrangements():
+    scores = Scores.of(RNG.exponential(size=(12, 2)), np.arange(12))
+    own, moments = _own_terms_and_moments(scores, np.array([3, 9]))
+    rows = np.array(list(combinations(range(12), 3)))
+    forms = scores.table[rows].sum(axis=1) ** 2 @ scores.weights * (1 / 3 + 1 / 9) / 12
+    forms -= own[rows].sum(axis=1) * (1 / 3 - 1 / 9)
+    np.testing.assert_allclose([moments.mean, moments.variance], [forms.mean(0), forms.var(0)])
 
 
 def test_parts_are_combined_by_the_mean_of_their_reciprocal_pvalues():
