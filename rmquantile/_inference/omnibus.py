@@ -19,6 +19,7 @@ ROWS_PER_KURTOSIS = 25
 _ONE_WAY = [
     ("linear", "linear"),
     ("energy", "energy"),
+    ("local", "local"),
     ("energy", "local"),
     ("linear", "detail"),
     ("sparsity", "detail"),
