@@ -64,7 +64,20 @@ def _exact_step(values: Floats, period: float | None) -> tuple[float, float]:
         separate = sites == 1 + np.count_nonzero(np.diff(offsets) > blur)
         if worst <= digit + blur and sites >= 3 and separate and chance < _CHANCE:
             return float(step), float(origin % step)
-    return max(_step_of_ties(values, period, blur + digit * (digit < period / 3600)), digit), 0.0
+    customary = _step_of_ties(values, period, blur + digit * (digit < period / 3600))
+    return (customary, 0.0) if customary > digit else _skipping_step(values, period, digit)
+
+
+def _skipping_step(values: Floats, period: float, digit: float) -> tuple[float, float]:
+    """Return the lattice of many rows that skip values between theirs, as even degrees do."""
+    sites = np.unique(np.round(values / digit)) if digit else values[:0]
+    if 3 <= len(sites) <= len(values) / 2:
+        gaps = np.diff(sites)
+        step = float(gaps.min() * digit)
+        even = not np.any(gaps % gaps.min()) and _misfit(np.array(period / step), 1) < 1e-6
+        if even and step <= period / 4 and gaps.min() ** -len(values) < _CHANCE:
+            return step, float(sites[0] * digit % step)
+    return digit, 0.0
 
 
 def _near_step(values: Floats, period: float, exact: float) -> tuple[float, float] | None:

@@ -66,7 +66,8 @@ class Welch:
         denominator_df = expected**2 / (own @ ((1 - shares) ** 2 / dfs) + tiny**2)
         ratio = means**2 @ np.ones(self.size) @ sizes / (expected + tiny)
         tail = fdtrc(np.maximum(numerator_df, 1), np.maximum(denominator_df, dfs.min()), ratio)
-        if len(sizes) == 2 and 1 < self.size <= min(MOST_PAIRED, dfs.sum() / 2):
+        # A group with too few rows to span the scores would look thin where it is not.
+        if len(sizes) == 2 and 1 < self.size <= min(MOST_PAIRED, dfs.min() - 1):
             tail = np.minimum(tail, _JAMES * self._james(means, covariances, sizes))
         return -np.log(np.maximum(tail, SMALLEST_PVALUE))
 

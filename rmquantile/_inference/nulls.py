@@ -9,7 +9,6 @@ import numpy as np
 from .._base import Floats, as_numbers
 from .._geometry import Manifold, Points, check_points, torus
 from ..distributions import Distribution, VonMises, VonMisesFisher
-from .one_sample import recorded
 from .pool import Pool
 from .scores import Scorer
 
@@ -66,16 +65,14 @@ def _draw_block(null: Any, manifold: Manifold, count: int, rng: np.random.Genera
 
 
 class NullScores:
-    """The scores that are fitted to fixed draws of a null, rounded as the data are.
+    """The scores that are fitted to fixed draws of a null, which are not rounded.
 
     Any scores give a valid test, and a fixed seed makes them the same in every call.
     """
 
     def __init__(self, null: Any, y: Points) -> None:
         draws = draw(null, y.manifold, _FITTED_DRAWS, np.random.default_rng(1))
-        pool = Pool(y.manifold, recorded(y, draws))
-        # A null within one cell would have no scores by which to miss it.
-        pool = pool if len(pool.points) > 1 else Pool(y.manifold, draws)
+        pool = Pool(y.manifold, draws)
         self._manifold, self._frame = y.manifold, pool.frame
         self._scorer = Scorer(y.manifold.embed(pool.points), pool.counts, len(y))
         self.weights = self._scorer.weights

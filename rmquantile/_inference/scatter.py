@@ -10,8 +10,7 @@ import numpy as np
 
 from .._base import Floats, Ints, inverse_permutation
 from .._geometry import Manifold
-from .means import MOST_PAIRED, Welch, principal_axes, studentized
-from .omnibus import any_difference, is_large
+from .omnibus import any_difference
 from .pool import Pool, midranks, tangents
 from .resampling import Outcome, Resampling
 from .scores import Scores
@@ -20,6 +19,8 @@ from .scores import Scores
 _PARTNERS = 48
 # Distances are compared to this many places, so that rounding error does not order equal ones.
 _PLACES = 10
+# In more dimensions than this, shapes are compared along so many leading axes.
+_AXES = 12
 _BLOCK = 100_000
 
 
@@ -61,40 +62,39 @@ def spread_test(pool: Pool, groups: list[Ints], resampling: Resampling) -> Outco
     for own, rows in zip(np.split(ranks, ends[:-1]), groups, strict=True):
         own = own.reshape(len(rows), -1)
         means.append(PairMean.of(own.mean(axis=1)[:, None], float(np.mean(own**2)), own.shape[1]))
-
-    # Under the null all groups have the same two terms. A mean varies more in a small group than
-    # one of independent rows would, so each is scaled to the variance that a large group has.
-    sizes = np.array([len(rows) for rows in groups])
-    partners = np.array([_partners(n) for n in sizes])
-    by_row = max(np.average([m.rows for m in means], weights=sizes - 1), 0)
-    by_pair = np.average([m.pairs for m in means] * partners, weights=sizes * (partners - 2))
-    scales = (by_row + by_pair / partners + 1e-12) ** -0.5
-    grand = np.average([m.mean[0] for m in means], weights=sizes * scales**2)
-    values = np.vstack(
-        [(m.mean - grand + m.residuals) * s for m, s in zip(means, scales, strict=True)]
-    )
-    values, members = _sorted(values, sizes)
-    return any_difference(Scores.linear(values, np.arange(len(values))), members, resampling)
+    return _compare(means, resampling)
 
 
 def shape_test(pool: Pool, groups: list[Ints], resampling: Resampling) -> Outcome:
     """Compare the groups' means of uuᵀ, with u the unit vector from one row to another."""
     manifold, samples = pool.manifold, [_shuffled(pool, rows) for rows in groups]
     axes = np.eye(manifold.dim)
-    if manifold.dim > MOST_PAIRED:
+    if manifold.dim > _AXES:
         pieces = (signs for points in samples for signs in _signs(manifold, points))
         total = sum(np.tensordot(u, u, ([0, 1], [0, 1])) / u.shape[1] for u in pieces)
-        axes = np.linalg.eigh(total)[1][:, : -MOST_PAIRED - 1 : -1]
-    means = _direction_means(manifold, samples, axes)
-    sizes = np.array([len(rows) for rows in groups])
-    values = np.vstack([m.mean + m.residuals for m in means])
-    values -= values.mean(axis=0)
-    variances, axes = principal_axes(values, np.ones(len(values)))
-    values = values @ axes / np.sqrt(variances[0]) if len(variances) else 0 * values[:, :1]
-    large = is_large(sizes, Scores.linear(values[:, :1], np.arange(len(values))).kurtosis())
-    values, members = _sorted(values, sizes)
-    welch = Welch(values.shape[1])
-    return studentized(welch.table(values), members, welch.surprise, large, resampling)
+        axes = np.linalg.eigh(total)[1][:, : -_AXES - 1 : -1]
+    return _compare(_direction_means(manifold, samples, axes), resampling)
+
+
+def _compare(means: list[PairMean], resampling: Resampling) -> Outcome:
+    """Permute the groups' pseudo-values, in a one-way analysis of variance.
+
+    Under the null all groups have the same two terms of variance. A mean varies more in a small
+    group than one of independent rows would, so each is scaled to what it would be in a large one.
+    """
+    sizes = np.array([len(m.residuals) for m in means])
+    partners = np.array([_partners(n) for n in sizes])
+    by_row = max(np.average([m.rows for m in means], weights=sizes - 1), 0)
+    by_pair = np.average([m.pairs for m in means] * partners, weights=sizes * (partners - 2))
+    scales = (by_row + by_pair / partners + 1e-12) ** -0.5
+    grand = np.average([m.mean for m in means], axis=0, weights=sizes * scales**2)
+    values = np.vstack(
+        [(m.mean - grand + m.residuals) * s for m, s in zip(means, scales, strict=True)]
+    )
+    # The rows go in an order that does not show the groups'.
+    order = np.argsort(np.sum(values**2, axis=1), kind="stable")
+    members = np.split(inverse_permutation(order), np.cumsum(sizes)[:-1])
+    return any_difference(Scores.linear(values[order], np.arange(len(order))), members, resampling)
 
 
 def _direction_means(manifold: Manifold, samples: list[Floats], axes: Floats) -> list[PairMean]:
@@ -147,9 +147,3 @@ def _partners(n: int) -> int:
 def _shuffled(pool: Pool, rows: Ints) -> Floats:
     """Return a group's points in an order that has nothing to do with their values or input."""
     return pool.points[np.random.default_rng(0).permutation(np.sort(pool.index[rows]))]
-
-
-def _sorted(values: Floats, sizes: Ints) -> tuple[Floats, list[Ints]]:
-    """Put the rows in an order that does not show the groups', and return each group's places."""
-    order = np.argsort(np.sum(values**2, axis=1), kind="stable")
-    return values[order], np.split(inverse_permutation(order), np.cumsum(sizes)[:-1])

@@ -59,11 +59,11 @@ class Scores:
 
     @classmethod
     def linear(cls, values: Floats, index: Ints) -> "Scores":
-        """Return a single part: the whitened columns."""
+        """Return a single part: the principal components, weighted by their variances."""
         counts = np.bincount(index)
         mean, covariance = moments(iter([(values, counts)]))
-        basis = _components(covariance, np.abs(values).max() ** 2)[1]
-        return cls((values - mean) @ basis, index, np.ones((basis.shape[1], 1)))
+        variances, basis = _components(covariance, np.abs(values).max() ** 2)
+        return cls((values - mean) @ basis, index, (variances / variances[:1])[:, None])
 
     @cached_property
     def shares(self) -> Floats:

@@ -26,6 +26,7 @@ def test_the_step_is_read_off_the_angles(step, period):
         (np.radians(ANGLES.round(-1)).astype(np.float32), "radians", np.radians(10)),
         (np.round(ANGLES // 22.5 * 22.5), "degrees", 22.5),
         ([0, 1, 359, 90, 91, 180, 270], "degrees", 1),
+        (np.repeat([11, 13, 15, 17], [3, 8, 7, 2]), "degrees", 2),
         ([45, 45, 45, 90, 45, 45], "degrees", 45),
     ],
 )

@@ -14,6 +14,8 @@ CIRCLE, SPHERE, TORUS = rq.Manifold((1,)), rq.Manifold((2,)), rq.Manifold((1, 1)
     ("against", "manifold", "first", "second"),
     [
         ("location", SPHERE, (5, 0.32, 0), (50, 0.1, 0)),
+        ("location", rq.Manifold((9,)), (6, 0.1, 0), (60, 0.01, 0)),
+        ("shape", rq.Manifold((4,)), (6, 0.1, 0), (60, 0.05, 0.2)),
         ("location", CIRCLE, (30, 0.03, 0), (30, 0.9, 0)),
         ("spread", SPHERE, (20, [0.3, 0.05], 0), (100, [0.05, 0.3], 0)),
         ("spread", TORUS, (5, 0.2, 0), (50, 0.2, 2)),
