@@ -80,7 +80,7 @@ def _compare(means: list[PairMean], resampling: Resampling) -> Outcome:
     """Permute the groups' pseudo-values, in a one-way analysis of variance.
 
     Under the null all groups have the same two terms of variance. A mean varies more in a small
-    group than one of independent rows would, so each is scaled to what it would be in a large one.
+    group than one of independent rows would, so each is scaled to that of a large group.
     """
     sizes = np.array([len(m.residuals) for m in means])
     partners = np.array([_partners(n) for n in sizes])
