@@ -162,9 +162,19 @@ class Manifold:
         """
         return self._each(lambda factor: factor.log, x, y)
 
+    def log_matrix(self, x: Floats, y: Floats) -> Floats:
+        """Return `log` from every row of `x` to every row of `y`, with the columns first."""
+        pairs = zip(self.factors, self.slices, strict=True)
+        return np.concatenate([factor.log_matrix(x[:, s], y[:, s]) for factor, s in pairs])
+
     def reflect(self, vectors: Floats, about: Floats) -> Floats:
         """Return the points that lie as far from `about`, in the opposite direction."""
         return self._each(lambda factor: factor.reflect, vectors, about)
+
+    def carry(self, vectors: Floats, start: Floats, end: Floats) -> Floats:
+        """Move points by the least isometry that takes `start` to `end`: two reflections."""
+        halfway = self.exp(start, self.log(start, end) / 2)
+        return self.reflect(self.reflect(vectors, start), halfway)
 
     def normalize(self, vectors: Floats) -> Floats:
         """Scale each unit vector to its length; a zero vector becomes the factor's first axis."""

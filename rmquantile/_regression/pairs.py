@@ -1,42 +1,170 @@
-"""The levels of many pairs (y, x), with one task for each fit that they need."""
+"""The pairs (y, x) that tuning looks at, in folds and gathered into cells."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from .._base import Floats, Ints
-from .._geometry import Points
-from .anchors import Anchors
-from .local import Recipe, levels_at, run
-from .sites import Sites
+from .._base import (
+    Floats,
+    Ints,
+    Nearby,
+    group_sums,
+    inverse_permutation,
+    irrationals,
+    oblique,
+    read_labels,
+)
+from .._geometry import Manifold, Points
+from .._ranking import find_frame
+from .ruler import IGNORED, Ruler
+
+_FOLDS = 5
+# Tuning works on all pairs of cells. Up to this many rows each is a cell, and leaves on its own.
+_FEWEST_CELLS, _MOST_CELLS = 160, 640
+# The number of cells grows as this multiple of √n, which keeps them well inside a tuned window.
+_CELLS_PER_ROOT = 8
+# So many numbers in all the tangent vectors between cells, for a response of many columns.
+_MOST_NUMBERS = 8_000_000
+# The lattice's step is found between 2 to the power of minus and plus this, to within a tenth.
+_FINEST, _BISECTIONS = 16.0, 8
+# Cells of a quarter of a bandwidth blur the centre a hundredth as much as the kernel does.
+_FITTED_STEP = -2.0
+# With fewer distinct responses than this share of the rows, their rounding would show.
+_DISTINCT_SHARE = 0.75
 
 
-def levels_of_pairs(
-    recipe: Recipe,
-    responses: Points,
-    sites: Sites,
-    y: Points,
-    anchors: Anchors | None,
-    n_jobs: int | None,
-) -> Floats:
-    """Return the level of each row of `y`: at its own site, or blended from the anchors near it."""
-    rows = np.flatnonzero(sites.which >= 0)
-    fits: Ints = sites.which[rows, None]
-    shares: Floats = np.ones(fits.shape)
-    values = sites.values
-    if anchors:
-        fits, shares = anchors.blend(values[sites.which[rows]])
-        values = anchors.places
-    used = np.flatnonzero(shares)
-    used = used[np.argsort(fits.flat[used], kind="stable")]
-    needed, starts = np.unique(fits.flat[used], return_index=True)
-    groups = np.split(used, starts)[1:]
-    windows = sites._replace(values=[values[site] for site in needed]).windows()
-    tasks = (
-        (recipe, responses[window.rows], window.weights, y[rows[group // fits.shape[1]]])
-        for window, group in zip(windows, groups, strict=True)
-    )
-    parts = np.zeros_like(shares)
-    for found, group in zip(run(levels_at, tasks, len(needed), n_jobs), groups, strict=True):
-        parts.flat[group] = found
-    levels = np.full(len(y), np.nan)
-    levels[rows] = np.minimum((parts * shares).sum(axis=1), 1)
-    return levels
+class Cells(NamedTuple):
+    """Row i is in cell `of[i]`. A cell's rows are in one fold, and close in the covariates."""
+
+    of: Ints
+    weights: Floats
+    places: Floats
+    #: Whether two cells are in the same fold.
+    together: np.ndarray
+
+
+@dataclass(frozen=True, eq=False)
+class Pairs:
+    """Responses and places, in an order that depends on their values alone.
+
+    Attributes
+    ----------
+    rows : ndarray
+        Where each pair stands among the fit's complete rows.
+    units : ndarray
+        Rows with one number depend on each other, and are left out together.
+    """
+
+    manifold: Manifold
+    ruler: Ruler
+    y: Floats
+    places: Floats
+    units: Ints
+    rows: Ints
+
+    @classmethod
+    def of(cls, y: Points, ruler: Ruler, places: Floats, units: Any) -> Self:
+        """Sort the pairs. Without `units` the rows are independent.
+
+        Carried responses leave their lattice, so heavily rounded ones first fill their cells.
+        """
+        manifold, distinct = y.manifold, y.manifold.ties(y.vectors)
+        frame = find_frame(manifold, distinct.vectors, distinct.counts)
+        keys = manifold.embed(frame.apply(y.vectors)), ruler.embed(places, ruler.spreads)
+        rows = np.lexsort([(key @ oblique(key.shape[1])).round(9) for key in keys])
+        vectors = y.vectors[rows]
+        if np.any(y.resolution) and len(distinct.counts) < _DISTINCT_SHARE * len(y):
+            vectors = y.shifted(
+                vectors, np.outer(np.arange(len(y)), irrationals(len(y.names))) % 1 - 0.5
+            )
+        numbers = np.arange(len(y))
+        if units is not None:
+            _, firsts, inverse = np.unique(units[rows], return_index=True, return_inverse=True)
+            numbers = np.argsort(np.argsort(firsts))[inverse]
+        return cls(manifold, ruler, vectors, places[rows], numbers, rows)
+
+    @cached_property
+    def positions(self) -> Ints:
+        """Where each of the fit's complete rows stands among the pairs."""
+        return inverse_permutation(self.rows)
+
+    def __len__(self) -> int:
+        return len(self.y)
+
+    def thinned(self, count: int) -> Self:
+        """Return up to `count` pairs, evenly spread over the covariates."""
+        if len(self) <= count:
+            return self
+        some = np.linspace(0, len(self) - 1, count, dtype=np.int64)
+        units = np.unique(self.units[some], return_inverse=True)[1]
+        return replace(
+            self, y=self.y[some], places=self.places[some], units=units, rows=self.rows[some]
+        )
+
+    def neighbours(self, radii: Floats, count: int, most: int) -> tuple[Ints, Ints]:
+        """Return up to `most` pairs, and for each the `count` nearest others in these radii."""
+        rows = np.arange(0, len(self), len(self) // most + 1)
+        # The trace gives tied places an order that has nothing to do with their responses.
+        places = np.column_stack([self.ruler.embed(self.places, radii), 1e-6 * oblique(len(self))])
+        return rows, Nearby(places).nearest(places[rows], min(count + 1, len(self)))[1][:, 1:]
+
+    def cells(self, radii: Floats, weights: Floats, fitted: bool) -> Cells:
+        """Gather weighted rows into cells that are small in these radii.
+
+        If the radii are `fitted` bandwidths, the cells are as many as those need, within limits.
+        """
+        count = np.clip(_CELLS_PER_ROOT * len(self) ** 0.5, _FEWEST_CELLS, _MOST_CELLS)
+        most = min(2 * _MOST_CELLS, (_MOST_NUMBERS / self.manifold.width) ** 0.5)
+        count = min(count * (1 + fitted), most)
+        if len(self) <= min(count, _FEWEST_CELLS):
+            return Cells(
+                np.arange(len(self)), weights, self.places, self.units[:, None] == self.units
+            )
+        # Cells wider than a spread would hide a slope.
+        radii = np.where(radii < IGNORED, np.minimum(radii, self.ruler.spreads), IGNORED)
+        folds = self.units % _FOLDS
+        places = self.ruler.embed(self.places, radii)
+        cells, step = _lattice_cells(places, folds, count, _FITTED_STEP if fitted else -_FINEST)
+        if fitted and step > 0 and places.shape[1] <= 2:
+            # Cells wider than the bandwidth would blur what it was chosen to show.
+            cells, _ = _lattice_cells(places, folds, most, 0)
+        numbers = np.zeros(cells.max() + 1, dtype=np.int64)
+        numbers[cells] = folds
+        places = self.ruler.manifold.centroids(cells, weights, self.places)
+        return Cells(cells, group_sums(cells, weights), places, numbers[:, None] == numbers)
+
+
+def _lattice_cells(places: Floats, folds: Ints, most: float, low: float) -> tuple[Ints, float]:
+    """Number the cells of the finest lattice that needs up to `most`, with a step of 2^low or more.
+
+    Cells of one size, unlike cells of one weight, keep the detail in the thin tail of a covariate.
+    The step's logarithm comes second.
+    """
+    # Each fold has its own offset, so that together they are finer still.
+    offsets, hashes = (folds[:, None] + 0.5) / _FOLDS + 1e-4, 1 + np.abs(oblique(places.shape[1]))
+    high, keys = _FINEST, folds * 1.0
+    for _ in range(_BISECTIONS if places.size else 0):
+        middle = (low + high) / 2
+        trial = np.einsum("ij,j->i", np.floor(places / 2**middle + offsets), hashes) + folds / np.pi
+        if len(np.unique(trial)) <= most:
+            high, keys = middle, trial
+        else:
+            low = middle
+    return np.unique(keys, return_inverse=True)[1], high
+
+
+def read_units(clusters: Any, serial: Any, n: int) -> Floats | None:
+    """Return the number of each row's cluster or stretch of the series; NaN if it is missing."""
+    if not isinstance(serial, bool | np.bool_):
+        raise TypeError(f"serial must be True or False, not {serial!r}.")
+    if serial and clusters is not None:
+        raise ValueError("Give clusters= or serial=True, not both.")
+    if serial:
+        # Stretches of √n rows grow longer than any fixed memory, and also more numerous.
+        return np.arange(n) // np.ceil(n**0.5)
+    if clusters is None:
+        return None
+    codes, _ = read_labels(clusters, "clusters")
+    return np.where(codes < 0, np.nan, codes)
