@@ -81,7 +81,7 @@ def any_dependence(first: Scores, second: Scores, resampling: Resampling) -> Out
         return from_limit(observed, LimitLaw(overlap[np.ix_(moments.varies, moments.varies)]))
     fixed = first.table[np.sort(first.index)]
     sampler = partial(_permuted, statistic, fixed, second, resampling.design)
-    null = resampling.simulate(sampler, (n + fixed.shape[1]) * (1 + second.table.shape[1]) * 4)
+    null = resampling.simulate(sampler, (n + fixed.shape[1]) * (1 + second.table.shape[1]))
     return from_resamples(observed, null, "permutation")
 
 

@@ -16,7 +16,7 @@ MAX_RESAMPLES = 1_000_000
 
 # A batch touches about this many numbers. Its size depends on the problem alone, and it has its
 # own seed, so results are the same for any number of workers.
-_BATCH = 1_500_000
+_BATCH = 400_000
 # Resamples whose statistic equals the observed one in theory differ from it by rounding error.
 _TIE = 1e-7
 # A dense product is quicker than a sparse one once a sum takes in this share of a table's rows.
