@@ -17,8 +17,9 @@ from .scores import blocks, moments
 
 #: From this many rows on, one-sample tests use their limit law.
 LARGE = 500
-# With this many copies of a row, their own noise is below that of 9,999 resamples. There are fewer
-# if their scores would be more than so many numbers.
+# The copies add Monte Carlo error of their own. So a row has at least 100, and enough for this
+# many in all; but fewer if their scores would be more than so many numbers.
+_ALL_COPIES = 40_000
 _COPIES, _FEWEST_COPIES, _NUMBERS = 100, 4, 30_000_000
 # The scores' covariance under the null comes from at most this many draws.
 _COVARIANCE_ROWS = 20_000
@@ -107,9 +108,8 @@ def against_null(y: Points, null: Null, resampling: Resampling) -> Outcome:
         statistic = float(law.combine((gap**2 @ weights)[None] / (1 + n * error))[0])
         return from_limit(statistic, LimitLaw(overlap[np.ix_(law.varies, law.varies)]))
 
-    copies = max(
-        min(_COPIES, resampling.count + 1, _NUMBERS // (n * len(weights) + 1)), _FEWEST_COPIES
-    )
+    wanted = min(max(_COPIES, _ALL_COPIES // n), resampling.count + 1)
+    copies = max(min(wanted, _NUMBERS // (n * len(weights) + 1)), _FEWEST_COPIES)
     rows = np.vstack([y.vectors, recorded(y, null.draw(copies - 1, resampling.generator()))])
     table = np.vstack([null.score(rows[r]) - mean for r in blocks(len(rows))]) / np.sqrt(n)
     sampler = partial(_chosen, table, copies, law, weights, resampling.design)

@@ -92,7 +92,7 @@ def test_a_null_within_one_cell_can_be_met_and_missed(n):
 
 
 def test_dependent_angles_need_the_sine_model():
-    y = BivariateSine([0, 1], 5, 4, units="radians").rvs(100, rng=0)
+    y = BivariateSine([0, 1], 5, 4, units="radians").rvs(200, rng=0)
     assert rq.goodness_of_fit_test(y, ProductFamily(VonMises, VonMises), **QUICK).pvalue == 0.01
     assert rq.goodness_of_fit_test(y, BivariateSine, **QUICK).pvalue > 0.05
 
