@@ -14,6 +14,8 @@ from .factors import (
     cap_angle,
     cap_mass,
 )
+from .harmonics import harmonic_counts, harmonics
+from .lattices import on_common_lattice, on_lattice
 from .manifold import MAX_DIMENSION, Batch, Manifold, frechet_mean
 from .points import (
     Points,
@@ -23,6 +25,7 @@ from .points import (
     describe_point,
     weighted_rows,
 )
+from .quadrature import angle_steps, cell_nodes
 from .rotation_charts import Euler
 from .rotations import rotations
 from .ties import Ties, merge_ties
@@ -48,8 +51,10 @@ __all__ = [
     "StrikeDip",
     "Ties",
     "UnitVector",
+    "angle_steps",
     "cap_angle",
     "cap_mass",
+    "cell_nodes",
     "check_points",
     "check_varying",
     "circle",
@@ -57,8 +62,12 @@ __all__ = [
     "decinc",
     "describe_point",
     "frechet_mean",
+    "harmonic_counts",
+    "harmonics",
     "latlon",
     "merge_ties",
+    "on_common_lattice",
+    "on_lattice",
     "planes",
     "product",
     "read_flags",

@@ -123,6 +123,10 @@ class Euler(RotationChart):
         object.__setattr__(self, "signed", (bool(first), bool(last)))
 
     @property
+    def cycle(self) -> float:
+        return self.period
+
+    @property
     def per_radian(self) -> float:
         return self.period / (2 * np.pi)
 

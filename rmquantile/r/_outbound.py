@@ -18,7 +18,7 @@ import numpy as np
 
 from .._base import Summary
 from .._geometry import Manifold, Points
-from .._inference import TestResult
+from .._inference import ComparisonResult, TestResult
 from .._quantiles import QuantileRegions, Quantiles
 from .._regions import Regions
 from .._regression import Covariates, QuantileRegression
@@ -209,6 +209,8 @@ def _test(value: TestResult) -> Any:
         **{name: getattr(value, name) for name in (*shared, "n", "n_dropped", "fitted")},
     }
     fields["null_hypothesis"] = in_r_terms(value.null_hypothesis)
+    if isinstance(value, ComparisonResult):
+        fields["rounding"] = value.rounding
     kinds = ["rmq_comparison"] * hasattr(value, "pairwise")
     return r_list(fields, class_=[*kinds, "rmq_test", "htest", "rmq_result"])
 

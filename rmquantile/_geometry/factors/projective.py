@@ -71,6 +71,13 @@ class Projective(Sphere):
             entries = np.concatenate([entries, sketch], axis=-1)
         return self.stretch * entries
 
+    def harmonics(self, rows: Floats, degree: int) -> list[Floats]:
+        """They are the sphere's of twice the degree."""
+        return super().harmonics(rows, 2 * degree)[::2]
+
+    def harmonic_count(self, degree: int) -> int:
+        return super().harmonic_count(2 * degree)
+
     def offsets(self, x: Floats) -> Floats:
         return self.stretch * (x * x[..., :1] - self.pole)
 

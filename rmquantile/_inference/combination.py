@@ -1,0 +1,108 @@
+"""The one rule that turns several quadratic forms into a statistic, and its limit law."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from .._base import Floats
+
+SMALLEST_PVALUE = 1e-300
+# The limit law is integrated with this many fixed draws. Beyond their last hundredth it follows
+# the tail that a mean of reciprocal p-values has whatever their dependence, c · exp(−T).
+_DRAWS, _TAIL = 40_000, 0.01
+# With this many degrees of freedom, χ² is as good as normal.
+_NORMAL = 1e4
+# A form whose standard deviation is a smaller share of its mean is constant.
+_CONSTANT = 1e-6
+
+
+class Moments(NamedTuple):
+    """The null law of each form: its mean and variance, and what else fixes its shape."""
+
+    mean: Floats
+    variance: Floats
+    #: The degrees of freedom of the χ² that is as skewed.
+    df: Floats
+    #: The largest value of a sum of squared correlations; infinite for other forms.
+    top: Floats
+
+    @classmethod
+    def of(
+        cls,
+        mean: Floats,
+        variance: Floats,
+        squares: Floats,
+        cubes: Floats,
+        top: Floats | float = np.inf,
+    ) -> "Moments":
+        """Take the skewness from Σλ² and Σλ³ of a form Σ λ_j χ²₁."""
+        df = squares * (squares / np.maximum(cubes, 1e-300)).clip(max=1e100) ** 2
+        df = np.where(cubes > 0, df, _NORMAL).clip(1, _NORMAL)
+        return cls(mean, variance, df, np.broadcast_to(top, df.shape))
+
+    @property
+    def varies(self) -> np.ndarray:
+        """Which forms can take more than one value."""
+        return self.variance > (_CONSTANT * self.mean) ** 2 + 1e-200
+
+    def combine(self, forms: Floats) -> Floats:
+        """Return T = log mean(1 / p) over the forms in each row.
+
+        Each p is from the χ² with the form's three moments or, below a top, the beta law with two.
+        The p only put the forms on one scale. The test's p-value comes from the null law of T.
+        """
+        parts = zip(forms.T[self.varies], *(values[self.varies] for values in self), strict=True)
+        return _combined(np.reshape([_normal_scores(*part) for part in parts], (-1, len(forms))).T)
+
+
+def _normal_scores(form: Floats, mean: float, variance: float, df: float, top: float) -> Floats:
+    """Use Paulson's cube root of F, which for χ² is Wilson and Hilferty's."""
+    if np.isfinite(top):
+        size = 2 * (mean * (top - mean) / variance - 1)
+        df, other = max(size * mean / top, 1), max(size * (1 - mean / top), 1)
+        ratio = form / np.maximum(top - form, _CONSTANT * top) * (top - mean) / mean
+    else:
+        other, ratio = np.inf, 1 + (form - mean) * np.sqrt(2 / (df * variance))
+    root, a, b = np.cbrt(ratio), 2 / (9 * df), 2 / (9 * other)
+    return ((1 - b) * root - (1 - a)) / np.sqrt(a + b * root**2)
+
+
+@dataclass(frozen=True, eq=False)
+class LimitLaw:
+    """The law of T when the parts' normal scores are jointly normal, with this covariance."""
+
+    covariance: Floats
+
+    def draws(self) -> Floats:
+        """Return a fixed sample: this is an integral, and must not vary between calls."""
+        from scipy.special import ndtri
+
+        scales = np.sqrt(self.covariance.diagonal())
+        values, axes = np.linalg.eigh(self.covariance / np.outer(scales, scales))
+        root = axes * np.sqrt(np.maximum(values, 0)) @ axes.T
+        strata = np.tile(ndtri((np.arange(_DRAWS) + 0.5) / _DRAWS), (len(scales), 1))
+        return _combined(np.random.default_rng(0).permuted(strata, axis=1).T @ root)
+
+    @staticmethod
+    def tail(statistic: float, draws: Floats) -> float:
+        """Return the probability of a value at least this large."""
+        edge = np.quantile(draws, 1 - _TAIL)
+        if statistic <= edge:
+            return float(np.mean(draws >= statistic))
+        return max(float(_TAIL * np.exp(edge - statistic)), SMALLEST_PVALUE)
+
+
+#: The limit law of a statistic that is −log p.
+ONE_PART = LimitLaw(np.ones((1, 1)))
+
+
+def _combined(normal_scores: Floats) -> Floats:
+    from scipy.special import log_ndtr
+
+    count, parts = normal_scores.shape
+    if parts == 0:
+        return np.zeros(count)
+    surprises = np.ascontiguousarray(-log_ndtr(-normal_scores).T)
+    top = surprises.max(axis=0)
+    return top + np.log(np.exp(surprises - top).mean(axis=0))
