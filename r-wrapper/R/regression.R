@@ -8,8 +8,8 @@
 #' @param y The responses, as [points][rmq_points] or a `circular` object; or a formula, such as
 #'   `rmq_circle(wind, "degrees") ~ rmq_circle(hour, "hours") + speed`. The covariates of a formula
 #'   always act jointly, so `+` and `*` mean the same.
-#' @param x The covariates: numbers, dates, times, durations, factors, text, logicals or points; or a
-#'   matrix, data frame or list of them.
+#' @param x The covariates: numbers, dates, times, durations, factors, text, logicals or points; or
+#'   a matrix, data frame or list of them.
 #' @param weights `"kernel"`, `"knn"`, or a `function(x0, x)` that returns a weight for each row of
 #'   `x`. With a function, `x` may also hold text, or be a list with one entry for each row.
 #' @param bandwidth For `"kernel"`: one for all covariates or one for each, in standard deviations

@@ -28,8 +28,8 @@ rmq_quantile_regression(
 \code{rmq_circle(wind, "degrees") ~ rmq_circle(hour, "hours") + speed}. The covariates of a formula
 always act jointly, so \code{+} and \code{*} mean the same.}
 
-\item{x}{The covariates: numbers, dates, times, durations, factors, text, logicals or points; or a
-matrix, data frame or list of them.}
+\item{x}{The covariates: numbers, dates, times, durations, factors, text, logicals or points; or
+a matrix, data frame or list of them.}
 
 \item{weights}{\code{"kernel"}, \code{"knn"}, or a \verb{function(x0, x)} that returns a weight for each row of
 \code{x}. With a function, \code{x} may also hold text, or be a list with one entry for each row.}
