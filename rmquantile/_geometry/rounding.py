@@ -22,8 +22,8 @@ _MANY = 1000
 _SAME_VALUE = 1e-12
 # Printing may move a converted value off its lattice by this share of a step.
 _PRINTED = 0.12
-# The share of a real column's rows that shows its step.
-_NEARLY_ALL = 0.9
+# The share of a column's rows that shows its step. Angles' steps are often coarse, and need more.
+_NEARLY_ALL, _NEARLY_ALL_ANGLES = 0.9, 0.98
 
 
 def rounding_step(values: Floats, period: float | None) -> tuple[float, float]:
@@ -39,6 +39,17 @@ def rounding_step(values: Floats, period: float | None) -> tuple[float, float]:
     if tight and len(np.unique(values)) > _CODES:
         return 0.0, 0.0
     step, origin = _exact_step(values, period)
+    if period and len(np.unique(values[:_MANY])) <= min(len(values), _MANY) / 2:
+        # A few finer values do not change how the rest were recorded.
+        sites, counts = np.unique(values, return_counts=True)
+        common = counts >= max(_fewest(counts, _NEARLY_ALL_ANGLES), 2)
+        if (
+            not common.all()
+            and common.sum() > 3
+            and counts @ common >= _NEARLY_ALL_ANGLES * len(values)
+        ):
+            coarser = _exact_step(np.repeat(sites[common], counts[common]), period)
+            step, origin = max((step, origin), coarser, key=lambda lattice: lattice[0])
     return (period and _near_step(values, period, step)) or (step, origin)
 
 
@@ -113,9 +124,7 @@ def real_step(values: Floats) -> tuple[float, float]:
     all rows lie on one beyond chance, so that a value with one more digit changes nothing.
     """
     sites, counts = np.unique(values[~np.isnan(values)], return_counts=True)
-    heavy = np.sort(counts)[::-1]
-    fewest = heavy[heavy.cumsum() >= _NEARLY_ALL * counts.sum()].max(initial=0)
-    found = 0.0, 0.0
+    fewest, found = _fewest(counts, _NEARLY_ALL), (0.0, 0.0)
     for some in (sites[counts >= fewest], sites):
         step, origin, worst, gaps = _fitted_lattice(some)
         misfit = _PRINTED**2 if worst < _PRINTED**2 else _PRINTED
@@ -126,6 +135,12 @@ def real_step(values: Floats) -> tuple[float, float]:
         if worst < misfit and (tied or chance < 1) and step > found[0] * (1 - _PRINTED):
             found = step, origin
     return found
+
+
+def _fewest(counts: np.ndarray, share: float) -> int:
+    """Return the least count among the commonest values that hold this share of the rows."""
+    heavy = np.sort(counts)[::-1]
+    return int(heavy[heavy.cumsum() >= share * counts.sum()].max(initial=0))
 
 
 def _fitted_lattice(sites: Floats) -> tuple[float, float, float, int]:

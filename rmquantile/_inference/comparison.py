@@ -2,6 +2,7 @@
 
 from collections.abc import Hashable, Iterator, Mapping
 from dataclasses import replace
+from functools import cached_property
 from itertools import combinations
 
 import numpy as np
@@ -27,6 +28,9 @@ FEWEST = 5
 # A pair that fewer resamples than this reach is run again, with so many for each pair that the
 # least p-value is 0.02 after Bonferroni's correction.
 _NEAR_FLOOR, _RESAMPLES_PER_PAIR = 10, 50
+# Beyond this angle between centres, chance in the path between them turns a shape too much for the
+# level to hold. Axes and rotations have two such paths near the greatest distance.
+_OPPOSED, _OPPOSED_AXES = np.radians(100), 0.9
 
 
 class Comparison:
@@ -54,6 +58,11 @@ class Comparison:
                 f'takes {FEWEST}, and it has {len(self.samples[label])}. Use against="any", which '
                 "is exact at every size."
             )
+        if against == "shape" and self._opposed:
+            return (
+                "The samples lie so far apart that their shapes differ by the path along which one "
+                "is carried to the other. Turn one onto the other first, as by flipping a polarity."
+            )
         return ""
 
     def approximation(self, against: str) -> str:
@@ -71,9 +80,49 @@ class Comparison:
                 scores = Scores.of(*self.pool.coordinates(self.scores))
                 outcome = any_difference(scores, self._groups, self.resampling)
             else:
-                outcome = _NAMED[against](self.pool, self._groups, self.resampling)
+                pool = self.pool if against == "location" else self._levelled_pool
+                outcome = _NAMED[against](pool, self._groups, self.resampling)
             self._outcomes[against] = outcome
         return self._outcomes[against]
+
+    @cached_property
+    def _levelled_pool(self) -> Pool:
+        """Each sample's real columns about their own medians, so that a shift sets no scale."""
+        real = self.manifold.real_columns
+        if not real.size:
+            return self.pool
+        samples = [vectors.copy() for vectors in self.lattice.vectors]
+        for vectors in samples:
+            vectors[:, real] -= np.median(vectors[:, real], axis=0)
+        return Pool(self.manifold, np.vstack(samples))
+
+    @cached_property
+    def _opposed(self) -> bool:
+        """Whether two samples lie clearly apart, and most of the way round a curved factor."""
+        manifold = self.manifold
+        curved = np.array([factor.dim > 1 for factor in manifold.factors])
+        if not curved.any():
+            return False
+        samples = [self.pool.points[self.pool.index[rows]] for rows in self._groups]
+        centers = np.array([frechet_mean(manifold, v, np.ones(len(v))) for v in samples])
+        spreads = np.array(
+            [
+                np.median(manifold.factor_distances(vectors, center), axis=0)
+                for vectors, center in zip(samples, centers, strict=True)
+            ]
+        )
+        widest = manifold.factor_distances(manifold.pole, manifold.lattice(256)).max(axis=0)
+        limits = np.where([f.signless for f in manifold.factors], _OPPOSED_AXES * widest, _OPPOSED)
+        return any(
+            np.any(
+                curved
+                & (
+                    manifold.factor_distances(centers, center)
+                    > np.maximum(limits, 2 * (spreads + spread))
+                )
+            )
+            for center, spread in zip(centers, spreads, strict=True)
+        )
 
     def pairs(self, against: str) -> Iterator[tuple[Hashable, Hashable, Outcome]]:
         """Test every two samples alone, with enough resamples to survive a correction."""

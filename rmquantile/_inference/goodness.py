@@ -10,7 +10,7 @@ from .._geometry import Points, check_points
 from ..distributions import Distribution, ProductFamily, Uniform
 from . import nulls
 from .families import fit_and_test
-from .one_sample import Null, against_null, complete_sample
+from .one_sample import Null, against_null, as_recorded, complete_sample
 from .resampling import Outcome, Resampling
 from .result import TestResult
 from .rounding import in_value_order
@@ -76,7 +76,8 @@ def goodness_of_fit_test(
     return TestResult(
         *outcome,
         title=f"Test of goodness of fit on {y.manifold}",
-        null_hypothesis=f"the distribution is {'in the family ' * family}{_name(null)}",
+        null_hypothesis=f"the distribution is {'in the family ' * family}{_name(null)}"
+        + as_recorded(y),
         n=len(sample),
         n_dropped=n_dropped,
         approximation="the parameters are estimated" * family,

@@ -10,9 +10,11 @@ from .resampling import Outcome, Resampling, from_resamples
 
 #: Products of two different scores are kept among this many leading ones.
 MOST_PAIRED = 12
-# Two groups may lie apart across a direction in which both are thin, which traces do not see.
-# James's test does, and counts if its p-value is this many times smaller.
+# Groups may lie apart across a direction in which all are thin, which traces do not see. James's
+# test of one against the rest does, and counts if its corrected p-value is this many times smaller.
 _JAMES = 10
+# Its time grows as the square of the groups.
+_MOST_CONTRASTED = 8
 _RIDGE = 1e-10
 # F is conservative for scores that were whitened on the same rows. This keeps 5% below 6.5%.
 _LENIENCE = 1.3
@@ -67,22 +69,25 @@ class Welch:
         ratio = means**2 @ np.ones(self.size) @ sizes / (expected + tiny)
         tail = fdtrc(np.maximum(numerator_df, 1), np.maximum(denominator_df, dfs.min()), ratio)
         # A group with too few rows to span the scores would look thin where it is not.
-        if len(sizes) == 2 and 1 < self.size <= min(MOST_PAIRED, dfs.min() - 1):
-            tail = np.minimum(tail, _JAMES * self._james(means, covariances, sizes))
+        if len(sizes) <= _MOST_CONTRASTED and 1 < self.size <= min(MOST_PAIRED, dfs.min() - 1):
+            contrasts = (np.eye(len(sizes)) - shares)[: len(sizes) - (len(sizes) == 2)]
+            for contrast in contrasts / np.abs(contrasts).max(axis=1, keepdims=True):
+                james = self._james(means, covariances, sizes, contrast)
+                tail = np.minimum(tail, _JAMES * len(contrasts) * james)
         return -np.log(np.maximum(tail, SMALLEST_PVALUE))
 
-    def _james(self, means: Floats, covariances: Floats, sizes: Ints) -> Floats:
-        """Return the p-value of James's T² for two groups, with Krishnamoorthy and Yu's df."""
+    def _james(self, means: Floats, covariances: Floats, sizes: Ints, contrast: Floats) -> Floats:
+        """Return the p-value of James's T² for a contrast, with Krishnamoorthy and Yu's df."""
         from scipy.special import fdtrc
 
         p, parts = self.size, np.empty((*covariances.shape[:2], self.size, self.size))
-        entries = covariances / sizes[:, None]
+        entries = covariances * (contrast**2 / sizes)[:, None]
         parts[..., self._first, self._second] = parts[..., self._second, self._first] = entries
         inverse = np.linalg.inv(parts.sum(axis=1) + _RIDGE * np.eye(p))
-        gap, shares = means[:, 0] - means[:, 1], parts @ inverse[:, None]
+        gap, shares = contrast @ means, parts @ inverse[:, None]
         spreads = np.einsum("bgij,bgji->bg", shares, shares) + np.einsum("bgii->bg", shares) ** 2
         df = (p + p * p) / (spreads @ (1 / (sizes - 1)) + _RIDGE)
-        left = np.maximum(df.clip(max=sizes.sum() - 2) - p + 1, _RIDGE)
+        left = np.maximum(df.clip(max=sizes.sum() - len(sizes)) - p + 1, _RIDGE)
         t2 = np.maximum(np.einsum("bi,bij,bj->b", gap, inverse, gap), 0)
         return fdtrc(p, left, t2 * left / ((left + p - 1) * p))
 

@@ -27,6 +27,8 @@ _COVARIANCE_ROWS = 20_000
 _MOST_QUADRATICS = 256
 # This many harmonics are used for each doubling of the sample beyond 16 rows.
 _HARMONICS = 12
+# A report names steps of about 5° or more.
+_COARSE = 0.087
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,13 +66,25 @@ def refuse_real_factors(y: Points, question: str) -> None:
 def degree_for(factors: list[Factor], n: int, share: float = 1.0) -> int:
     """Return the highest degree of harmonics to use on `n` rows. It grows without bound.
 
-    All harmonics together number at most `share` · 12 log₂(n / 16), and a circle gets fewer.
+    All harmonics together number at most `share` · 12 log₂(n / 16), or in a small sample
+    half its rows, and a circle gets fewer.
     """
-    budget = share * _HARMONICS * log2(max(n / 16, 1))
+    budget = share * max(_HARMONICS * log2(n / 16), min(n / 2, 2 * _HARMONICS))
     counts = harmonic_counts(factors, int(budget / 4) + 2)
     affordable = np.searchsorted(np.cumsum(counts, dtype=np.float64), budget, side="right")
     least = 2 if counts[1] <= _MOST_QUADRATICS else 1
     return min(max(int(affordable), least), int(np.count_nonzero(counts)))
+
+
+def as_recorded(y: Points) -> str:
+    """Return the end of a null hypothesis: the steps that are coarse enough to hide a pattern."""
+    steps = [
+        f"{step:.4g} in {name}"
+        for chart in y.charts
+        for name, step in zip(chart.names, chart.steps, strict=True)
+        if chart.factor.compact and step >= _COARSE * chart.per_radian
+    ]
+    return f", and rounded to steps of {' and '.join(steps[:3])}" * bool(steps)
 
 
 def is_rounded(y: Points) -> bool:

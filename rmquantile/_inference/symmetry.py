@@ -20,6 +20,7 @@ from .._ranking import Frame, find_frame
 from .one_sample import (
     Null,
     against_null,
+    as_recorded,
     complete_sample,
     degree_for,
     is_rounded,
@@ -115,7 +116,7 @@ def symmetry_test(
     return TestResult(
         *against_null(sample, null, resampling),
         title=f"Test of rotational symmetry on {manifold}",
-        null_hypothesis=f"the distribution is symmetric about {about}",
+        null_hypothesis=f"the distribution is symmetric about {about}{as_recorded(y)}",
         n=n,
         n_dropped=n_dropped,
         approximation="the points are rounded" if is_rounded(y) else "",

@@ -7,7 +7,15 @@ import numpy as np
 from .._base import Floats, Seed
 from .._geometry import Manifold, Points, harmonic_counts, harmonics
 from .._ranking import Frame
-from .one_sample import LARGE, Null, against_null, complete_sample, degree_for, refuse_real_factors
+from .one_sample import (
+    LARGE,
+    Null,
+    against_null,
+    as_recorded,
+    complete_sample,
+    degree_for,
+    refuse_real_factors,
+)
 from .pool import Pool
 from .resampling import Resampling
 from .result import TestResult
@@ -77,7 +85,7 @@ def uniformity_test(
     return TestResult(
         *against_null(sample, null, resampling),
         title=f"Test of uniformity on {manifold}",
-        null_hypothesis="the distribution is uniform",
+        null_hypothesis=f"the distribution is uniform{as_recorded(y)}",
         n=n,
         n_dropped=n_dropped,
     )

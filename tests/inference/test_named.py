@@ -60,3 +60,32 @@ def test_each_difference_is_found_on_every_space_among_strays(cloud, space, agai
     a = cloud(space, 60, 0.1, rng, strays[0])
     b = cloud(space, 60, sd, rng, strays[1] + 0.1 * (against == "location"))
     assert rq.two_sample_test(a, b, against, **QUICK).pvalue <= 0.01
+
+
+@pytest.mark.parametrize("against", ["spread", "shape"])
+@pytest.mark.parametrize("size", [15, 100])
+def test_shifting_a_real_factor_changes_neither_spread_nor_shape(against, size):
+    angles, values = np.random.default_rng(0).normal(0, [[60], [1]], (2, 100 + size))
+
+    def pvalue(shift):
+        groups = np.arange(100 + size) >= 100
+        y = rq.product(rq.circle(angles, "degrees"), rq.real(values + shift * groups))
+        return rq.k_sample_test(y, groups, against, n_resamples=999, rng=0).pvalue
+
+    assert pvalue(1000) == pytest.approx(pvalue(0), abs=0.01)
+
+
+@pytest.mark.parametrize("count", [3, 4, 6])
+def test_one_of_several_groups_is_seen_to_move_across_a_thin_direction(count):
+    rng, groups = np.random.default_rng(count), np.repeat(np.arange(count), 10)
+    angles = rng.normal(0, [1, 40], (len(groups), 2)) + np.outer(groups == 2, [6, 0])
+    assert rq.k_sample_test(rq.torus(angles, "degrees"), groups, "location", rng=0).pvalue < 0.01
+
+
+def test_shapes_are_not_compared_across_a_sphere():
+    a, b = np.random.default_rng(0).normal(0, [10, 3], (2, 40, 2))
+    a, near, far = (rq.latlon(t[:, 0], t[:, 1] + lon) for t, lon in ((a, 0), (b, 80), (b, 170)))
+    assert rq.two_sample_test(a, near, against="shape", rng=0).pvalue > 0.05
+    with pytest.raises(ValueError, match="Turn one onto the other"):
+        rq.two_sample_test(a, far, against="shape")
+    assert list(rq.two_sample_test(a, far, rng=0).differences.index) == ["location", "spread"]

@@ -67,3 +67,21 @@ def test_missing_rows_are_refused_or_counted():
     assert rq.uniformity_test(y, nan_policy="omit", **QUICK).n_dropped == 1
     with pytest.raises(ValueError, match="too few complete rows"):
         rq.uniformity_test(y[:2], nan_policy="omit")
+
+
+@pytest.mark.parametrize(("modes", "n"), [(3, 12), (4, 16), (6, 32), (12, 180)])
+def test_evenly_spaced_tight_modes_are_seen(modes, n):
+    angles = np.arange(n) * 360 / modes % 360 + np.random.default_rng(0).normal(10, 2, n)
+    assert rq.uniformity_test(rq.circle(angles, "degrees"), rng=0).pvalue < 0.01
+
+
+@pytest.mark.parametrize("finer", [[17], [17.5, 203]])
+def test_a_few_finer_rows_leave_compass_points_uniform(finer):
+    y = rq.circle(np.append(np.random.default_rng(0).integers(8, size=300) * 45, finer), "degrees")
+    assert y.resolution == 45
+    assert rq.uniformity_test(y, rng=0).pvalue > 0.05
+
+
+def test_the_report_names_a_coarse_step():
+    y = rq.planes(np.arange(40) * 3, [90] * 30 + [0] * 10)
+    assert "rounded to steps of 90 in dip" in rq.uniformity_test(y, rng=0).null_hypothesis
