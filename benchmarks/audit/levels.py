@@ -165,7 +165,13 @@ def named(against, variants):
 
         def trial(rng):
             drawn = [sampler(n, rng) for sampler, n in zip(samplers, sizes, strict=True)]
-            return compare(recording, manifold, drawn, against, APPROXIMATE, rng)
+            try:
+                return compare(recording, manifold, drawn, against, APPROXIMATE, rng)
+            except ValueError as error:
+                # Small groups can fall into opposite modes, where shapes are not compared.
+                if "so far apart" not in str(error):
+                    raise
+                return trial(rng)
 
         about = f"{manifold}, {describe(sizes)}, {about}, {recording}"
         return cell(about, rejected(trial, rng, effort))
