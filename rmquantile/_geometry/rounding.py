@@ -39,18 +39,20 @@ def rounding_step(values: Floats, period: float | None) -> tuple[float, float]:
     if tight and len(np.unique(values)) > _CODES:
         return 0.0, 0.0
     step, origin = _exact_step(values, period)
-    if period and len(np.unique(values[:_MANY])) <= min(len(values), _MANY) / 2:
-        # A few finer values do not change how the rest were recorded.
-        sites, counts = np.unique(values, return_counts=True)
-        common = counts >= max(_fewest(counts, _NEARLY_ALL_ANGLES), 2)
-        if (
-            not common.all()
-            and common.sum() > 3
-            and counts @ common >= _NEARLY_ALL_ANGLES * len(values)
-        ):
-            coarser = _exact_step(np.repeat(sites[common], counts[common]), period)
-            step, origin = max((step, origin), coarser, key=lambda lattice: lattice[0])
+    if period:
+        step, origin = max((step, origin), _common_step(values, period), key=lambda pair: pair[0])
     return (period and _near_step(values, period, step)) or (step, origin)
+
+
+def _common_step(values: Floats, period: float) -> tuple[float, float]:
+    """Return the lattice of the tied values, if the few others are only finer readings."""
+    if len(np.unique(values[:_MANY])) > min(len(values), _MANY) / 2:
+        return 0.0, 0.0
+    sites, counts = np.unique(values, return_counts=True)
+    common = counts >= max(_fewest(counts, _NEARLY_ALL_ANGLES), 2)
+    if common.all() or common.sum() <= 3 or counts @ common < _NEARLY_ALL_ANGLES * len(values):
+        return 0.0, 0.0
+    return _exact_step(np.repeat(sites[common], counts[common]), period)
 
 
 def _exact_step(values: Floats, period: float | None) -> tuple[float, float]:

@@ -113,16 +113,11 @@ class Comparison:
         )
         widest = manifold.factor_distances(manifold.pole, manifold.lattice(256)).max(axis=0)
         limits = np.where([f.signless for f in manifold.factors], _OPPOSED_AXES * widest, _OPPOSED)
-        return any(
-            np.any(
-                curved
-                & (
-                    manifold.factor_distances(centers, center)
-                    > np.maximum(limits, 2 * (spreads + spread))
-                )
-            )
-            for center, spread in zip(centers, spreads, strict=True)
-        )
+        for center, spread in zip(centers, spreads, strict=True):
+            gaps = manifold.factor_distances(centers, center)
+            if np.any(curved & (gaps > limits) & (gaps > 2 * (spreads + spread))):
+                return True
+        return False
 
     def pairs(self, against: str) -> Iterator[tuple[Hashable, Hashable, Outcome]]:
         """Test every two samples alone, with enough resamples to survive a correction."""

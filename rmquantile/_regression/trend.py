@@ -99,10 +99,8 @@ class LocalLinear:
 
     def of_rows(self, radii: Floats) -> float:
         pairs, planes = self._pairs, self.fit(radii, held_out=True)
-        centers = planes.at(pairs.manifold, self.cells.of, self.features(pairs.places, radii))
-        return float(self._weights @ pairs.manifold.cost(centers, pairs.y)) * self._surcharge(
-            planes
-        )
+        costs = pairs.manifold.cost(self._centers(planes, radii), pairs.y)
+        return float(self._weights @ costs) * self._surcharge(planes)
 
     def misses_detail(self, radii: Floats) -> bool:
         pairs = self._pairs
@@ -118,10 +116,11 @@ class LocalLinear:
 
     def held_out_centers(self, radii: Floats) -> Floats:
         """Return each row's centre, as the other folds predict it."""
-        planes = self.fit(radii, held_out=True)
-        return planes.at(
-            self._pairs.manifold, self.cells.of, self.features(self._pairs.places, radii)
-        )
+        return self._centers(self.fit(radii, held_out=True), radii)
+
+    def _centers(self, planes: Planes, radii: Floats) -> Floats:
+        pairs = self._pairs
+        return planes.at(pairs.manifold, self.cells.of, self.features(pairs.places, radii))
 
     def features(self, places: Floats, radii: Floats) -> Floats:
         """Return the columns that get a slope, in bandwidths or, if less, in spreads."""
