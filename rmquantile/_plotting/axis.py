@@ -25,6 +25,7 @@ class Axis:
     high: float
     title: str = ""
     angle: Angle | None = None
+    ticked: bool = True
 
     @classmethod
     def around(cls, angle: Angle, middle: float | None = None) -> "Axis":

@@ -10,7 +10,7 @@ from matplotlib.lines import Line2D
 from matplotlib.patches import Patch, PathPatch
 from matplotlib.path import Path
 from matplotlib.patheffects import withStroke
-from matplotlib.ticker import FuncFormatter, Locator
+from matplotlib.ticker import FuncFormatter, Locator, MaxNLocator
 
 from .axis import Axis
 from .scene import Layer, Mark, Scene
@@ -27,7 +27,7 @@ _MARKERS = {
     "star": "*",
     "arrow": ">",
 }
-_DASHES: dict[str, Any] = {"solid": "-", "dashed": (0, (3, 1.3))}
+_DASHES: dict[str, Any] = {"solid": "-", "dashed": (0, (3, 1.3)), "dotted": (0, (1, 1))}
 # Above this many points, PDF and SVG files get them as an image.
 _RASTER_FROM = 5_000
 _PANEL_INCHES = 4.2
@@ -74,10 +74,12 @@ def frame(ax: Axes, scene: Scene, most_ticks: int = 6) -> None:
 def set_axis(target: Any, axis: Axis, most_ticks: int) -> None:
     """Give a matplotlib axis its title, and ticks that follow it when it is zoomed."""
     target.set_label_text(axis.title, **PLAIN)
-    if most_ticks and axis.angle is not None:
+    if not axis.ticked:
+        target.set_ticks([])
+    elif most_ticks and axis.angle is not None:
         target.set_major_locator(_AngleLocator(axis, most_ticks))
         target.set_major_formatter(FuncFormatter(_Label(axis)))
-    elif most_ticks:
+    elif most_ticks and isinstance(target.get_major_locator(), MaxNLocator):
         target.get_major_locator().set_params(nbins=most_ticks)
 
 
@@ -86,6 +88,7 @@ def paint(ax: Axes, marks: list[Mark]) -> None:
     for mark in marks:
         if not len(mark.xy):
             continue
+        many = mark.kind == "points" and len(mark.xy) > _RASTER_FROM
         if mark.kind == "text":
             _paint_text(ax, mark)
         elif mark.kind == "image":
@@ -95,8 +98,9 @@ def paint(ax: Axes, marks: list[Mark]) -> None:
             ax.set(**limits)
         elif mark.kind == "area":
             ax.add_artist(PathPatch(_path(mark.xy), **_area_style(mark)))
+        elif mark.colors is not None:
+            _paint_colored(ax, mark, many)
         else:
-            many = mark.kind == "points" and len(mark.xy) > _RASTER_FROM
             ax.add_line(Line2D(*mark.xy.T, rasterized=many, **line_style(mark)))
 
 
@@ -127,15 +131,19 @@ def add_legend(ax: Axes, entries: list[Mark], title: str = "", place: str = "rig
 
 def line_style(mark: Mark) -> dict[str, Any]:
     """Return the properties of a Line2D that shows points or lines."""
-    style: dict[str, Any] = {"color": mark.color, "alpha": mark.alpha, "zorder": _height(mark)}
+    style: dict[str, Any] = {
+        "color": mark.color[:7],
+        "alpha": mark.opacity,
+        "zorder": _height(mark),
+    }
     if mark.kind == "lines":
         ends = {"solid_capstyle": "butt", "solid_joinstyle": "round"}
         return style | ends | {"linewidth": mark.size, "linestyle": _DASHES[mark.style]}
     style |= {"linestyle": "none", "marker": _MARKERS[mark.style], "markersize": mark.size}
     if mark.hollow:
         return style | {"markerfacecolor": "white", "markeredgewidth": min(mark.size / 5, 0.9)}
-    rim = mark.size / 16 if mark.layer == Layer.MEDIAN else 0
-    return style | {"markeredgecolor": "white", "markeredgewidth": rim}
+    rim = min(mark.size / 12, 0.7) if mark.rim else 0
+    return style | {"markeredgecolor": mark.rim or "none", "markeredgewidth": rim}
 
 
 def _height(mark: Mark) -> float:
@@ -144,14 +152,24 @@ def _height(mark: Mark) -> float:
 
 
 def _area_style(mark: Mark) -> dict[str, Any]:
-    return {"facecolor": mark.color, "linewidth": 0, "alpha": mark.alpha, "zorder": _height(mark)}
+    return {"facecolor": mark.color, "linewidth": 0, "alpha": mark.opacity, "zorder": _height(mark)}
 
 
 def _handle(mark: Mark) -> Any:
     if mark.kind == "area":
         return Patch(**_area_style(mark))
-    size = max(mark.size, 5) if mark.kind == "points" else mark.size
-    return Line2D([], [], **line_style(replace(mark, alpha=1, size=size)))
+    if mark.kind == "points":
+        mark = replace(mark, alpha=1, size=max(mark.size, 5))
+    return Line2D([], [], **line_style(mark))
+
+
+def _paint_colored(ax: Axes, mark: Mark, many: bool) -> None:
+    digits = "".join(mark.row_colors).replace("#", "")
+    rgba = np.frombuffer(bytes.fromhex(digits), np.uint8).reshape(-1, 4) / 255
+    look: dict[str, Any] = {"facecolors": rgba, "linewidths": 0}
+    if mark.hollow:
+        look = {"facecolors": "white", "edgecolors": rgba, "linewidths": min(mark.size / 5, 0.9)}
+    ax.scatter(*mark.xy.T, s=mark.size**2, zorder=_height(mark), rasterized=many, **look)
 
 
 def _path(xy: np.ndarray) -> Path:
