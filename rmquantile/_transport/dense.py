@@ -4,6 +4,7 @@ import numpy as np
 
 from .._base import Floats
 from .._geometry import Manifold
+from .pot import network_simplex
 from .result import NOT_OPTIMAL, Transport
 
 # POT's potentials carry the rounding error of an artificial cost that grows with the size.
@@ -15,8 +16,6 @@ def solve_dense(
     manifold: Manifold, x: Floats, y: Floats, a: np.ndarray | None, b: np.ndarray | None
 ) -> Transport:
     """Solve on the full cost matrix, and check the potentials against all of it."""
-    from ot import emd
-
     costs = manifold.cost_matrix(x, y)
     # POT's tolerances are absolute, so tiny costs have to be scaled up.
     scale = costs.max() or 1.0
@@ -24,7 +23,7 @@ def solve_dense(
     # By default POT stops after 100,000 iterations, and returns the plan it has by then.
     options = {"numItermax": 2**62, "log": True, "center_dual": False, "check_marginals": False}
     shares = _shares(a, len(x)), _shares(b, len(y))
-    plan, log = emd(*shares, costs, **options)
+    plan, log = network_simplex()(*shares, costs, **options)
     u, v = log["u"] - log["u"][0], log["v"] + log["u"][0]
     costs -= u[:, None]
     costs -= v

@@ -5,6 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 from itertools import permutations
 
 import numpy as np
+import ot
 import pytest
 from hard_cases import SHAPES, SPACES, WEIGHTS, all_costs, assert_optimal, blob, random_problem
 from hypothesis import given
@@ -12,7 +13,7 @@ from hypothesis import strategies as st
 
 from rmquantile import Manifold
 from rmquantile._geometry import Line, Projective, Rotations
-from rmquantile._transport import solve
+from rmquantile._transport import dense, solve
 
 choosing = sys.modules[solve.__module__]
 
@@ -181,9 +182,9 @@ class TestWrongAnswersAreRefused:
 
     @pytest.mark.filterwarnings("ignore:numItermax")
     def test_from_pot_stopped_early(self, monkeypatch):
-        import ot
+        def hasty(*arguments, **options):
+            return ot.emd(*arguments, **options | {"numItermax": 20})
 
-        emd = ot.emd
-        monkeypatch.setattr(ot, "emd", lambda *a, **k: emd(*a, **{**k, "numItermax": 20}))
+        monkeypatch.setattr(dense, "network_simplex", lambda: hasty)
         with pytest.raises(RuntimeError, match="optimal"):
             solve(*self.problem(40))

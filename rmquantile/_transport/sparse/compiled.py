@@ -1,18 +1,23 @@
-"""How the solver's loops are compiled.
+"""How the solver's loops are compiled and cached.
 
-Numba's cache notices changes to a kernel's own file only. After editing a `step` that kernels in
-other files use, delete this folder's `__pycache__`.
+Only this file uses private parts of Numba, and they are why its version has an upper bound.
 """
 
+import pickle
+from collections.abc import Callable
+from hashlib import sha256
 from typing import Any
 
+import llvmlite
+import numba
 import numpy as np
 from llvmlite import ir
-from numba import njit, types
-from numba.core import cgutils, event
+from numba import config, njit, types
+from numba.core import caching, cgutils, compiler, event, serialize
 from numba.extending import intrinsic
 
 from ..._base import Progress
+from .. import store
 
 # The loops release the GIL and allocate nothing, so they need no reference counting. They hold
 # no NaN or infinity and may fuse multiplications with additions, but do not reorder sums.
@@ -24,18 +29,47 @@ _OPTIONS: dict[str, Any] = {
     "no_cfunc_wrapper": True,
 }
 _INLINED: dict[str, Any] = {"no_cpython_wrapper": True, "forceinline": True}
-
-#: A loop that Python calls. It is cached on disk.
-kernel: Any = njit(cache=True, **_OPTIONS)
-#: A piece of such a loop.
-step: Any = njit(**_OPTIONS, **_INLINED)
+_INTERPRETED: bool = config.DISABLE_JIT  # type: ignore[attr-defined]
 
 #: Stands in for infinity.
 HUGE = 1e300
 #: Elementary steps after which a kernel returns to Python, so that Ctrl-C is heard.
 BUDGET = 1 << 20
 #: An unsigned index spares Numba's test for a negative one, which doubles the time of hot loops.
-U: Any = np.uint64
+U: Any = int if _INTERPRETED else np.uint64
+
+
+def kernel(function: Callable[..., Any]) -> Any:
+    """Mark a loop that Python calls. It compiles at its first call, and is kept in the store."""
+    compiled: Any = njit(**_OPTIONS)(function)
+    compiled._cache = _Stored(function.__name__)
+    return compiled
+
+
+#: A piece of such a loop.
+step: Any = njit(**_OPTIONS, **_INLINED)
+
+
+class _Stored(caching.NullCache):
+    """Numba's own cache sees a kernel's file alone, and raises if it is damaged or unwritable."""
+
+    def __init__(self, name: str) -> None:
+        self._name = name
+
+    def load_overload(self, sig: Any, target_context: Any) -> Any:
+        content = store.read(self._file(sig, target_context))
+        if content is None:
+            return None
+        return compiler.CompileResult._rebuild(target_context, *pickle.loads(content))
+
+    def save_overload(self, sig: Any, cres: Any) -> None:
+        store.write(self._file(sig, cres.target_context), serialize.dumps(cres._reduce()))
+
+    def _file(self, signature: Any, context: Any) -> str:
+        versions = numba.__version__, llvmlite.__version__, np.__version__
+        checked = config.BOUNDSCHECK  # type: ignore[attr-defined]
+        key = str(signature), context.codegen().magic_tuple(), versions, checked
+        return f"{self._name}-{sha256(repr(key).encode()).hexdigest()[:16]}"
 
 
 def _prefetch(_typing_context: Any, array: Any, index: Any) -> Any:
@@ -52,7 +86,7 @@ def _prefetch(_typing_context: Any, array: Any, index: Any) -> Any:
     return types.void(array, index), generate
 
 
-prefetch: Any = intrinsic(_prefetch)
+prefetch: Any = (lambda _array, _index: None) if _INTERPRETED else intrinsic(_prefetch)
 
 
 class _ShowCompilation(event.Listener):
