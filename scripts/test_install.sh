@@ -30,7 +30,7 @@ import tomllib
 
 with open("source/pyproject.toml", "rb") as file:
     for requirement in tomllib.load(file)["project"]["dependencies"]:
-        print(requirement.replace(">=", "=="))
+        print(requirement.split(",")[0].replace(">=", "=="))
 PYTHON
 oldest/bin/pip install --quiet --requirement oldest.txt --editable "source[test]"
 cd source

@@ -3,6 +3,7 @@
 import distributed
 import joblib
 import numpy as np
+import pytest
 
 import rmquantile as rq
 from rmquantile._base.threads import thread_limit
@@ -47,3 +48,14 @@ def test_a_dask_cluster_changes_nothing_and_shares_the_cores(monkeypatch):
         tasks_done = client.run(lambda dask_worker: dask_worker.state.executed_count)
         assert min(tasks_done.values()) > 0
         assert list(client.run(thread_limit).values()) == [1, 1]
+
+
+@pytest.mark.parametrize(
+    ("n_jobs", "options"),
+    [(2, {"backend": "multiprocessing"}), (2, {"max_nbytes": 0}), (-2, {})],
+    ids=["multiprocessing", "every array mapped from disk", "all cores but one"],
+)
+def test_joblibs_other_ways_change_nothing(n_jobs, options):
+    expected = results(None)
+    with joblib.parallel_config(**options):
+        assert_same(results(n_jobs), expected)

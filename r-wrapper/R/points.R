@@ -36,6 +36,8 @@
 #'   [distributions][rmq_distributions], to be joined as independent factors.
 #' @param points Points; for `rmq_factor()`, on a product.
 #' @param counts How often each row occurs, as in a table of frequencies.
+#' @param where For `rmq_antipodes()`, which gives the opposite directions: a logical vector of the
+#'   rows to reverse, by default all. Axes and real factors stay, and rotations are refused.
 #' @param factors The positions of the factors to keep.
 #' @return An `rmq_points` object, with the fields `coordinates`, `vectors` (the factors' unit
 #'   vectors side by side), `names`, `manifold` (the dimension of each factor) and `resolution`.
@@ -151,6 +153,12 @@ rmq_factor <- function(points, factors) {
 #' @export
 rmq_repeat <- function(points, counts) {
   forward("repeat")
+}
+
+#' @rdname rmq_points
+#' @export
+rmq_antipodes <- function(points, where = NULL) {
+  forward("antipodes")
 }
 
 #' @export

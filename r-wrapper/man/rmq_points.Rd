@@ -12,6 +12,7 @@
 \alias{rmq_product}
 \alias{rmq_factor}
 \alias{rmq_repeat}
+\alias{rmq_antipodes}
 \title{Make points from directions, axes, rotations and real numbers}
 \usage{
 rmq_circle(angles, units = NULL, resolution = NULL, axial = FALSE)
@@ -33,6 +34,8 @@ rmq_product(...)
 rmq_factor(points, factors)
 
 rmq_repeat(points, counts)
+
+rmq_antipodes(points, where = NULL)
 }
 \arguments{
 \item{angles}{A numeric vector, or a \code{circular} object.}
@@ -71,6 +74,9 @@ degrees below the horizontal, from 0 to 90.}
 \item{factors}{The positions of the factors to keep.}
 
 \item{counts}{How often each row occurs, as in a table of frequencies.}
+
+\item{where}{For \code{rmq_antipodes()}, which gives the opposite directions: a logical vector of the
+rows to reverse, by default all. Axes and real factors stay, and rotations are refused.}
 }
 \value{
 An \code{rmq_points} object, with the fields \code{coordinates}, \code{vectors} (the factors' unit

@@ -13,35 +13,43 @@ from .arrays import (
 )
 from .cells import even_cells, tree_cells, tree_order
 from .checks import check_choice, check_count, check_level, check_levels, check_weights
+from .corrections import check_correction, corrected
 from .drawing import draw
 from .errors import RowError, refuse_rows
-from .labels import read_labels
+from .index import Index, aligned, index_of, on_one_index
+from .labels import read_labels, read_mask
 from .neighbours import Nearby, by_block, taper
 from .progress import Progress, progress
 from .sequences import inverse_permutation, irrationals, kronecker, oblique
 from .summary import Summary, summarize
 from .sums import effective_size, evenly_by_weight, group_means, group_sums, weighted_quantiles
 from .threads import in_threads
+from .workers import check_jobs, in_workers
 
 __all__ = [
     "MAX_ROWS",
     "Bools",
     "Floats",
+    "Index",
     "Ints",
     "Nearby",
     "Progress",
     "RowError",
     "Seed",
     "Summary",
+    "aligned",
     "as_numbers",
     "by_block",
     "check_choice",
+    "check_correction",
     "check_count",
+    "check_jobs",
     "check_length",
     "check_level",
     "check_levels",
     "check_weights",
     "column_names",
+    "corrected",
     "draw",
     "effective_size",
     "even_cells",
@@ -49,12 +57,16 @@ __all__ = [
     "group_means",
     "group_sums",
     "in_threads",
+    "in_workers",
+    "index_of",
     "inverse_permutation",
     "irrationals",
     "kronecker",
     "oblique",
+    "on_one_index",
     "progress",
     "read_labels",
+    "read_mask",
     "realign",
     "refuse_rows",
     "summarize",

@@ -77,7 +77,11 @@ def _refuse_text(array: np.ndarray, text: Bools, name: str) -> None:
 
 def column_names(values: Any, defaults: list[str]) -> tuple[str, ...]:
     """Return the names that a data frame or series gives its columns, or else the defaults."""
-    names = list(getattr(values, "columns", [getattr(values, "name", None)]))
+    # One row of a pandas table has the names of the columns as its index.
+    is_row = len(defaults) > 1 and hasattr(values, "iloc")
+    names = list(
+        getattr(values, "columns", values.index if is_row else [getattr(values, "name", None)])
+    )
     named = len(names) == len(defaults) and all(isinstance(name, str) and name for name in names)
     return tuple(names if named else defaults)
 

@@ -8,6 +8,7 @@ import numpy as np
 
 from .arrays import Floats, as_numbers
 from .errors import refuse_rows
+from .index import Index, aligned
 
 
 def check_choice(value: Any, name: str, choices: Collection[str]) -> str:
@@ -41,9 +42,9 @@ def check_levels(value: Any, name: str = "level") -> Floats:
     return levels
 
 
-def check_weights(value: Any, name: str, n_rows: int) -> Floats:
+def check_weights(value: Any, name: str, n_rows: int, index: Index = None) -> Floats:
     """Return one weight for each row, none negative; missing weights stay NaN."""
-    weights = as_numbers(value, name)
+    weights = as_numbers(aligned(value, index, name), name)
     if weights.shape != (n_rows,):
         raise ValueError(
             f"{name} must have one value for each of the {n_rows:,} rows, "

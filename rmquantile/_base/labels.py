@@ -5,14 +5,20 @@ from typing import Any
 
 import numpy as np
 
-from .arrays import Ints, check_length
+from .arrays import Bools, Ints, check_length
+from .errors import refuse_rows
+from .index import Index, aligned
 
 
-def read_labels(groups: Any, name: str) -> tuple[Ints, list[Hashable]]:
-    """Return each row's label as a number, or −1 if missing, and the labels in their order."""
+def read_labels(groups: Any, name: str, index: Index = None) -> tuple[Ints, list[Hashable]]:
+    """Return each row's label as a number, or −1 if missing, and the labels in their order.
+
+    `index` is that of the points that the labels belong to.
+    """
     import pandas as pd
 
     check_length(groups, name)
+    groups = aligned(groups, index, name)
     if isinstance(groups, np.ma.MaskedArray):
         groups = groups.tolist()
     values = (
@@ -29,3 +35,12 @@ def read_labels(groups: Any, name: str) -> tuple[Ints, list[Hashable]]:
     blank = np.array([isinstance(label, str) and not label.strip() for label in labels] + [True])
     numbers = np.where(blank, -1, np.cumsum(~blank) - 1)
     return numbers[codes], [label for label, gap in zip(labels, blank, strict=False) if not gap]
+
+
+def read_mask(values: Any, name: str, n_rows: int, index: Index = None) -> Bools:
+    """Return one truth value for each row."""
+    codes, labels = read_labels(values, name, index)
+    if len(codes) != n_rows or not all(isinstance(label, bool | np.bool_) for label in labels):
+        raise ValueError(f"{name} must have one truth value for each of the {n_rows:,} rows.")
+    refuse_rows(codes < 0, f"{name} has missing values in {{rows}}.")
+    return np.array(labels, dtype=bool)[codes]

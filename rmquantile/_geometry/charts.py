@@ -1,13 +1,16 @@
 """The coordinates in which one factor came in, and in which its answers go back."""
 
 from abc import ABC, abstractmethod
-from dataclasses import asdict, dataclass
-from typing import Any, ClassVar
+from dataclasses import asdict, dataclass, replace
+from typing import Any, ClassVar, Self
 
 import numpy as np
 
 from .._base import Floats
 from .factors import AxialCircle, Factor, Line, Projective, Sphere
+
+# Lattices that differ by this share of a step differ by rounding error.
+_SAME_SITE = 1e-6
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -41,6 +44,11 @@ class Chart(ABC):
         """How many of the data's units of angle make one unit of distance."""
         return 1.0
 
+    @property
+    def form(self) -> tuple[Any, ...]:
+        """Equal for two charts of a factor whose columns mean the same, in the same order."""
+        return (self.kind,)
+
     @abstractmethod
     def to_vectors(self, columns: Floats) -> Floats:
         """Turn coordinates into the factor's own columns."""
@@ -66,6 +74,18 @@ class Chart(ABC):
     def shifted(self, columns: Floats, fractions: Floats) -> Floats:
         """Move points through their rounding cells, which fractions from −½ to ½ fill."""
         return columns + fractions * self.steps
+
+    def opposite(self, columns: Floats) -> Floats:
+        """Return the coordinates of the opposite directions. What has no direction stays."""
+        return columns
+
+    def reversed(self, wholly: bool) -> Self:
+        """Return the chart of rows that were reversed. If only some were, a lattice may be lost."""
+        steps = np.where(self.steps, self.steps, 1.0)
+        origins = self.opposite(np.array([self.origins]))[0] % steps
+        moves = (origins - self.origins) / steps
+        kept = np.where(wholly | (np.abs(moves - moves.round()) < _SAME_SITE), self.steps, 0.0)
+        return replace(self, steps=tuple(kept.tolist()), origins=tuple(origins.tolist()))
 
     def describe(self) -> dict[str, Any]:
         """Return the chart as plain values, for JSON."""
@@ -111,6 +131,9 @@ class Angle(Chart):
         x, y = self._axes @ vectors.T
         return _angle(x, y, self.cycle, self.signed)[:, None]
 
+    def opposite(self, columns: Floats) -> Floats:
+        return columns if self.axial else wrap(columns + self.period / 2, self.period, self.signed)
+
     @property
     def _axes(self) -> Floats:
         """The directions of angle 0 and of a quarter cycle, as rows."""
@@ -147,6 +170,9 @@ class UnitVector(Chart):
 
     def to_columns(self, vectors: Floats) -> Floats:
         return AxialCircle.halved(vectors) if self.factor == AxialCircle() else vectors
+
+    def opposite(self, columns: Floats) -> Floats:
+        return columns if self.axial else 0.0 - columns
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -201,6 +227,11 @@ class LatLon(Chart):
         x, y, z = self.factor.canonical(vectors).T
         elevation = np.degrees(np.arctan2(np.abs(z) if self.axial else z, np.hypot(x, y)))
         return np.column_stack([elevation, _angle(x, y, 360.0, self.signed)])[:, self.order]
+
+    def opposite(self, columns: Floats) -> Floats:
+        up, around = columns[:, self.order].T
+        turned = np.column_stack([0.0 - up, wrap(around + 180, 360.0, self.signed)])
+        return columns if self.axial else turned[:, self.order]
 
     def jitter(self, columns: Floats, rng: np.random.Generator) -> Floats:
         moved = super().jitter(columns, rng)

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from .._base import Floats, as_numbers, refuse_rows
+from .._base import Floats, Index, as_numbers, index_of, on_one_index, refuse_rows
 from .charts import PERIODS
 from .rounding import real_step, rounding_step
 
@@ -79,12 +79,18 @@ def read_table(values: Any, name: str) -> Floats:
     return table
 
 
-def read_pair(given: dict[str, Any]) -> Floats:
-    """Return two named columns of equal length as a table."""
-    (a, first), (b, second) = ((name, read_column(values, name)) for name, values in given.items())
+def table_index(values: Any) -> Index:
+    """Return the labels of a table's rows. A series is one point, whose labels are its columns."""
+    return index_of(values) if hasattr(values, "columns") else None
+
+
+def read_pair(given: dict[str, Any]) -> tuple[Floats, Index]:
+    """Return two named columns of equal length as a table, with the labels of its rows."""
+    (a, b), (columns, index) = given, on_one_index(given)
+    first, second = map(read_column, columns, given)
     if len(first) != len(second):
         raise ValueError(f"{a} has {len(first):,} rows, but {b} has {len(second):,}.")
-    return np.column_stack([first, second])
+    return np.column_stack([first, second]), index
 
 
 def read_flags(value: Any, name: str, count: int = 1) -> list[bool]:

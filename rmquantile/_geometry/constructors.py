@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .._base import Floats, column_names, refuse_rows
+from .._base import Floats, column_names, index_of, on_one_index, refuse_rows
 from .charts import Angle, DecInc, LatLon, Number, StrikeDip, UnitVector, wrap
 from .columns import (
     check_angles,
@@ -18,6 +18,7 @@ from .columns import (
     read_period,
     read_rounding,
     read_table,
+    table_index,
 )
 from .descriptions import axis_names
 from .manifold import Manifold
@@ -58,7 +59,8 @@ def circle(
     <1 point on RP¹: angle = 5>
     """
     names = column_names(angles, ["angle"])
-    return _angles(read_column(angles, "angles")[:, None], names, units, axial, resolution)
+    table = read_column(angles, "angles")[:, None]
+    return _angles(table, names, units, axial, resolution).with_index(index_of(angles))
 
 
 def torus(
@@ -90,7 +92,7 @@ def torus(
     table = read_table(angle_columns, "angle_columns")
     Manifold((1,) * table.shape[1])  # refuses a transposed table before any work on it
     names = column_names(angle_columns, [f"angle{k + 1}" for k in range(table.shape[1])])
-    return _angles(table, names, units, axial, resolution)
+    return _angles(table, names, units, axial, resolution).with_index(table_index(angle_columns))
 
 
 def sphere(
@@ -127,7 +129,7 @@ def sphere(
     (axial,) = read_flags(axial, "axial")
     names = column_names(unit_vectors, axis_names(width))
     chart = UnitVector(names=names, axial=axial, **read_rounding(table, None, resolution))
-    return Points.from_parts([chart], [table])
+    return Points.from_parts([chart], [table], table_index(unit_vectors))
 
 
 def latlon(lat: ArrayLike, lon: ArrayLike, *, resolution: ArrayLike | None = None) -> Points:
@@ -196,7 +198,7 @@ def planes(strike: ArrayLike, dip: ArrayLike, *, resolution: ArrayLike | None = 
     <1 point on RP²: strike = 40, dip = 87>
     """
     given = {"strike": strike, "dip": dip}
-    dips = read_pair(given)[:, 1]
+    dips = read_pair(given)[0][:, 1]
     refuse_rows(
         (dips < 0) | (dips > 90 + 1e-9),
         "dip is negative or beyond 90° in {rows}. Are the two columns swapped (the order is "
@@ -231,7 +233,7 @@ def real(values: ArrayLike, *, resolution: float | None = None) -> Points:
     )
     names = column_names(values, ["value"])
     chart = Number(names=names, **read_rounding(table, np.inf, resolution))
-    return Points.from_parts([chart], [table])
+    return Points.from_parts([chart], [table], index_of(values))
 
 
 def product(*factors: Points) -> Points:
@@ -252,13 +254,14 @@ def product(*factors: Points) -> Points:
     lengths = [len(check_points(factor, "Each factor")) for factor in factors]
     if len(set(lengths)) > 1:
         raise ValueError(f"The factors must have the same number of rows, but have {lengths}.")
+    parts, index = on_one_index({f"Factor {k}": factor for k, factor in enumerate(factors, 1)})
     taken = Counter(name for factor in factors for name in factor.names)
     charts = [
         replace(chart, names=tuple(f"{n}_{k}" if taken[n] > 1 else n for n in chart.names))
         for k, chart in enumerate((chart for factor in factors for chart in factor.charts), 1)
     ]
-    vectors = np.hstack([factor.vectors for factor in factors])
-    return Points(charts, vectors, np.hstack([factor.columns for factor in factors]))
+    vectors = np.hstack([factor.vectors for factor in parts])
+    return Points(charts, vectors, np.hstack([factor.columns for factor in parts]), index)
 
 
 def _angles(
@@ -284,7 +287,7 @@ def _angles(
 
 
 def _two_angles(kind: type[LatLon], given: dict[str, Any], axial: Any, resolution: Any) -> Points:
-    labels, table, (up, around) = list(given), read_pair(given), kind.order
+    labels, (table, index), (up, around) = list(given), read_pair(given), kind.order
     (axial,) = read_flags(axial, "axial")
     refuse_rows(
         np.abs(table[:, up]) > 90 + 1e-9,
@@ -301,4 +304,4 @@ def _two_angles(kind: type[LatLon], given: dict[str, Any], axial: Any, resolutio
     )
     chart = kind(names=names, signed=signed, axial=axial, **read_rounding(table, 360.0, resolution))
     table[:, around] = wrap(table[:, around], 360.0, signed)
-    return Points.from_parts([chart], [table])
+    return Points.from_parts([chart], [table], index)

@@ -1,9 +1,10 @@
 """Points that know their space and their coordinates."""
 
 from collections.abc import Iterator, Sequence
+from copy import copy
 from dataclasses import replace
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -12,15 +13,21 @@ from .._base import (
     MAX_ROWS,
     Bools,
     Floats,
+    Index,
     Seed,
+    aligned,
     check_choice,
     check_length,
     check_weights,
+    read_mask,
     refuse_rows,
 )
 from .charts import Chart
 from .descriptions import chart_from_description, plain_chart
 from .manifold import Manifold, frechet_mean
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
 
 # A line of text has room for so many coordinates.
 _MOST_LISTED = 12
@@ -41,6 +48,9 @@ class Points:
     vectors : ndarray
         The factors' unit vectors side by side, one row for each point. Axes in the plane have
         that of the doubled angle, rotations a quaternion (x, y, z, w), and a real factor its value.
+    index : pandas.Index or None
+        The labels of the rows, if they came from pandas. Groups, weights, covariates and other
+        points that have the same labels in another order are put in this one.
 
     Examples
     --------
@@ -52,9 +62,16 @@ class Points:
     (array([  0.,  10., 350.]), 10.0)
     """
 
+    index: Index = None
+
     def __init__(
-        self, charts: Sequence[Chart], vectors: Floats, columns: Floats | None = None
+        self,
+        charts: Sequence[Chart],
+        vectors: Floats,
+        columns: Floats | None = None,
+        index: Index = None,
     ) -> None:
+        self.index = index
         self.charts = tuple(charts)
         self.manifold = Manifold(chart.factor for chart in charts)
         rows = np.reshape(vectors, (-1, self.manifold.width))
@@ -133,6 +150,12 @@ class Points:
         exact = [replace(chart, steps=(0.0,) * len(chart.steps)) for chart in self.charts]
         return Points(exact, vectors)
 
+    def with_index(self, index: Index) -> "Points":
+        """Return the same rows with these labels."""
+        labelled = copy(self)
+        labelled.index = index
+        return labelled
+
     def round_like(self, vectors: Floats) -> "Points":
         """Return other unit vectors of the same space, rounded as these points are."""
         parts = Points(self.charts, vectors)._parts()
@@ -142,7 +165,7 @@ class Points:
         """Return the points, each moved to a uniformly random place in its rounding cell."""
         rng = np.random.default_rng(rng)
         moved = [chart.to_vectors(chart.jitter(part, rng)) for chart, part in self._parts()]
-        return self.with_vectors(np.hstack(moved))
+        return self.with_vectors(np.hstack(moved)).with_index(self.index)
 
     def shifted(self, vectors: Floats, fractions: Floats) -> Floats:
         """Move vectors of this space along each coordinate, by fractions of its rounding step."""
@@ -163,7 +186,7 @@ class Points:
         >>> rq.circle([0, 90, 180], units="degrees").repeat([2, 0, 1]).coordinates
         array([  0.,   0., 180.])
         """
-        times = check_weights(counts, "counts", len(self))
+        times = check_weights(counts, "counts", len(self), self.index)
         refuse_rows(np.isnan(times), "counts has missing values in {rows}.")
         refuse_rows(
             times % 1 != 0, "counts is not a whole number in {rows}. For shares, use weights=."
@@ -174,16 +197,52 @@ class Points:
             )
         return self[np.repeat(np.arange(len(self)), times.astype(np.int64))]
 
+    def antipodes(self, where: ArrayLike | None = None) -> "Points":
+        """Return the opposite directions, as for a reversed polarity, rounded as these are.
+
+        Each circle turns by half a turn, and each unit vector changes sign. An axis is its own
+        opposite, and a real factor, such as a speed, stays. Rotations have no opposite.
+
+        Parameters
+        ----------
+        where : array_like of bool, optional
+            The rows to reverse. By default all are.
+
+        Examples
+        --------
+        >>> import rmquantile as rq
+        >>> rq.decinc([10, 185], [-80, 75]).antipodes(where=[False, True]).coordinates
+        array([[ 10., -80.],
+               [  5., -75.]])
+        """
+        chosen = np.ones(len(self), dtype=bool)
+        if where is not None:
+            chosen = read_mask(where, "where", len(self), self.index)
+        charts = [
+            chart.reversed(bool(chosen.all())) if chosen.any() else chart for chart in self.charts
+        ]
+        parts = [np.where(chosen[:, None], c.opposite(part), part) for c, part in self._parts()]
+        return Points.from_parts(charts, parts, self.index)
+
+    def to_frame(self) -> "DataFrame":
+        """Return the coordinates as a pandas table, with the rows' labels."""
+        from pandas import DataFrame
+
+        return DataFrame(self.columns, self.index, self.names, copy=True)
+
     def factor(self, *indices: int) -> "Points":
         """Return the same rows on some of the factors."""
         parts = list(self._parts())
-        return Points.from_parts([self.charts[k] for k in indices], [parts[k][1] for k in indices])
+        charts = [self.charts[k] for k in indices]
+        return Points.from_parts(charts, [parts[k][1] for k in indices], self.index)
 
     @classmethod
-    def from_parts(cls, charts: Sequence[Chart], parts: Sequence[Floats]) -> "Points":
+    def from_parts(
+        cls, charts: Sequence[Chart], parts: Sequence[Floats], index: Index = None
+    ) -> "Points":
         """Make points from each chart's checked coordinates."""
         vectors = [chart.to_vectors(part) for chart, part in zip(charts, parts, strict=True)]
-        return cls(charts, np.hstack(vectors), np.hstack(parts))
+        return cls(charts, np.hstack(vectors), np.hstack(parts), index)
 
     def _parts(self) -> Iterator[tuple[Chart, Floats]]:
         start = 0
@@ -197,13 +256,15 @@ class Points:
     def __getitem__(self, rows: Any) -> "Points":
         if not isinstance(rows, slice):
             several_axes = isinstance(rows, tuple)
-            rows = np.atleast_1d(np.asarray(rows))
+            is_mask = getattr(getattr(rows, "dtype", None), "kind", "") == "b"
+            rows = np.atleast_1d(aligned(rows, self.index, "The mask") if is_mask else rows)
             if several_axes or rows.ndim > 1:
                 raise IndexError("Points take rows only. For columns, index .coordinates.")
             if rows.size == 0:
                 rows = rows.astype(np.int64)
         known = self.__dict__.get("columns")
-        return Points(self.charts, self.vectors[rows], None if known is None else known[rows])
+        columns, index = (None if part is None else part[rows] for part in (known, self.index))
+        return Points(self.charts, self.vectors[rows], columns, index)
 
     def __repr__(self) -> str:
         if len(self) == 1:
@@ -229,8 +290,9 @@ def _listed(items: Sequence[str]) -> str:
     return ", ".join(items[:_MOST_LISTED]) + (f" and {rest:,} more" if rest > 0 else "")
 
 
-def check_points(value: Any, name: str, manifold: Manifold | None = None) -> Points:
-    """Return `value` if it is Points, and lies on `manifold` where one is given."""
+def check_points(value: Any, name: str, like: Points | Manifold | None = None) -> Points:
+    """Return `value` if it is Points, in the space of `like` and with no column out of place."""
+    manifold = like.manifold if isinstance(like, Points) else like
     if not isinstance(value, Points):
         raise TypeError(
             f"{name} must be points, not {type(value).__name__}: bare numbers have no units or "
@@ -241,8 +303,24 @@ def check_points(value: Any, name: str, manifold: Manifold | None = None) -> Poi
             f"{name} is from another space: it lies on {value.manifold}, not on {manifold}."
             + _hint(value.manifold, manifold)
         )
+    if isinstance(like, Points) and _is_shuffled(value, like):
+        raise ValueError(
+            f"{name} has the columns ({_listed(value.names)}), where the points that it goes with "
+            f"have ({_listed(like.names)}). Give them in the same order. If they are meant to be "
+            "swapped, rename them."
+        )
     check_length(value, name)
     return value
+
+
+def _is_shuffled(points: Points, like: Points) -> bool:
+    """Whether the same names stand in another order, which the charts' forms do not explain."""
+    if points.names == like.names or sorted(points.names) != sorted(like.names):
+        return False
+    return any(
+        own.names != other.names if own.form == other.form else set(own.names) != set(other.names)
+        for own, other in zip(points.charts, like.charts, strict=True)
+    )
 
 
 def check_varying(points: Points, name: str, rows: Bools | None = None) -> None:
@@ -297,7 +375,7 @@ def weighted_rows(
         return slice(None), None
     inputs: dict[str, Any] = {name: points}
     if weights is not None:
-        inputs[weights_name] = check_weights(weights, weights_name, len(points))
+        inputs[weights_name] = check_weights(weights, weights_name, len(points), points.index)
     keep = complete_rows(nan_policy, **inputs)
     mass = None if weights is None else inputs[weights_name][keep]
     if not (keep if mass is None else mass).any():

@@ -31,6 +31,11 @@ class RotationChart(Chart):
     def _write(self, rotations: "Rotation") -> Floats:
         """Return the columns of rotations."""
 
+    def opposite(self, columns: Floats) -> Floats:
+        raise ValueError(
+            "Rotations have no antipodes: every half turn away from one is equally far from it."
+        )
+
     def to_vectors(self, columns: Floats) -> Floats:
         from scipy.spatial.transform import Rotation
 
@@ -54,6 +59,10 @@ class Quaternion(RotationChart):
 
     kind = "quaternion"
     scalar_first: bool
+
+    @property
+    def form(self) -> tuple[Any, ...]:
+        return Quaternion.kind, self.scalar_first
 
     @property
     def n_columns(self) -> int:
@@ -121,6 +130,10 @@ class Euler(RotationChart):
             )
         first, last = self.signed
         object.__setattr__(self, "signed", (bool(first), bool(last)))
+
+    @property
+    def form(self) -> tuple[Any, ...]:
+        return self.kind, self.sequence
 
     @property
     def cycle(self) -> float:

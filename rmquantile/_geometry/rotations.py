@@ -13,6 +13,7 @@ from .columns import (
     read_period,
     read_rounding,
     read_table,
+    table_index,
 )
 from .points import Points
 from .rotation_charts import Euler, Matrix, Quaternion, RotationObject
@@ -112,7 +113,7 @@ def _quaternions(values: Any, table: Floats, scalar_first: Any, resolution: Any)
             f"The columns are ({', '.join(names)}), which contradicts scalar_first={first}."
         )
     chart = Quaternion(names=names, scalar_first=first, **_entries(table, resolution))
-    return Points.from_parts([chart], [table])
+    return Points.from_parts([chart], [table], table_index(values))
 
 
 def _entries(table: Floats, resolution: Any) -> dict[str, Any]:
@@ -134,4 +135,4 @@ def _euler_angles(values: Any, table: Floats, euler: Any, units: Any, resolution
     signed = [check_angles(column, n, period) for column, n in zip(table.T, names, strict=True)]
     rounding = read_rounding(table, period, resolution)
     chart = Euler(names=names, sequence=euler, period=period, signed=tuple(signed[::2]), **rounding)
-    return Points.from_parts([chart], [table])
+    return Points.from_parts([chart], [table], table_index(values))

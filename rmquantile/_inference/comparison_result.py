@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from .._base import Floats, Ints, Summary, check_choice, summarize
+from .._base import Floats, Ints, Summary, check_correction, corrected, summarize
 from .._geometry import Points, describe_point
 from .comparison import FEWEST, NULLS, Comparison
 from .resampling import Outcome
@@ -17,18 +17,6 @@ if TYPE_CHECKING:
 
 # The report describes a difference whose p-value is at most this.
 _NOTABLE = 0.05
-_CORRECTIONS = (
-    "holm",
-    "bonferroni",
-    "sidak",
-    "holm-sidak",
-    "simes-hochberg",
-    "hommel",
-    "fdr_bh",
-    "fdr_by",
-    "fdr_tsbh",
-    "fdr_tsbky",
-)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -102,7 +90,7 @@ class ComparisonResult(TestResult):
         ----------
         correction : str
             A method of ``statsmodels.stats.multitest.multipletests``, such as "holm",
-            "bonferroni" or "fdr_bh".
+            "bonferroni" or "fdr_bh", or of R's ``p.adjust``, such as "BH" or "none".
 
         Returns
         -------
@@ -122,12 +110,11 @@ class ComparisonResult(TestResult):
         2     B      C
         """
         import pandas as pd
-        from statsmodels.stats.multitest import multipletests
 
-        check_choice(correction, "correction", _CORRECTIONS)
+        correction = check_correction(correction)
         rows = [(a, b, *outcome[:3]) for a, b, outcome in self._comparison.pairs(self.against)]
         frame = pd.DataFrame(rows, columns=["first", "second", "statistic", "pvalue", "method"])
-        frame.insert(4, "pvalue_corrected", multipletests(frame["pvalue"], method=correction)[1])
+        frame.insert(4, "pvalue_corrected", corrected(frame["pvalue"], correction))
         return frame
 
     def summary(self) -> Summary:

@@ -28,7 +28,7 @@ class Design:
     def permute(self, values: Ints, first: int, count: int, rng: np.random.Generator) -> Ints:
         """Rearrange one value for each row `count` times, and return those of the `first` rows."""
         # Sorted, the values do not show in which order the rows came.
-        values = np.sort(values)
+        values = np.sort(np.asarray(values))
         if len(values) > _PICK * first + _PICK_OVERHEAD:
             return np.array([rng.choice(values, first, replace=False) for _ in range(count)])
         rows = np.tile(values, (count, 1))

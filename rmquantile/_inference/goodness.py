@@ -64,8 +64,9 @@ def goodness_of_fit_test(
     0.005
     """
     sample, n_dropped = complete_sample(y, nan_policy)
+    if isinstance(null, Distribution):
+        check_points(null.rvs(1), "The null", y)
     if isinstance(null, Uniform):
-        check_points(null.rvs(1), "The null", y.manifold)
         options: dict[str, Any] = {"n_resamples": n_resamples, "rng": rng, "n_jobs": n_jobs}
         return uniformity_test(y, nan_policy=nan_policy, **options)
     resampling = Resampling.of(n_resamples, rng, n_jobs)

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from .._base import Floats, Ints, Seed, as_numbers, check_choice, check_length
+from .._base import Floats, Ints, Seed, aligned, as_numbers, check_choice, check_length
 from .._geometry import (
     MAX_DIMENSION,
     Line,
@@ -67,6 +67,7 @@ def independence_test(
     """
     check_points(a, "a")
     check_choice(scores, "scores", SCORES)
+    b = aligned(b, a.index, "b")
     b = check_points(b, "b") if isinstance(b, Points) else _real_columns(b)
     keep = complete_rows(nan_policy, a=a, b=b)
     n = int(keep.sum())

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from .._base import Floats, Ints, Progress, Seed, check_count
+from .._base import Floats, Ints, Seed, check_count, check_jobs, in_workers
 from .combination import LimitLaw
 from .designs import Design
 
@@ -51,9 +51,7 @@ class Resampling:
         """Check the options that every test takes."""
         if n_resamples is not None:
             n_resamples = check_count(n_resamples, "n_resamples", 1, MAX_RESAMPLES)
-        if n_jobs is not None and (n_jobs := check_count(n_jobs, "n_jobs", -1, 1024)) == 0:
-            raise ValueError("n_jobs must be a number of workers, or -1 for all cores, not 0.")
-        return cls(n_resamples, int(np.random.default_rng(rng).integers(2**63)), n_jobs)
+        return cls(n_resamples, int(np.random.default_rng(rng).integers(2**63)), check_jobs(n_jobs))
 
     @property
     def count(self) -> int:
@@ -71,19 +69,12 @@ class Resampling:
 
     def simulate(self, sampler: Sampler, cost: int) -> Floats:
         """Run the resamples, each of which touches about `cost` numbers."""
-        from joblib import Parallel, delayed
-
         size = max(_BATCH // max(cost, 1), 1)
-        tasks = (
-            delayed(_batch)(sampler, min(size, self.count - start), self.seed, start)
-            for start in range(0, self.count, size)
+        starts = range(0, self.count, size)
+        tasks = ((sampler, min(size, self.count - start), self.seed, start) for start in starts)
+        return np.concatenate(
+            list(in_workers(_batch, tasks, len(starts), self.n_jobs, "Resampling"))
         )
-        batches = []
-        with Progress("Resampling", self.count) as bar:
-            for batch in Parallel(self.n_jobs, return_as="generator")(tasks):
-                batches.append(batch)
-                bar.advance(len(batch))
-        return np.concatenate(batches)
 
     def permute_groups(
         self,

@@ -71,7 +71,7 @@ def two_sample_test(
     >>> rq.two_sample_test(a, b, against="location", rng=0).pvalue > 0.05
     True
     """
-    check_points(b, "b", check_points(a, "a").manifold)
+    check_points(b, "b", check_points(a, "a"))
     check_length(range(len(a) + len(b)), "The pooled sample")
     keep_a, keep_b = complete_rows(nan_policy, a=a), complete_rows(nan_policy, b=b)
     return _compare(
@@ -124,7 +124,7 @@ def k_sample_test(
     True
     """
     check_points(y, "y")
-    codes, labels = read_labels(groups, "groups")
+    codes, labels = read_labels(groups, "groups", y.index)
     keep = complete_rows(nan_policy, y=y, groups=codes < 0)
     if len(labels) < 2:
         found = f"a single group, {labels[0]!r}" if labels else "no group"

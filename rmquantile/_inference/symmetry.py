@@ -83,7 +83,7 @@ def symmetry_test(
     """
     refuse_real_factors(y, "Symmetry")
     sample, n_dropped = complete_sample(y, nan_policy)
-    manifold, pole = y.manifold, _check_axis(axis, y.manifold)
+    manifold, pole = y.manifold, _check_axis(axis, y)
     resampling = Resampling.of(n_resamples, rng, n_jobs)
     n = len(sample)
     # An exact point on the axis is symmetric as it is, and counts for nothing.
@@ -166,7 +166,8 @@ def _fitted(pole: Floats, points: Points, count: int, rng: np.random.Generator) 
     return _turned(points.manifold, frame_at(points.manifold, pole), distances[:, None], 1, rng)
 
 
-def _check_axis(axis: Any, manifold: Manifold) -> Floats:
+def _check_axis(axis: Any, y: Points) -> Floats:
+    manifold = y.manifold
     is_sphere = manifold == Manifold([manifold.dim]) and manifold.dim > 1
     if (
         is_sphere
@@ -174,7 +175,7 @@ def _check_axis(axis: Any, manifold: Manifold) -> Floats:
         and as_numbers(axis, "axis").size == manifold.width
     ):
         axis = sphere(np.ravel(axis))
-    if len(check_points(axis, "axis", manifold)) != 1:
+    if len(check_points(axis, "axis", y)) != 1:
         raise ValueError(f"axis must be one point, not {len(axis):,}.")
     if axis.missing[0]:
         raise ValueError("axis has a missing coordinate.")

@@ -72,7 +72,7 @@ def quantiles(
     """
     given = check_sample(y, weights, nan_policy)
     layout, generator = Layout.of(y.manifold, regions), np.random.default_rng(rng)
-    theta = check_center(center, y.manifold)
+    theta = check_center(center, y)
     vectors, masses = y.vectors[fitted_rows(y, given)], relative_weights(y, given)
     grid = make_grid(layout.in_order()[0], len(vectors), n_rings, n_rays)
     fit = Fit.of(layout, theta, vectors, grid, masses)
@@ -216,7 +216,7 @@ class Quantiles(QuantileRegions):
             while name in table:
                 name += "_"
             table[name] = values
-        return pd.DataFrame(dict(reversed(table.items())))
+        return pd.DataFrame(dict(reversed(table.items())), self.data.index)
 
     def save(self, path: File) -> None:
         """Write the result, with its data, to a path or a binary file that `load` can read.

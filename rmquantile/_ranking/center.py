@@ -16,11 +16,11 @@ Center = str | Floats
 _NEIGHBOURS = 4
 
 
-def check_center(center: Any, manifold: Manifold) -> Center:
+def check_center(center: Any, like: Points | Manifold) -> Center:
     """Return "median", "mean", "mode" or the vector of one point."""
     if isinstance(center, str):
         return check_choice(center, "center", ("median", "mean", "mode"))
-    point = check_points(center, "center", manifold)
+    point = check_points(center, "center", like)
     if len(point) != 1 or point.missing.any():
         raise ValueError(
             'center must be "median", "mean", "mode" or one point without missing values.'

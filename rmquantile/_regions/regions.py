@@ -223,7 +223,7 @@ class Regions(ABC):
 
     def _enter(self, points: Points, name: str, nan_policy: str) -> tuple[Bools, Floats]:
         """Check points, and return which are complete, and those in the frame."""
-        keep = complete_rows(nan_policy, **{name: check_points(points, name, self.manifold)})
+        keep = complete_rows(nan_policy, **{name: check_points(points, name, self.data)})
         return keep, self._frame.apply(points.vectors[keep])
 
     def _everywhere(self, rows: Points) -> Floats:

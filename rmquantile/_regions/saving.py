@@ -20,7 +20,7 @@ def check_sample(y: Points, weights: Any, nan_policy: str) -> Floats | None:
     """Check the rows and their weights, and return those."""
     inputs: dict[str, Any] = {"y": check_points(y, "y")}
     if weights is not None:
-        inputs["weights"] = weights = check_weights(weights, "weights", len(y))
+        inputs["weights"] = weights = check_weights(weights, "weights", len(y), y.index)
     complete_rows(nan_policy, **inputs)
     if (n := fitted_rows(y, weights).sum()) < MIN_POINTS:
         rows = "complete rows" + " of positive weight" * (weights is not None)

@@ -5,11 +5,11 @@ from typing import Any
 
 import numpy as np
 
-from .._base import Bools, Floats, Seed, as_numbers, check_choice, check_count
+from .._base import Bools, Floats, Seed, aligned, as_numbers, check_choice, check_count
 from .._geometry import Points, check_points, check_varying, complete_rows
 from .._ranking import MIN_POINTS, Layout, check_center, read_center
 from .._storage import Archive, reads
-from .covariates import Covariates
+from .covariates import Covariates, aligned_covariates
 from .estimator import Estimator
 from .local import Recipe
 from .model import QuantileRegression
@@ -98,12 +98,13 @@ def quantile_regression(
     array([ 40., 100., 160.])
     """
     layout = Layout.of(check_points(y, "y").manifold, regions)
-    recipe = Recipe.of(layout, check_center(center, y.manifold), n_grid, n_rings, n_rays)
+    recipe = Recipe.of(layout, check_center(center, y), n_grid, n_rings, n_rays)
     kind = "function" if callable(weights) else check_choice(weights, "weights", ("kernel", "knn"))
     for name, value, owner in (("bandwidth", bandwidth, "kernel"), ("k", k, "knn")):
         if value is not None and kind != owner:
             raise ValueError(f'{name} goes with weights="{owner}" only.')
     trend = _check_trend(trend, recipe, callable(weights))
+    x, clusters = aligned_covariates(x, y.index), aligned(clusters, y.index, "clusters")
     x, units = (
         x if callable(weights) else Covariates.read(x, "x"),
         read_units(clusters, serial, len(y)),
@@ -116,7 +117,9 @@ def quantile_regression(
 
     # A row without a cluster counts as one without a response from here on.
     if (lost := ~(keep | y.missing | x.missing)).any():
-        y = Points(y.charts, *(np.where(lost[:, None], np.nan, a) for a in (y.vectors, y.columns)))
+        y = Points(
+            y.charts, *(np.where(lost[:, None], np.nan, a) for a in (y.vectors, y.columns))
+        ).with_index(y.index)
     x, tuned = x.with_categories_of(keep), bandwidth is None and k is None
     if tuned:
         bandwidth, k = (1, None) if kind == "kernel" else (None, MIN_POINTS)

@@ -7,8 +7,8 @@ from typing import Any, Self
 
 import numpy as np
 
-from .._base import Bools, Floats, check_length, column_names
-from .._geometry import Points
+from .._base import Bools, Floats, Index, aligned, check_length, column_names, index_of
+from .._geometry import Points, check_points
 from .columns import as_vectors, kind_of, read_column
 
 MAX_COVARIATES = 50
@@ -37,6 +37,7 @@ class Covariates:
             columns = list(zip(x.parts, x.labels, strict=True))
         else:
             one_row = like is not None and len(like.parts) > 1 and not _is_mix(x)
+            x = aligned_covariates(x, None)
             columns = [
                 c for item in (x if _is_mix(x) else [x]) for c in _columns(item, name, one_row)
             ]
@@ -60,6 +61,9 @@ class Covariates:
                 f"{name} must have the covariates of the fit, ({', '.join(like.kinds)}), "
                 f"but it has ({', '.join(found.kinds)})."
             )
+        for part, fit in zip(found.parts, fitted, strict=True):
+            if isinstance(part, Points):
+                check_points(part, name, fit)
         return found
 
     def __len__(self) -> int:
@@ -102,6 +106,20 @@ class Covariates:
             for part, kind in zip(self.parts, self.kinds, strict=True)
         )
         return type(self)(tuple(parts), self.labels)
+
+
+def covariates_index(x: Any) -> Index:
+    """Return the row labels of the first part of `x` that has any."""
+    return next((own for own in map(index_of, x if _is_mix(x) else [x]) if own is not None), None)
+
+
+def aligned_covariates(x: Any, index: Index) -> Any:
+    """Put each part of `x` in the order of the responses' labels, or else of its own first ones."""
+    if not _is_mix(x):
+        return aligned(x, index, "x")
+    for labels in (covariates_index(x), index):
+        x = tuple(aligned(item, labels, "x") for item in x)
+    return x
 
 
 def _is_mix(x: Any) -> bool:
@@ -159,7 +177,14 @@ def _array(item: Any, name: str) -> Any:
 
 
 def _in_order_of(like: Covariates, columns: list[tuple[Any, str]], name: str) -> list[Any]:
-    """Put named columns in the order of the fit."""
+    """Put named columns, and the factors of points, in the order of the fit."""
+    factors = {v.names: (v, label) for v, label in columns if isinstance(v, Points)}
+    order = [part.names for part in like.parts if isinstance(part, Points)]
+    if sorted(factors) == sorted(order) and sum(isinstance(v, Points) for v, _ in columns) == len(
+        order
+    ):
+        matched = map(factors.__getitem__, order)
+        columns = [next(matched) if isinstance(c[0], Points) else c for c in columns]
     given = [label for values, label in columns if not isinstance(values, Points)]
     places = [k for k, part in enumerate(like.parts) if not isinstance(part, Points)]
     wanted = [like.labels[k] for k in places]

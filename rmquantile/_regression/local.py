@@ -1,23 +1,18 @@
 """The two steps of §4.2 at one value of the covariates, and at many of them in parallel."""
 
-from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
-from itertools import islice
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from .._base import Floats, Progress, check_count, effective_size, weighted_quantiles
+from .._base import Floats, check_count, effective_size, weighted_quantiles
 from .._geometry import Manifold, Points
 from .._quantiles import Fit, QuantileRegions
 from .._ranking import MIN_POINTS, Center, Layout, grid_shape, is_median, make_grid
 
-T = TypeVar("T")
-
 MAX_GRID = 1_000_000
 # Beyond this, the error of the weights is far larger than that of the grid.
 LARGEST_DEFAULT_GRID = 5000
-_BATCH = 32
 
 
 class Local(NamedTuple):
@@ -114,20 +109,3 @@ def median_at(recipe: Recipe, local: Local) -> Floats:
     """Fit, and return the vectors of the median."""
     fit = recipe.fit(local)
     return fit.ranking.frame.invert(fit.median)
-
-
-def run(
-    function: Callable[..., T], tasks: Iterable[tuple[Any, ...]], count: int, n_jobs: int | None
-) -> Iterator[T]:
-    """Yield ``function(*task)`` in order, through joblib.
-
-    The tasks are made in the calling thread, where a user's weight function is safe to call, and
-    a batch at a time, which bounds the memory.
-    """
-    from joblib import Parallel, delayed, effective_n_jobs
-
-    tasks = iter(tasks)
-    with Progress("Local fits", count) as bar, Parallel(n_jobs) as parallel:
-        while batch := list(islice(tasks, _BATCH * effective_n_jobs(n_jobs))):
-            yield from parallel(delayed(function)(*task) for task in batch)
-            bar.advance(len(batch))

@@ -6,19 +6,30 @@ from typing import Any, Self
 
 import numpy as np
 
-from .._base import Bools, Floats, Ints, RowError, Summary, check_choice, check_level, draw
+from .._base import (
+    Bools,
+    Floats,
+    Ints,
+    RowError,
+    Summary,
+    check_choice,
+    check_level,
+    draw,
+    in_workers,
+)
 from .._geometry import Manifold, Points, check_points, complete_rows
 from .._quantiles import QuantileRegions
 from .._regions import Conformal
 from .._storage import File, write
-from .covariates import Covariates
+from .covariates import Covariates, aligned_covariates, covariates_index
 from .estimator import Estimator
-from .local import Recipe, levels_at, median_at, run
+from .local import Recipe, levels_at, median_at
 from .pairs import Pairs
 from .saving import model_entries, pair_entries
 from .summary import describe
 
 _NO_DATA = "There are no data near {}, so nothing can be said about the response there."
+_FITS = "Local fits"
 
 
 class QuantileRegression:
@@ -157,10 +168,13 @@ class QuantileRegression:
         anchors, nearest = self._estimator.stand_ins(sites, exact=True)
         tasks = ((self._recipe, self._estimator.local(anchor)) for anchor in anchors)
         found = np.reshape(
-            list(run(median_at, tasks, len(anchors), n_jobs)), (-1, self.manifold.width)
+            list(in_workers(median_at, tasks, len(anchors), n_jobs, _FITS)),
+            (-1, self.manifold.width),
         )
         vectors = self._estimator.carry(found[nearest], anchors[nearest], sites)
-        return self.y.with_vectors(np.vstack([vectors, [np.nan] * self.manifold.width])[which])
+        rows = self.y.with_vectors(np.vstack([vectors, [np.nan] * self.manifold.width])[which])
+        index = covariates_index(x)
+        return rows.with_index(index) if index is not None and len(index) == len(rows) else rows
 
     def level(
         self,
@@ -186,7 +200,7 @@ class QuantileRegression:
         >>> m.level(rq.circle([25, 25], units="degrees"), [20, 80], exact=True).round(1)
         array([0.5, 1. ])
         """
-        levels = self._plain_levels(y, *self._weights.read(x, "x"), exact, nan_policy, far, n_jobs)
+        levels = self._plain_levels(y, *self._rows_beside(y, x), exact, nan_policy, far, n_jobs)
         return self._conformal(levels) if self._conformal else levels
 
     def contains(self, y: Points, x: Any, level: float, **options: Any) -> Bools:
@@ -231,7 +245,7 @@ class QuantileRegression:
         >>> int(m.contains(y[1000:], x[1000:], 0.9).sum())
         181
         """
-        rows, missing = self._weights.read(x, "x")
+        rows, missing = self._rows_beside(y, x)
         levels = self._plain_levels(y, rows, missing, False, nan_policy, far, n_jobs)
         used = ~np.isnan(levels)
         if not used.any():
@@ -313,6 +327,10 @@ class QuantileRegression:
         )
         return Conformal(np.sort(levels[~np.isnan(levels)]))
 
+    def _rows_beside(self, y: Points, x: Any) -> tuple[Any, Bools]:
+        """Check new responses, and return their covariates and which of those are missing."""
+        return self._weights.read(aligned_covariates(x, check_points(y, "y", self.y).index), "x")
+
     def _sites(
         self, x: Any, missing: Bools, nan_policy: str, far: str, **others: Points
     ) -> tuple[Any, Ints]:
@@ -332,7 +350,7 @@ class QuantileRegression:
         anchors, nearest = self._estimator.stand_ins(sites, exact=True)
         samples = [self._estimator.local(anchor) for anchor in anchors]
         tasks = ((sample,) for sample in samples)
-        fits, found = list(run(self._recipe.fit, tasks, len(anchors), n_jobs)), []
+        fits, found = list(in_workers(self._recipe.fit, tasks, len(anchors), n_jobs, _FITS)), []
         for site, k in zip(sites, nearest, strict=True):
             y, weights, _ = samples[k]
             fit, y = self._estimator.moved(fits[k], y, anchors[k], site)
@@ -350,9 +368,7 @@ class QuantileRegression:
         n_jobs: int | None,
     ) -> Floats:
         """Carry each response to its anchor, so that one task serves all the rows of an anchor."""
-        sites, which = self._sites(
-            x, missing, nan_policy, far, y=check_points(y, "y", self.manifold)
-        )
+        sites, which = self._sites(x, missing, nan_policy, far, y=y)
         anchors, nearest = self._estimator.stand_ins(sites, exact)
         rows = np.flatnonzero(which >= 0)
         own = nearest[which[rows]]
@@ -365,6 +381,8 @@ class QuantileRegression:
             for anchor, group in zip(anchors, groups, strict=True)
         )
         levels = np.full(len(y), np.nan)
-        for found, group in zip(run(levels_at, tasks, len(anchors), n_jobs), groups, strict=True):
+        for found, group in zip(
+            in_workers(levels_at, tasks, len(anchors), n_jobs, _FITS), groups, strict=True
+        ):
             levels[rows[group]] = found
         return levels

@@ -46,7 +46,7 @@ def transport(
            [0.5, 0. ]])
     """
     manifold = check_points(source, "source").manifold
-    check_points(target, "target", manifold)
+    check_points(target, "target", source)
     in_source, a = weighted_rows(source, "source", source_weights, "source_weights", nan_policy)
     in_target, b = weighted_rows(target, "target", target_weights, "target_weights", nan_policy)
     x, y = source.vectors[in_source], target.vectors[in_target]

@@ -32,7 +32,7 @@ class Mixture(Distribution):
         self.components = _distributions(components, "component of a Mixture")
         super().__init__(self.components[0]._like)
         for component in self.components:
-            check_points(component._like, "A component", self.manifold)
+            check_points(component._like, "A component", self._like)
         count = len(self.components)
         shares = np.ones(count) if weights is None else check_weights(weights, "weights", count)
         if np.isnan(shares).any():
@@ -118,7 +118,7 @@ class ProductFamily:
         """Return the product of the factors' maximum-likelihood fits, or raise a `FitError`."""
         inputs: dict[str, Any] = {"points": check_points(points, "points")}
         if weights is not None:
-            inputs["weights"] = check_weights(weights, "weights", len(points))
+            inputs["weights"] = check_weights(weights, "weights", len(points), points.index)
         keep = complete_rows(nan_policy, **inputs)
         # Users' own families need not take weights unless there are some.
         options = {} if weights is None else {"weights": inputs["weights"][keep]}

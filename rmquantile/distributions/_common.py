@@ -36,7 +36,7 @@ class Distribution(ABC):
 
     def logpdf(self, points: Points) -> Floats:
         """Return the logarithm of the density at each point; NaN for a missing one."""
-        present = ~check_points(points, "points", self.manifold).missing
+        present = ~check_points(points, "points", self._like).missing
         values = np.full(len(points), np.nan)
         if present.any():
             values[present] = self._logpdf(points.vectors[present])
@@ -113,7 +113,9 @@ def sample_to_fit(
 ) -> tuple[Floats, Floats]:
     """Return the vectors and the shares of the rows that count, if there are enough of them."""
     given = (
-        np.ones(len(points)) if weights is None else check_weights(weights, "weights", len(points))
+        np.ones(len(points))
+        if weights is None
+        else check_weights(weights, "weights", len(points), points.index)
     )
     keep = complete_rows(nan_policy, points=points, weights=given) & (given > 0)
     if keep.sum() < minimum:

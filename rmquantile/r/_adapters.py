@@ -58,6 +58,12 @@ def _repeat(points: Points, counts: Any) -> Points:
     return check_points(points, "points").repeat(counts)
 
 
+def _antipodes(points: Points, where: Any) -> Points:
+    return check_points(points, "points").antipodes(
+        where if where is None else np.atleast_1d(where)
+    )
+
+
 def _contains(fit: Any, level: Any, **arguments: Any) -> RValue:
     """Say NA for an omitted row, where Python, which has no logical NA, says False."""
     limit, levels = check_level(level), fit.level(**arguments)
@@ -74,6 +80,7 @@ FUNCTIONS: dict[str, Callable[..., Any]] = {
     "factor": _factor,
     "frechet_mean": _frechet_mean,
     "repeat": _repeat,
+    "antipodes": _antipodes,
     "figure": figure,
 }
 METHODS: dict[str, Callable[..., Any]] = {"contains": _contains}

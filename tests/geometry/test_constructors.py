@@ -122,10 +122,10 @@ def test_a_damaged_description_is_refused(damage):
         rq.Points.from_description([y.describe()[0] | damage], y.vectors)
 
 
-def test_rows_are_taken_by_position():
+def test_rows_are_taken_by_position_and_a_pandas_mask_by_label():
     y = rq.torus(pd.DataFrame({"phi": [1, 2, 3], "psi": [4, 5, 6]}, index=[2, 1, 0]), "degrees")
     assert y.names == ("phi", "psi")
-    for rows in (-1, [2], slice(2, None), pd.Series([False, False, True])):
+    for rows in (-1, [2], slice(2, None), pd.Series([True, False, False])):
         assert y[rows].coordinates.tolist() == [[3, 6]]
     assert len(y[[]]) == 0
     with pytest.raises(IndexError, match="rows only"):

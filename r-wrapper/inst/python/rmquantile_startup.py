@@ -6,7 +6,7 @@ from importlib import import_module, metadata
 
 
 def start(folder, requirements, watched):
-    lacking = [line for line in requirements if not _is_met(*line.split(">="))]
+    lacking = [line for line in requirements if not _is_met(*re.split(">=|,<", line))]
     if sys.version_info[:2] < (3, 11):  # noqa: UP036
         lacking.insert(0, "Python>=3.11")
     if lacking:
@@ -17,11 +17,12 @@ def start(folder, requirements, watched):
     return import_module("rmquantile.r._calls").call
 
 
-def _is_met(name, oldest):
+def _is_met(name, oldest, too_new=None):
     try:
-        return _numbers(metadata.version(name)) >= _numbers(oldest)
+        found = _numbers(metadata.version(name))
     except metadata.PackageNotFoundError:
         return False
+    return found >= _numbers(oldest) and not (too_new and found >= _numbers(too_new))
 
 
 def _numbers(version):

@@ -49,3 +49,4 @@ for module in (rq, distributions, datasets):
 
 show("rmq_repeat.rmq_points", rq.Points.repeat, skip=1)
 show("rmq_frechet_mean.rmq_points", rq.Points.frechet_mean, skip=1)
+show("rmq_antipodes.rmq_points", rq.Points.antipodes, skip=1)

@@ -1,0 +1,41 @@
+"""The labels that pandas gives rows, by which the inputs of one call are matched."""
+
+from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+Index: TypeAlias = "pd.Index | None"
+T = TypeVar("T")
+
+
+def index_of(values: Any) -> Index:
+    """Return the row labels of pandas data or of points made from them; None for other values."""
+    index = getattr(values, "index", None)
+    return index if hasattr(index, "get_indexer") else None
+
+
+def aligned(values: T, index: Index, name: str) -> T:
+    """Return `values` in the order of `index`, if they have its labels in another order.
+
+    Any other rows are matched by position, as those of a lagged series or of two subsets are.
+    """
+    own = index_of(values)
+    if index is None or own is None or len(own) != len(index) or own.equals(index):
+        return values
+    if own.nlevels != index.nlevels or not (own.isin(index).all() and index.isin(own).all()):
+        return values
+    if not own.is_unique:
+        raise ValueError(
+            f"{name} has the same row labels as the other input in another order, and labels such "
+            f"as {own[own.duplicated()].tolist()[0]!r} repeat, so the rows cannot be matched. Take "
+            "both from one table, or give that table an index without repeats."
+        )
+    rows: Any = getattr(values, "iloc", values)
+    return rows[own.get_indexer(index)]
+
+
+def on_one_index(inputs: dict[str, Any]) -> tuple[list[Any], Index]:
+    """Return named inputs in the order of the first that has row labels, and those labels."""
+    index = next((own for own in map(index_of, inputs.values()) if own is not None), None)
+    return [aligned(values, index, name) for name, values in inputs.items()], index

@@ -1,0 +1,117 @@
+"""Rows keep their pandas labels, and inputs with the same labels are matched by them."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import rmquantile as rq
+from rmquantile.distributions import Product, VonMises
+
+
+@pytest.fixture
+def table():
+    rng = np.random.default_rng(0)
+    group, x = np.repeat(["a", "b"], 40), rng.random(80)
+    columns = {
+        "phi": 60 * (group == "b") + 90 * x + rng.normal(0, 15, 80),
+        "psi": rng.normal(-100, 20, 80),
+        "lat": rng.normal(40, 5, 80),
+        "group": group,
+        "x": x,
+        "w": rng.integers(1, 9, 80),
+        "site": np.arange(80) // 4,
+    }
+    return pd.DataFrame(columns, index=[f"r{k}" for k in rng.permutation(80)])
+
+
+def phi(table):
+    return rq.circle(table.phi, "degrees")
+
+
+def regression(y, x, **options):
+    return rq.quantile_regression(y, x, bandwidth=0.5, trend=False, **options)
+
+
+# Each takes the points from one table, and the rest from another with the same rows.
+CALLS = {
+    "groups": lambda a, b: rq.k_sample_test(phi(a), b.group, rng=0).statistic,
+    "columns": lambda a, b: rq.independence_test(phi(a), b[["x", "w"]], rng=0).statistic,
+    "points": lambda a, b: rq.independence_test(phi(a), rq.real(b.x), rng=0).statistic,
+    "latlon": lambda a, b: rq.latlon(a.lat, b.phi).vectors,
+    "product": lambda a, b: rq.product(phi(a), rq.real(b.x)).vectors,
+    "mask": lambda a, b: phi(a)[b.group == "a"].coordinates,
+    "repeat": lambda a, b: phi(a).repeat(b.w).coordinates,
+    "antipodes": lambda a, b: phi(a).antipodes(b.group == "a").coordinates,
+    "mean": lambda a, b: phi(a).frechet_mean(b.w).coordinates,
+    "quantiles": lambda a, b: rq.quantiles(phi(a), weights=b.w).levels,
+    "density": lambda a, b: rq.density_regions(phi(a), weights=b.w).level(phi(a)),
+    "transport": lambda a, b: rq.transport(phi(a), phi(a)[:9], source_weights=b.w).cost,
+    "fit": lambda a, b: VonMises.fit(phi(a), weights=b.w).kappa,
+    "covariate": lambda a, b: regression(phi(a), b.x).median([0.2, 0.8]).coordinates,
+    "covariates": lambda a, b: regression(phi(a), (b.x, a.w)).median([[0.2, 3]]).coordinates,
+    "levels": lambda a, b: regression(phi(a), a.x).level(phi(a), b.x),
+    "clusters": lambda a, b: rq.quantile_regression(phi(a), a.x, clusters=b.site).bandwidth,
+}
+
+
+@pytest.mark.parametrize("call", CALLS.values(), ids=CALLS)
+def test_the_same_labels_in_another_order_are_aligned(table, call):
+    expected = call(table, table)
+    np.testing.assert_allclose(call(table, table.sample(frac=1, random_state=1)), expected)
+
+
+def test_other_labels_are_matched_by_position(table):
+    lagged = rq.latlon(table.lat[:-1], table.phi[1:])
+    np.testing.assert_array_equal(lagged.coordinates, np.c_[table.lat[:-1], table.phi[1:]])
+    fresh = table.group.reset_index(drop=True)
+    expected = rq.k_sample_test(phi(table), table.group.to_numpy(), rng=0).statistic
+    assert rq.k_sample_test(phi(table), fresh, rng=0).statistic == expected
+
+
+def test_repeated_labels_serve_in_one_order_and_are_refused_in_another(table):
+    table = table.set_index("site")
+    assert rq.k_sample_test(phi(table), table.group, rng=0).pvalue < 0.001
+    with pytest.raises(ValueError, match=r"groups has the same row labels .* 19 repeat"):
+        rq.k_sample_test(phi(table), table.group[::-1])
+
+
+def test_results_go_back_into_the_table(table):
+    part = table[table.group == "b"].copy()
+    q = rq.quantiles(phi(part))
+    table["rank"] = q.to_frame()["rank"]
+    np.testing.assert_array_equal(table["rank"][40:], q.ranks)
+    assert table["rank"][:40].isna().all()
+    pd.testing.assert_frame_equal(
+        rq.torus(part[["phi", "psi"]], "degrees")[5:].to_frame()[["psi"]], part[["psi"]][5:]
+    )
+    medians = regression(phi(part), part.x).median(part.x[:3])
+    assert list(medians.to_frame().index) == list(part.index[:3])
+
+
+def test_the_same_columns_in_another_order_are_refused(table):
+    y, swapped = (rq.torus(table[names], "degrees") for names in (["phi", "psi"], ["psi", "phi"]))
+    law = Product(*(VonMises.fit(y.factor(k)) for k in (0, 1)))
+    calls = [
+        rq.quantiles(y).level,
+        rq.density_regions(y).calibrate,
+        law.logpdf,
+        lambda other: rq.quantiles(y, center=other[0]),
+        lambda other: rq.two_sample_test(y, other),
+        lambda other: rq.goodness_of_fit_test(other, law),
+        lambda other: rq.transport(y, other),
+        lambda other: regression(y, table.x).level(other, table.x),
+    ]
+    for call in calls:
+        with pytest.raises(ValueError, match=r"has the columns \(p.i.*same order"):
+            call(swapped)
+    with pytest.raises(ValueError, match="same order"):
+        rq.quantiles(y).level(rq.torus(table[["psi", "phi"]].iloc[0], "degrees"))
+    model = regression(rq.circle(table.lat, "degrees"), y)  # covariates are matched by name
+    np.testing.assert_array_equal(model.median(swapped[:4]).vectors, model.median(y[:4]).vectors)
+
+
+def test_forms_with_their_own_order_of_columns_go_together():
+    table = rq.datasets.drill_rotations().dropna()[:30]
+    first = rq.rotations(table[list("wxyz")], scalar_first=True)
+    last = rq.rotations(table[list("xyzw")], scalar_first=False)
+    assert rq.transport(first, last).cost == pytest.approx(0, abs=1e-12)
