@@ -64,11 +64,14 @@ as_ggplot <- function(figure, mapping, data, marks_of = NULL) {
   corners <- do.call(rbind, Map(function(panel, k) {
     data.frame(.x = panel$x$limits, .y = panel$y$limits, places[k, ], row.names = NULL)
   }, panels, seq_along(panels)))
+  series <- data.frame(.group = factor(looks$names, looks$names))
   places_only <- everywhere <- ggplot2::aes(.data$.x, .data$.y)
   everywhere[names(looks$rows)] <- looks$rows
   framed <- any(vapply(panels, `[[`, NA, "framed"))
   ggplot2::ggplot(drawn_rows(figure, places, table, looks$names), everywhere) +
     ggplot2::geom_blank(places_only, corners, inherit.aes = FALSE) +
+    # A scale lists its values in the order in which it meets them.
+    ggplot2::geom_blank(looks$series, series, inherit.aes = FALSE, show.legend = FALSE) +
     layers +
     looks$scales +
     legend_layers(looks$key, if (!length(looks$series)) figure$key_title, places[1, ]) +
@@ -109,7 +112,7 @@ facet_marks <- function(figure, call) {
 # Colours and symbols stand for the user's variables, and otherwise for a series: a group or level,
 # in the column .group. The entries of the legend that belong to no scale are the `key`.
 series_looks <- function(figure, mapping, of_points) {
-  marks <- c(figure$key, unlist(lapply(figure$panels, `[[`, "marks"), recursive = FALSE))
+  marks <- c(figure$key, all_marks(figure))
   names <- vapply(marks, `[[`, "", "series")
   first <- nzchar(names) & !duplicated(names)
   field <- function(name) stats::setNames(vapply(marks[first], `[[`, "", name), names[first])
@@ -200,15 +203,14 @@ legend_layers <- function(key, title, place) {
   keys[c("size", "linewidth")] <- keys[c("size", "linewidth")] / ggplot_unit
   entries <- factor(seq_len(nrow(keys)))
   nowhere <- data.frame(.x = NA_real_, .y = NA_real_, entry = entries, place, row.names = NULL)
-  mapping <- ggplot2::aes(.data$.x, .data$.y, linewidth = .data$entry)
+  mapping <- ggplot2::aes(.data$.x, .data$.y, linewidth = .data$entry, stroke = .data$entry)
+  twice <- nowhere[c(entries, entries), ]
   list(
-    ggplot2::geom_path(mapping, nowhere[c(entries, entries), ], na.rm = TRUE, inherit.aes = FALSE),
-    ggplot2::geom_point(
-      mapping[1:2], nowhere, na.rm = TRUE, inherit.aes = FALSE, show.legend = c(linewidth = TRUE)
-    ),
-    ggplot2::scale_linewidth_manual(
-      if (isTRUE(nzchar(title))) title,
-      values = keys$linewidth, labels = as_plotmath(keys$label),
+    ggplot2::geom_path(mapping[-4], twice, na.rm = TRUE, inherit.aes = FALSE),
+    ggplot2::geom_point(mapping[-3], nowhere, na.rm = TRUE, inherit.aes = FALSE),
+    ggplot2::scale_discrete_manual(
+      c("linewidth", "stroke"), name = if (isTRUE(nzchar(title))) title,
+      values = rep(0.35, nrow(keys)), labels = as_plotmath(keys$label),
       guide = ggplot2::guide_legend(override.aes = as.list(keys[-1]))
     )
   )

@@ -32,6 +32,7 @@ mark_table <- function(mark, place, table = NULL, series = NULL) {
 
 # A layer for each mark. `looks` has the mappings of rows, and of groups or levels.
 mark_layers <- function(figure, places, table = NULL, looks = list()) {
+  labelled <- lapply(Filter(function(mark) nzchar(mark$label), all_marks(figure)), `[[`, "series")
   layer <- function(mark, place) {
     mapped <- if (!is.null(mark$rows)) looks$rows else if (nzchar(mark$series)) looks$series
     mapping <- mark_mapping(mark, mapped, figure$fill_strength)
@@ -40,7 +41,7 @@ mark_layers <- function(figure, places, table = NULL, looks = list()) {
     if (!is.null(mapping$colour) && is.null(mapping$alpha)) {
       fixed$alpha <- mark$alpha
     }
-    shown <- nzchar(mark$label) || !is.null(mark$rows) && !nzchar(mark$series)
+    shown <- nzchar(mark$label) || !is.null(mark$rows) && !mark$series %in% labelled
     ggplot2::layer(
       parts[[1]], "identity", mark_table(mark, place, table, looks$names), mapping, "identity",
       fixed, inherit.aes = FALSE, show.legend = if (shown) NA else FALSE
@@ -49,6 +50,10 @@ mark_layers <- function(figure, places, table = NULL, looks = list()) {
   unlist(Map(function(panel, k) {
     lapply(panel$marks, layer, places[k, , drop = FALSE])
   }, figure$panels, seq_along(figure$panels)))
+}
+
+all_marks <- function(figure) {
+  unlist(lapply(figure$panels, `[[`, "marks"), recursive = FALSE)
 }
 
 mark_mapping <- function(mark, mapped, fill_strength) {
@@ -87,8 +92,8 @@ points_layer <- function(rows, mapping, marks_of, groups) {
     required_aes = "row",
     default_aes = ggplot2::aes(colour = NA, shape = NA, size = NA, alpha = NA),
     draw_key = function(data, params, size) {
-      mark <- list(color = "#6e6e6e", alpha = 1, size = 5, style = "circle", hollow = FALSE, rim = "")
-      look <- mark_geom(restyled(c(mark, kind = "points"), data, TRUE))[[2]]
+      mark <- list(kind = "points", color = "grey40", alpha = 1, size = 5, hollow = FALSE, rim = "")
+      look <- mark_geom(restyled(c(mark, shape = 21), data, TRUE))[[2]]
       ggplot2::draw_key_point(c(look, alpha = NA), params, size)
     },
     draw_panel = function(data, panel_params, coord) {
@@ -129,5 +134,7 @@ mark_grob <- function(mark, panel_params, coord) {
     group = if (mark$kind == "area") 1 else table$.piece,
     subgroup = table$.piece
   )
-  parts[[1]]$draw_panel(parts[[1]]$use_defaults(data, parts[[2]]), panel_params, coord)
+  data <- parts[[1]]$use_defaults(data, parts[[2]][names(parts[[2]]) != "label"])
+  data$label <- parts[[2]]$label
+  parts[[1]]$draw_panel(data, panel_params, coord)
 }

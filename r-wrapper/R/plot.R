@@ -138,7 +138,7 @@ symbol_of <- function(mark) {
   color <- color_of(mark)
   shape <- mark$shape
   if (is.null(shape)) {
-    plain <- mark$style == "circle" && !mark$hollow && !nzchar(mark$rim)
+    plain <- mark$style == "circle" && !mark$hollow && !nzchar(paste0(mark$rim, mark$series))
     shape <- if (plain) 16 else c(symbols, arrow = utf8ToInt(">"))[[mark$style]]
   }
   list(
@@ -159,5 +159,6 @@ as_plotmath <- function(texts) {
     }
     as.call(c(quote(paste), ifelse(is.na(which), as.list(pieces), signs[which])))
   }
-  as.expression(lapply(gsub("\u2212", "-", texts), one))
+  texts <- gsub("\u2212", "-", unname(unlist(texts)))
+  if (any(grepl("[\u03c0\u2264]", texts))) as.expression(lapply(texts, one)) else texts
 }

@@ -13,7 +13,7 @@ from matplotlib.patheffects import withStroke
 from matplotlib.ticker import FuncFormatter, Locator, MaxNLocator
 
 from .axis import Axis
-from .scene import Layer, Mark, Scene
+from .scene import Mark, Scene
 
 #: Users' names are text, never mathematics or TeX.
 PLAIN: dict[str, Any] = {"parse_math": False, "usetex": False}
@@ -27,6 +27,7 @@ _MARKERS = {
     "star": "*",
     "arrow": ">",
 }
+_EQUAL_AREA = {"triangle": 1.2, "wedge": 1.2, "square": 0.89, "diamond": 0.89}
 _DASHES: dict[str, Any] = {"solid": "-", "dashed": (0, (3, 1.3)), "dotted": (0, (1, 1))}
 # Above this many points, PDF and SVG files get them as an image.
 _RASTER_FROM = 5_000
@@ -139,7 +140,8 @@ def line_style(mark: Mark) -> dict[str, Any]:
     if mark.kind == "lines":
         ends = {"solid_capstyle": "butt", "solid_joinstyle": "round"}
         return style | ends | {"linewidth": mark.size, "linestyle": _DASHES[mark.style]}
-    style |= {"linestyle": "none", "marker": _MARKERS[mark.style], "markersize": mark.size}
+    size = mark.size * _EQUAL_AREA.get(mark.style, 1)
+    style |= {"linestyle": "none", "marker": _MARKERS[mark.style], "markersize": size}
     if mark.hollow:
         return style | {"markerfacecolor": "white", "markeredgewidth": min(mark.size / 5, 0.9)}
     rim = min(mark.size / 12, 0.7) if mark.rim else 0

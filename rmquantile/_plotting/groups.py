@@ -25,6 +25,8 @@ _CONFIDENCE_SHADE, _QUANTILE_SHADE = 0.35, 0.1
 # Half the length of an error bar's caps, in radii of a dial.
 _CAP = 0.025
 _MOST_NAMED = 4
+# Panels are about this much smaller than a figure of one, and so are their dots.
+_IN_PANELS = 0.75
 
 
 @dataclass(frozen=True)
@@ -85,7 +87,9 @@ def show_groups(
         if style.data:
             alone = len(some) == 1 and not some[0].label
             scene.marks += rose(view, shown.vectors) if alone else []
-            scene.marks += group_dots(view, points, some, size, rose=alone)
+            shrink = _IN_PANELS if kind == "panels" and size is None else 1
+            marks = group_dots(view, points, some, size, rose=alone)
+            scene.marks += [replace(mark, size=shrink * mark.size) for mark in marks]
         if kind == "panels":
             scene.marks = [replace(m, label="") if m.series else m for m in scene.marks]
         scene.marks += _key(groups, view, confidence, style) + hemisphere_key(view, shown.vectors)
@@ -125,15 +129,13 @@ def group_matrix(
 def _sets(groups: list[Group], size: float | None, interleave: bool) -> list[Rows]:
     count = sum(len(group.rows) for group in groups)
     look = dot_style(count) | ({} if size is None else {"size": float(size)})
+    looks = [_look(g) | {"label": g.label} if g.label else {"color": DATA} for g in groups]
     turns = _TURNS if interleave and count > _CROWD and 1 < len(groups) <= _TURNS else 1
     return [
-        (g.rows[turn::turns], look | _look(g) | {"label": g.label} if g.label else look | _GREY)
+        (group.rows[turn::turns], look | own)
         for turn in range(turns)
-        for g in groups
+        for group, own in zip(groups, looks, strict=True)
     ]
-
-
-_GREY = {"color": DATA}
 
 
 def _look(group: Group) -> dict[str, Any]:
@@ -176,7 +178,7 @@ def _note(scene: Scene, labels: list[str]) -> Mark:
     """Say in a corner which groups have no centre to draw."""
     names = ", ".join(labels) if len(labels) <= _MOST_NAMED else f"{len(labels)} groups"
     x, y = (axis.low + 0.01 * (axis.high - axis.low) for axis in (scene.x, scene.y))
-    words = "no clear centre" + f": {names}" * bool(labels)
+    words = "no clear\ncentre" + f": {names}" * bool(labels)
     return text(np.array([(x, y)]), [words], np.array([(1, 1)]), 7.5)
 
 
@@ -193,7 +195,7 @@ def _confidence(
                 marks += areas(center, view, level, edge, alpha=_CONFIDENCE_SHADE)
         return marks
     places = marks[0].xy
-    marks = [replace(marks[0], xy=view.beside(places, view.track(first, count)))]
+    marks = [replace(marks[0], xy=view.beside(places, view.track(first, count)), size=6)]
     if isinstance(view, Dial):
         rays = joined([np.array([(0, 0), place]) for place in marks[0].xy])
         marks.append(Mark("lines", rays, Layer.GUIDE, size=0.9))

@@ -16,8 +16,9 @@ Rows = tuple[Ints, dict[str, Any]]
 
 _FEW_TIES = 0.7
 _LARGEST_DOT = 6.0
-# The shares of a dial's radius that a rose takes, and stacks of dots around one or without one.
-_ROSE, _STACKS_AROUND, _STACKS_ALONE = 0.62, 0.33, 0.6
+# The share of a dial's radius that a rose takes, and that stays free without one, where stacks
+# would run into each other.
+_ROSE, _HUB = 0.62, 0.35
 
 
 def dot_style(count: int) -> dict[str, Any]:
@@ -54,8 +55,8 @@ def row_dots(view: View, vectors: Floats, sets: list[Rows], rose: bool = True) -
     used = np.concatenate([rows for rows, _ in sets])
     xy = np.empty((len(vectors), 2))
     if isinstance(view, Rail):
-        room = (_STACKS_AROUND if rose else _STACKS_ALONE) if isinstance(view, Dial) else 0.9
-        xy[used] = view.stacked(vectors[used], sets[0][1]["size"], room)
+        taken = (_ROSE if rose else _HUB) * isinstance(view, Dial)
+        xy[used] = view.stacked(vectors[used], sets[0][1]["size"], taken)
     else:
         xy[used] = view.project(vectors[used])
     return [m for rows, look in sets for m in _seen(view, vectors, xy, rows, Layer.DATA, look)]

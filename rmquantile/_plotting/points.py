@@ -10,6 +10,7 @@ from .._geometry import Points
 from .._inference import Center
 from .._inference import center as find_center
 from .._quantiles import quantiles
+from .._ranking import MIN_POINTS
 from .colors import DATA, read_colors
 from .figures import show_in_view, show_matrix
 from .groups import Group, show_groups, split
@@ -103,12 +104,15 @@ def with_fits(
     if centers is not None:
         groups = [replace(group, center=c) for group, c in zip(groups, centers, strict=True)]
     if style.levels and points.manifold.dim <= 2:
-        groups = [replace(group, regions=quantiles(points[group.rows], rng=0)) for group in groups]
+        groups = [
+            replace(g, regions=quantiles(points[g.rows], rng=0)) if len(g.rows) >= MIN_POINTS else g
+            for g in groups
+        ]
     return groups
 
 
 def _read_column(column: Any, name: str, points: Points) -> tuple[Ints, list[Any]]:
-    numbers, labels = read_labels(column, name)
+    numbers, labels = read_labels(column, name, points.index)
     if len(numbers) != len(points):
         raise ValueError(f"{name} has {len(numbers):,} labels for {len(points):,} points.")
     return numbers, labels

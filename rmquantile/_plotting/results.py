@@ -18,7 +18,7 @@ from .matrix import needs_matrix
 from .points import read_confidence, with_fits
 from .regions import FILL_STRENGTH, Style
 from .scene import Layer, Mark, Scene, joined
-from .views import Ring, Ruler, View, choose_view, read_center, views_of
+from .views import Rail, Ring, Ruler, View, choose_view, read_center, views_of
 
 _BINS = 40
 # Places are shaded where a sample's smoothed share is this many standard errors too high, and
@@ -154,7 +154,13 @@ def images_scene(
     scene = without_inner_labels(scene or view.scene())
     points = result.images[np.concatenate([group.rows for group in groups])]
     numbers = np.repeat(np.arange(len(groups)), [len(group.rows) for group in groups])
-    scene.marks += group_dots(view, result.images, groups) + hemisphere_key(view, points.vectors)
+    marks = group_dots(view, result.images, groups)
+    if isinstance(view, Rail):
+        # Images are evenly spaced, so each sample's pattern shows best on a track of its own.
+        for k, group in enumerate(groups):
+            xy = np.vstack(view.copies(view.project(result.images.vectors[group.rows])))
+            marks[k] = replace(marks[k], xy=view.beside(xy, view.track(k, len(groups))))
+    scene.marks += marks + hemisphere_key(view, points.vectors)
     if result.pvalue > _REJECTS or isinstance(view, Ring | Ruler):
         return scene
     outline = view.outline()

@@ -23,6 +23,8 @@ class Dial(Rail):
     otherwise; "clock" and "compass" start at the top and run clockwise. Axes have both ends drawn.
     """
 
+    room = 0.95
+
     def __init__(self, like: Points, name: str, reach: float = 1 + TRACKS) -> None:
         self.manifold, self._compass, self._reach = like.manifold, name == "compass", reach
         self._chart = angle_chart(like)

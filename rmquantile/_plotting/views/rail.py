@@ -18,11 +18,14 @@ TRACKS = 0.3
 # A dial's radius in printer's points, in a figure of the default size.
 _RADIUS = 88
 # A ruler's length in those radii, and the share of the data's range that it adds at each end.
-_RULER, _ROOM = 4.5, 0.08
+_RULER, _ROOM = 4.7, 0.08
 
 
 class Rail(View):
     """A circle or a straight line on the page."""
+
+    #: How tall a stack may be.
+    room: float
 
     @abstractmethod
     def beside(self, xy: Floats, offset: Floats | float) -> Floats:
@@ -40,16 +43,18 @@ class Rail(View):
         """Return the offset of one of `count` tracks, numbered from 0."""
         return TRACKS * (number + 1) / (max(count, 3) + 0.5)
 
-    def stacked(self, vectors: Floats, size: float, room: float) -> Floats:
-        """Return places for dots of this size, in stacks that are squeezed to fit into `room`."""
+    def stacked(self, vectors: Floats, size: float, taken: float = 0) -> Floats:
+        """Return places for dots of this size, in stacks that are squeezed into the room not `taken`."""
         diameter = size / _RADIUS
         heights = _first_fit(self.lengths(vectors), diameter)
-        step = min(1.1 * diameter, room / heights.max(initial=1))
+        step = min(1.1 * diameter, (self.room - taken) / heights.max(initial=1))
         return self.beside(self.project(vectors), -step * heights[:, None])
 
 
 class Ruler(Rail):
     """A real factor along the horizontal axis, in its own unit."""
+
+    room = 1.9
 
     def __init__(self, like: Points) -> None:
         self.manifold, self._x = like.manifold, Axis.over(like.vectors, like.names[0], _ROOM)
@@ -73,7 +78,7 @@ class Ruler(Rail):
         return _RULER * (vectors[:, 0] - self._x.low) / (self._x.high - self._x.low)
 
     def scene(self) -> Scene:
-        y = Axis(-TRACKS - 0.05, 1.0, ticked=False)
+        y = Axis(-TRACKS - 0.05, self.room + 0.1, ticked=False)
         marks = [Mark("lines", self.outline(), Layer.GUIDE, GUIDE, 0.5)]
         return Scene(self._x, y, framed=True, aspect=(y.high - y.low) / _RULER, marks=marks)
 
