@@ -6,6 +6,11 @@ from pathlib import Path
 
 import numpy as np
 
+from rmquantile._transport.first_use import allowance
+
+# Times are those of the compiled solver, even where it has never run before.
+allowance.end()
+
 
 def arguments(description, parts=()):
     """Parse the optional folder of real data, and the parts to run (all by default)."""

@@ -1,10 +1,13 @@
 """The public `transport`: checks, missing rows, and the call of the solver."""
 
+from functools import partial
+
 import numpy as np
 from numpy.typing import ArrayLike
 
+from .._base import Ints
 from .._geometry import Points, check_points, weighted_rows
-from .result import Transport
+from .result import Potentials, Transport
 from .solve import solve
 
 
@@ -53,8 +56,13 @@ def transport(
     result = solve(manifold, x, y, a, b)
     if len(x) == len(source) and len(y) == len(target):
         return result
-    u, v = np.full(len(source), np.nan), np.full(len(target), np.nan)
-    u[in_source], v[in_target] = result.potentials
-    rows = np.arange(len(source))[in_source][result.rows]
-    columns = np.arange(len(target))[in_target][result.columns]
-    return Transport(result.cost, (u, v), rows, columns, result.mass)
+    shape = len(source), len(target)
+    kept = np.arange(shape[0])[in_source], np.arange(shape[1])[in_target]
+    entries = kept[0][result.rows], kept[1][result.columns], result.mass
+    return Transport(result.cost, *entries, shape, partial(_with_gaps, result, kept, shape))
+
+
+def _with_gaps(result: Transport, kept: tuple[Ints, Ints], shape: tuple[int, int]) -> Potentials:
+    u, v = (np.full(size, np.nan) for size in shape)
+    u[kept[0]], v[kept[1]] = result.potentials
+    return u, v

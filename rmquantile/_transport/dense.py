@@ -4,7 +4,7 @@ import numpy as np
 
 from .._base import Floats
 from .._geometry import Manifold
-from .pot import network_simplex
+from .pot import emd
 from .result import NOT_OPTIMAL, Transport
 
 # POT's potentials carry the rounding error of an artificial cost that grows with the size.
@@ -20,10 +20,8 @@ def solve_dense(
     # POT's tolerances are absolute, so tiny costs have to be scaled up.
     scale = costs.max() or 1.0
     costs /= scale
-    # By default POT stops after 100,000 iterations, and returns the plan it has by then.
-    options = {"numItermax": 2**62, "log": True, "center_dual": False, "check_marginals": False}
     shares = _shares(a, len(x)), _shares(b, len(y))
-    plan, log = network_simplex()(*shares, costs, **options)
+    plan, log = emd(*shares, costs)
     u, v = log["u"] - log["u"][0], log["v"] + log["u"][0]
     costs -= u[:, None]
     costs -= v
@@ -35,7 +33,8 @@ def solve_dense(
     crumb = _CRUMB * (1 if a is b is None else np.minimum.outer(*shares))
     entries = (plan > crumb).ravel().nonzero()[0]
     rows, columns = np.divmod(entries, len(y))
-    return Transport(scale * log["cost"], (scale * u, scale * v), rows, columns, plan.take(entries))
+    found = rows, columns, plan.take(entries)
+    return Transport(scale * log["cost"], *found, costs.shape, (scale * u, scale * v))
 
 
 def _shares(weights: np.ndarray | None, n: int) -> Floats:

@@ -21,6 +21,15 @@ class Plan(NamedTuple):
     def transposed(self) -> "Plan":
         return Plan(self.columns, self.rows, self.mass)
 
+    def in_order(self) -> "Plan":
+        """Return the plan sorted by row and then by column, with one entry for a pair."""
+        pairs = self.rows * (self.columns.max() + 1) + self.columns
+        order = pairs.argsort()
+        pairs = pairs[order]
+        starts = np.append(0, (pairs[1:] != pairs[:-1]).nonzero()[0] + 1)
+        firsts, mass = order[starts], np.add.reduceat(self.mass[order], starts)
+        return Plan(self.rows[firsts], self.columns[firsts], mass)
+
 
 class Solution(NamedTuple):
     """A plan and its potentials: u[i] + v[j] ≤ cost(i, j), with equality on the plan."""

@@ -1,4 +1,4 @@
-"""Importing POT without the libraries that it loads wherever it finds them.
+"""POT, imported without the libraries that it loads wherever it finds them.
 
 They take seconds, and some claim a GPU or start threads that do not survive a fork. POT's own
 switches would stay in force for a user who imports it later, and miss what loads torch indirectly.
@@ -10,6 +10,8 @@ from collections.abc import Callable
 from functools import cache
 from importlib import import_module
 from typing import Any
+
+from .._base import Floats
 
 _OPTIONAL = {"torch", "jax", "tensorflow", "cupy", "geomloss", "sklearn", "networkx", "cvxopt"}
 _importing = threading.Lock()
@@ -28,8 +30,15 @@ class _Refusal:
             raise ModuleNotFoundError(name=name)
 
 
+def emd(a: Floats, b: Floats, costs: Floats) -> tuple[Floats, dict[str, Any]]:
+    """Return the dense plan and POT's log, which holds the potentials."""
+    # By default POT stops after 100,000 iterations, and returns the plan it has by then.
+    options = {"numItermax": 2**62, "log": True, "center_dual": False, "check_marginals": False}
+    return _imported()(a, b, costs, **options)
+
+
 @cache
-def network_simplex() -> Callable[..., Any]:
+def _imported() -> Callable[..., Any]:
     """Return POT's `emd`. A user who imports POT later gets a new copy, which lacks nothing."""
     with _importing:
         refusal = _Refusal()

@@ -1,13 +1,18 @@
 """Choosing the solver, and checking what it returns."""
 
+from collections.abc import Callable
+from functools import partial
+from typing import Any, NamedTuple
+
 import numpy as np
 
 from .._base import Floats, Ints, Progress
 from .._geometry import Kind, Manifold
 from .dense import solve_dense
-from .plans import Solution, group_masses, whole_masses
-from .result import NOT_OPTIMAL, Transport
-from .sorting import solve_circle, solve_line
+from .first_use import allowance, only_plan
+from .plans import Plan, Solution, group_masses, split, whole_masses
+from .result import NOT_OPTIMAL, Potentials, Transport
+from .sorting import largest_violation, solve_circle, solve_line
 
 # Up to this many pairs POT is the faster, and nothing has to compile. On the circle, a quarter.
 DENSE_PAIRS = 150 * 150
@@ -30,29 +35,65 @@ def solve(
     """Transport between two trusted arrays of points, with weights of any scale."""
     if len(source) * len(target) * (4 if manifold.dim == 1 else 1) <= DENSE_PAIRS:
         return solve_dense(manifold, source, target, source_weights, target_weights)
-    from .sparse import largest_violation, solve_sparse
-
     weights = [
         np.ones(len(points)) if given is None else given
         for points, given in ((source, source_weights), (target, target_weights))
     ]
     a, b = whole_masses(*weights)
     with Progress("Transport"):
-        if manifold.dim == 1:
-            on_circle = manifold.factors[0].kind == Kind.CIRCLE
-            solution = (solve_circle if on_circle else solve_line)(source, target, a, b)
-            violation = largest_violation(manifold, source, target, solution)
-        else:
-            # This solver ends only when its own search finds no violation.
-            solution = solve_sparse(manifold, source, target, a, b)
-            violation = _sampled_violation(manifold, source, target, solution)
-    (rows, columns, mass), u, v = solution
-    costs = manifold.cost(source.take(rows, axis=0), target.take(columns, axis=0))
-    _check(solution, a, b, costs, violation)
-    kept = np.flatnonzero((weights[0][rows] > 0) & (weights[1][columns] > 0))
-    kept = kept[np.argsort(rows[kept], kind="stable")]
+        find = _by_sorting if manifold.dim == 1 else _by_distinct_points
+        (rows, columns, mass), costs, potentials = find(manifold, source, target, a, b)
+    kept = (weights[0][rows] > 0) & (weights[1][columns] > 0)
     shares = mass[kept] / a.sum()
-    return Transport(float(costs[kept] @ shares), (u, v), rows[kept], columns[kept], shares)
+    cost = float(np.sum(costs[kept] * shares))
+    return Transport(cost, rows[kept], columns[kept], shares, (len(a), len(b)), potentials)
+
+
+class _Found(NamedTuple):
+    """An optimal plan in order, the cost of each entry, and its potentials or a way to them."""
+
+    plan: Plan
+    costs: Floats
+    potentials: Potentials | Callable[[], Potentials]
+
+
+def _by_sorting(manifold: Manifold, x: Floats, y: Floats, a: Ints, b: Ints) -> _Found:
+    on_circle = manifold.factors[0].kind == Kind.CIRCLE
+    plan, u, v = (solve_circle if on_circle else solve_line)(x, y, a, b)
+    solution = Solution(plan.in_order(), u, v)
+    return _checked(manifold, x, y, a, b, solution, largest_violation(x, y, u, v))
+
+
+def _by_distinct_points(manifold: Manifold, x: Floats, y: Floats, a: Ints, b: Ints) -> _Found:
+    (few_x, _, row_of), (few_y, _, column_of) = manifold.ties(x), manifold.ties(y)
+    merged = manifold, few_x, few_y, group_masses(row_of, a), group_masses(column_of, b)
+
+    def ungrouped(plan: Plan) -> Plan:
+        """How tied points share their entries depends on the order of those, so that is fixed."""
+        tied = len(few_x) < len(x) or len(few_y) < len(y)
+        return split(plan.in_order() if tied else plan, row_of, a, column_of, b).in_order()
+
+    if allowance.spend(len(few_x) * len(few_y)) and (only := only_plan(*merged)):
+        plan = ungrouped(only)
+        # Potentials are not unique, so they always come from the sparse solver.
+        later = partial(_sparse_potentials, manifold, x, y, a, b)
+        return _Found(plan, _costs(manifold, x, y, plan), later)
+    allowance.end()
+    from .sparse import solve_sparse
+
+    plan, u, v = solve_sparse(*merged)
+    solution = Solution(ungrouped(plan), u[row_of], v[column_of])
+    # This solver ends only when its own search finds no violation.
+    return _checked(manifold, x, y, a, b, solution, _sampled_violation(manifold, x, y, solution))
+
+
+def _sparse_potentials(*problem: Any) -> Any:
+    allowance.end()
+    return _by_distinct_points(*problem).potentials
+
+
+def _costs(manifold: Manifold, x: Floats, y: Floats, plan: Plan) -> Floats:
+    return manifold.cost(x.take(plan.rows, axis=0), y.take(plan.columns, axis=0))
 
 
 def _sampled_violation(manifold: Manifold, x: Floats, y: Floats, solution: Solution) -> float:
@@ -70,12 +111,15 @@ def _sampled_violation(manifold: Manifold, x: Floats, y: Floats, solution: Solut
     return worst
 
 
-def _check(solution: Solution, a: Ints, b: Ints, costs: Floats, violation: float) -> None:
+def _checked(
+    manifold: Manifold, x: Floats, y: Floats, a: Ints, b: Ints, solution: Solution, violation: float
+) -> _Found:
     """A plan is optimal if it has the right masses, and its pairs are tight in feasible potentials.
 
     The costs come from the geometry, which shares no code with the solvers.
     """
     (rows, columns, mass), u, v = solution
+    costs = _costs(manifold, x, y, solution.plan)
     error = max(violation, np.abs(costs - u[rows] - v[columns]).max())
     if not (
         error <= _TOLERANCE * (1 + costs.max()) + _ROUNDING * (np.abs(u).max() + np.abs(v).max())
@@ -84,3 +128,4 @@ def _check(solution: Solution, a: Ints, b: Ints, costs: Floats, violation: float
         and np.array_equal(group_masses(columns, mass), b)
     ):
         raise RuntimeError(NOT_OPTIMAL)
+    return _Found(solution.plan, costs, (u, v))

@@ -5,6 +5,7 @@ offset gives a plan whose cost is convex in the offset, so bisection on the slop
 """
 
 from collections.abc import Callable
+from math import log
 
 import numpy as np
 
@@ -12,17 +13,49 @@ from .._base import Floats, Ints, inverse_permutation
 from .plans import Plan, Solution, staircase
 
 _TURN = 2 * np.pi
+# Each pass of the check takes this many times the rows, and reads every column about as often.
+_BRANCHES = 4
 
 
 def solve_circle(source: Floats, target: Floats, a: Ints, b: Ints) -> Solution:
     """Solve between unit vectors of the plane."""
-    x, y = (np.arctan2(side[:, 1], side[:, 0]) for side in (source, target))
-    return _in_order(_solve_sorted_circle, x, y, a, b)
+    return _in_order(_solve_sorted_circle, _coordinate(source), _coordinate(target), a, b)
 
 
 def solve_line(source: Floats, target: Floats, a: Ints, b: Ints) -> Solution:
     """Solve between two columns of numbers."""
     return _in_order(_solve_sorted_line, source[:, 0], target[:, 0], a, b)
+
+
+def largest_violation(source: Floats, target: Floats, u: Floats, v: Floats) -> float:
+    """Return the most by which u[i] + v[j] exceeds the cost of any pair.
+
+    Whatever v is, a row further right has its cheapest column further right. So the answers of a
+    few rows confine those of the rows between them.
+    """
+    x, y = _coordinate(source), _coordinate(target)
+    rows, columns = x.argsort(), y.argsort()
+    x, u, y, v = x[rows], u[rows], y[columns], v[columns]
+    if source.shape[1] == 2:
+        y, v = np.concatenate([y - _TURN, y, y + _TURN]), np.tile(v, 3)
+    worst, limits = 0.0, np.array([0, len(y) - 1])
+    for power in reversed(range(int(log(len(x) + 0.5, _BRANCHES)) + 1)):
+        stride = _BRANCHES**power
+        gaps = np.arange(len(x[::stride])) // _BRANCHES
+        counts = limits[gaps + 1] - limits[gaps] + 1
+        starts = counts.cumsum() - counts
+        j = np.arange(counts.sum()) + (limits[gaps] - starts).repeat(counts)
+        values = (x[::stride].repeat(counts) - y[j]) ** 2 / 2 - v[j]
+        least = np.minimum.reduceat(values, starts)
+        worst = max(worst, float((u[::stride] - least).max()))
+        cheapest = np.maximum.reduceat(j * (values == least.repeat(counts)), starts)
+        # Rounding error can put columns of equal value out of order.
+        limits = np.append(np.maximum.accumulate(cheapest), len(y) - 1)
+    return worst
+
+
+def _coordinate(points: Floats) -> Floats:
+    return np.arctan2(points[:, 1], points[:, 0]) if points.shape[1] == 2 else points[:, 0]
 
 
 def _in_order(solver: Callable[..., Solution], x: Floats, y: Floats, a: Ints, b: Ints) -> Solution:

@@ -15,10 +15,10 @@ pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="needs fork and 
 PRELUDE = """
 import rmquantile as rq
 
-def cost(n, dims=(2,)):
+def solved(n, dims=(2,)):
     manifold = rq.Manifold(dims)
     sides = (rq.Points.on(manifold, v) for v in (manifold.uniform(n, 0), manifold.lattice(n)))
-    return rq.transport(*sides).cost
+    return rq.transport(*sides).potentials[0].sum()
 """
 
 
@@ -41,9 +41,9 @@ def output(process):
 def test_forked_children_get_their_parents_answer():
     code = """
 import multiprocessing
-print(cost(3000))
+print(solved(3000))
 with multiprocessing.get_context("fork").Pool(2) as pool:
-    print(*pool.map(cost, [3000, 3000]))
+    print(*pool.map(solved, [3000, 3000]))
 """
     parent, *children = output(start(code))
     assert children == [parent, parent]
@@ -53,12 +53,12 @@ def test_ctrl_c_stops_a_long_solve_and_leaves_the_process_usable():
     code = """
 import os, signal, threading
 signal.signal(signal.SIGINT, signal.default_int_handler)
-print(cost(500))
+print(solved(500))
 threading.Timer(1, os.kill, (os.getpid(), signal.SIGINT)).start()
 try:
-    cost(200_000, (10,))  # takes many minutes
+    solved(200_000, (10,))  # takes many minutes
 except KeyboardInterrupt:
-    print("stopped", cost(500))
+    print("stopped", solved(500))
 """
     before, word, after = output(start(code))
     assert (word, after) == ("stopped", before)
@@ -139,10 +139,10 @@ def test_pot_loads_no_array_library_until_the_user_imports_it(tmp_path):
     code = f"""
 import sys
 sys.path.append({str(tmp_path)!r})
-before = cost(30)
+before = solved(30)
 print("solved")
 import ot
-assert cost(30) == before and ot.emd2([1.0], [1.0], [[2.0]]) == 2
+assert solved(30) == before and ot.emd2([1.0], [1.0], [[2.0]]) == 2
 """
     first, *later = output(start(code))
     assert first == "solved"

@@ -124,6 +124,17 @@ def test_a_real_factor_counts_as_it_is_given(dims, unit, origin):
     assert solve(manifold, x, y).cost == pytest.approx(costs[linear_sum_assignment(costs)].mean())
 
 
+@given(st.sampled_from([(1,), (Line(),)]), st.sampled_from(list(SHAPES)), st.integers(0))
+def test_the_check_in_one_dimension_finds_what_a_full_scan_finds(dims, shape, seed):
+    manifold, rng = Manifold(dims), np.random.default_rng(seed)
+    x, y = (SHAPES[shape](manifold, n, rng) for n in rng.choice([1, 4, 16, 17, 64, 243], 2))
+    v = rng.random(len(y)) * rng.choice([0, 0.01, 1])
+    u = (all_costs(manifold, x, y) - v).min(axis=1)
+    assert choosing.largest_violation(x, y, u, v) < 1e-13
+    u[rng.integers(len(x))] += 1e-9
+    assert choosing.largest_violation(x, y, u, v) == pytest.approx(1e-9, rel=1e-3)
+
+
 def test_threads_change_no_bit(monkeypatch):
     manifold, rng = Manifold((2,)), np.random.default_rng(7)
     problem = manifold, blob(manifold, 3000, rng), manifold.lattice(3000)
@@ -182,9 +193,6 @@ class TestWrongAnswersAreRefused:
 
     @pytest.mark.filterwarnings("ignore:numItermax")
     def test_from_pot_stopped_early(self, monkeypatch):
-        def hasty(*arguments, **options):
-            return ot.emd(*arguments, **options | {"numItermax": 20})
-
-        monkeypatch.setattr(dense, "network_simplex", lambda: hasty)
+        monkeypatch.setattr(dense, "emd", lambda *problem: ot.emd(*problem, 20, log=True))
         with pytest.raises(RuntimeError, match="optimal"):
             solve(*self.problem(40))

@@ -1,5 +1,5 @@
 """The multiscale sparse solver. Importing it loads Numba."""
 
-from .entry import largest_violation, solve_sparse
+from .entry import solve_sparse
 
-__all__ = ["largest_violation", "solve_sparse"]
+__all__ = ["solve_sparse"]

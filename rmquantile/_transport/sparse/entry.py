@@ -1,4 +1,4 @@
-"""Preparing a problem for the multiscale scheme: ties, the choice of sides, and spatial order."""
+"""Preparing a problem for the multiscale scheme: units of mass, sides, and spatial order."""
 
 from math import log2
 from typing import NamedTuple
@@ -6,14 +6,11 @@ from typing import NamedTuple
 import numpy as np
 
 from ..._base import Floats, Ints
-from ..._geometry import Manifold, Ties
-from ..plans import Plan, Solution, group_masses, split
-from .costs import factor_table, flatten
+from ..._geometry import Manifold
+from ..plans import Plan, Solution
+from .costs import flatten
 from .multiscale import Side, solve_ordered
 from .order import spatial_order, together
-from .refine import partners
-from .search import Query, cheapest_arcs, open_sieve
-from .tree import build_tree, fit_floor
 
 
 class _Prepared(NamedTuple):
@@ -24,14 +21,11 @@ class _Prepared(NamedTuple):
 
 
 def solve_sparse(manifold: Manifold, x: Floats, y: Floats, a: Ints, b: Ints) -> Solution:
-    """Solve exactly, in linear memory. The result has been checked against every pair."""
-    ties = manifold.ties(x), manifold.ties(y)
-    masses = group_masses(ties[0].inverse, a), group_masses(ties[1].inverse, b)
+    """Solve between distinct points, in linear memory, and check the result against every pair."""
+    masses = a, b
     fit_rows = [_splits_into_units(mass, int(a.sum())) for mass in masses]
     whole_units = any(fit_rows)
-    sides = [_prepare(manifold, t, mass, whole_units) for t, mass in zip(ties, masses, strict=True)]
-    inverse = [t.inverse for t in ties]
-    del ties  # frees their vectors for the length of the solve
+    sides = _prepare(manifold, x, a, whole_units), _prepare(manifold, y, b, whole_units)
     # The rows search a tree of the columns. Its bounds are tight when the columns are the more
     # concentrated side, and a row's few arcs are enough when the rows are the lighter points.
     merit = [
@@ -44,9 +38,7 @@ def solve_sparse(manifold: Manifold, x: Floats, y: Floats, a: Ints, b: Ints) -> 
     (rows, columns, mass), *potentials = solution.transposed() if r else solution
     u, v = (np.empty(len(m)) for m in masses)
     u[sides[0].point], v[sides[1].point] = potentials
-    plan = Plan(sides[0].point[rows], sides[1].point[columns], mass)
-    plan = split(plan, inverse[0], a, inverse[1], b)
-    return Solution(plan, u[inverse[0]], v[inverse[1]])
+    return Solution(Plan(sides[0].point[rows], sides[1].point[columns], mass), u, v)
 
 
 def _splits_into_units(mass: Ints, total: int) -> bool:
@@ -54,9 +46,9 @@ def _splits_into_units(mass: Ints, total: int) -> bool:
     return total <= 2 * len(mass) and int(mass @ mass) <= 8 * total
 
 
-def _prepare(manifold: Manifold, ties: Ties, mass: Ints, whole_units: bool) -> _Prepared:
+def _prepare(manifold: Manifold, vectors: Floats, mass: Ints, whole_units: bool) -> _Prepared:
     point = np.repeat(np.arange(len(mass)), mass if whole_units else 1)
-    vectors = together(manifold, ties.vectors)
+    vectors = together(manifold, vectors)
     flat = flatten(manifold, vectors)
     point = point[spatial_order(flat.take(point, axis=0))]
     mass = np.ones_like(point) if whole_units else mass[point]
@@ -68,16 +60,3 @@ def _spacing(side: Side) -> float:
     stride = 8 * (1 + len(side.mass) // 2048)
     chords = side.vectors[7::stride] - side.vectors[:-7:stride]
     return float(np.log((chords * chords).sum(axis=1) + 1e-30).sum() / max(len(chords), 1))
-
-
-def largest_violation(manifold: Manifold, x: Floats, y: Floats, solution: Solution) -> float:
-    """Return the most by which u[i] + v[j] exceeds the cost of any pair, or 0."""
-    rows, columns = flatten(manifold, x), flatten(manifold, y)
-    row_order, order = spatial_order(rows), spatial_order(columns)
-    tree, prices = build_tree(factor_table(manifold), columns[order]), -solution.v[order]
-    floor = fit_floor(tree, prices, rows, partners(solution)[order])
-    query = Query(rows, row_order, 1, solution.u, open_sieve(len(x), len(y)))
-    arcs = cheapest_arcs(tree, floor, query)
-    i = np.flatnonzero(arcs.stop > arcs.start)
-    values = arcs.cost[arcs.start[i]] + prices[arcs.column[arcs.start[i]]]
-    return float((solution.u[i] - values).max(initial=0))
