@@ -144,7 +144,7 @@ def line_style(mark: Mark) -> dict[str, Any]:
     style |= {"linestyle": "none", "marker": _MARKERS[mark.style], "markersize": size}
     if mark.hollow:
         return style | {"markerfacecolor": "white", "markeredgewidth": min(mark.size / 5, 0.9)}
-    rim = min(mark.size / 12, 0.7) if mark.rim else 0
+    rim = min(mark.size / 9, 0.8) if mark.rim else 0
     return style | {"markeredgecolor": mark.rim or "none", "markeredgewidth": rim}
 
 

@@ -18,7 +18,7 @@ from .scene import Layer, Mark, Scene, joined, text
 from .views import Dial, Rail, Ring, View, choose_view, read_center
 
 # Above this many rows a group's cloud is solid. Groups then take turns, so that the last does not
-# cover the rest, and their curves get a white edge.
+# cover the rest, and their centres and curves get a white edge.
 _CROWD, _TURNS = 1000, 8
 # The opacity of a confidence region, and of each of the quantile regions.
 _CONFIDENCE_SHADE, _QUANTILE_SHADE = 0.35, 0.1
@@ -143,7 +143,8 @@ def _look(group: Group) -> dict[str, Any]:
 
 
 def _center(group: Group) -> dict[str, Any]:
-    return _look(group) | {"size": 7.5, "rim": INK, "alpha": 1}
+    crowded = len(group.rows) > _CROWD
+    return _look(group) | {"size": 7.5, "rim": PAPER if crowded else INK, "alpha": 1}
 
 
 def _summaries(
