@@ -16,8 +16,11 @@ from ._geometry import (
     torus,
 )
 from ._inference import (
+    Center,
     ComparisonResult,
     TestResult,
+    center,
+    describe,
     goodness_of_fit_test,
     independence_test,
     k_sample_test,
@@ -35,6 +38,7 @@ from ._transport import Transport, transport
 __version__ = "0.1.0"
 
 __all__ = [
+    "Center",
     "ComparisonResult",
     "DensityRegions",
     "Manifold",
@@ -46,10 +50,12 @@ __all__ = [
     "RowError",
     "TestResult",
     "Transport",
+    "center",
     "circle",
     "datasets",
     "decinc",
     "density_regions",
+    "describe",
     "distributions",
     "goodness_of_fit_test",
     "independence_test",

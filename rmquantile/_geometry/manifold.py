@@ -110,6 +110,11 @@ class Manifold:
         return np.array([s.start for factor, s in pairs if not factor.compact], dtype=np.int64)
 
     @cached_property
+    def diameters(self) -> Floats:
+        """The greatest distance in each factor."""
+        return np.array([factor.diameter for factor in self.factors])
+
+    @cached_property
     def pole(self) -> Floats:
         """The pole in standard position: each factor's first axis, or zero on a real factor."""
         return self.normalize(np.zeros(self.width))

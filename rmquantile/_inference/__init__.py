@@ -1,6 +1,7 @@
 """Tests: one resampling engine, one result type, and a module for each question."""
 
 from .comparison_result import ComparisonResult
+from .estimates import Center, center, describe
 from .goodness import goodness_of_fit_test
 from .independence import independence_test
 from .result import TestResult
@@ -9,8 +10,11 @@ from .symmetry import symmetry_test
 from .uniformity import uniformity_test
 
 __all__ = [
+    "Center",
     "ComparisonResult",
     "TestResult",
+    "center",
+    "describe",
     "goodness_of_fit_test",
     "independence_test",
     "k_sample_test",

@@ -1,5 +1,6 @@
 """The result of a test of samples, which also says how they differ."""
 
+from collections.abc import Hashable
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -9,6 +10,8 @@ import numpy as np
 from .._base import Floats, Ints, Summary, check_correction, corrected, summarize
 from .._geometry import Points, describe_point
 from .comparison import FEWEST, NULLS, Comparison
+from .designs import read_design
+from .estimates import Center
 from .resampling import Outcome
 from .result import TestResult, describe_pvalue
 
@@ -64,6 +67,12 @@ class ComparisonResult(TestResult):
         comparison = self._comparison
         vectors[self._rows] = comparison.pool.images(comparison.resampling.generator())
         return self.data.with_vectors(vectors)
+
+    @cached_property
+    def centers(self) -> dict[Hashable, Center]:
+        """Each sample's `center`."""
+        samples = self._comparison.samples.items()
+        return {label: Center(y, None, "ranks", read_design(y)) for label, y in samples}
 
     @property
     def rounding(self) -> str:

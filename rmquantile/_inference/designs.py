@@ -1,57 +1,94 @@
-"""How the rows of a study may be exchanged under the null."""
+"""Which rows of a study are independent of which."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from itertools import combinations
-from math import lgamma, log
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Any, ClassVar, Self
 
 import numpy as np
 
-from .._base import Ints
+from .._base import Bools, Floats, Ints, read_labels
+from .._geometry import Points
+from .units import Units
 
-# Picking a few rows costs about as much as shuffling this many for each, and this many besides.
-_PICK, _PICK_OVERHEAD = 4, 1000
 
-
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Design:
-    """Independent rows. Every resample is made here, so another design overrides these methods."""
+    """Independent rows. The other designs override its methods.
 
-    def __str__(self) -> str:
-        return "that the rows are independent"
+    `keys` has a number for each row: its block, its cluster or its time, and −1 if that is missing.
+    """
+
+    keys: Ints
+    #: The argument that declares the design.
+    declared: ClassVar[str] = ""
 
     @property
-    def has_limit_law(self) -> bool:
-        """Whether sums of scores vary as those of independent rows do."""
-        return True
+    def missing(self) -> Bools:
+        """Which rows lack their label."""
+        return self.keys < 0
 
-    def permute(self, values: Ints, first: int, count: int, rng: np.random.Generator) -> Ints:
-        """Rearrange one value for each row `count` times, and return those of the `first` rows."""
-        # Sorted, the values do not show in which order the rows came.
-        values = np.sort(np.asarray(values))
-        if len(values) > _PICK * first + _PICK_OVERHEAD:
-            return np.array([rng.choice(values, first, replace=False) for _ in range(count)])
-        rows = np.tile(values, (count, 1))
-        return rng.permuted(rows, axis=1, out=rows)[:, :first]
+    @property
+    def inputs(self) -> dict[str, Bools]:
+        """The design's part in `complete_rows`."""
+        return {}
 
-    def enumerate(self, sizes: Ints, most: int) -> Ints | None:
-        """Return the rows of all groups but the last in every other arrangement, if they are few.
+    def take(self, rows: Ints | Bools) -> Self:
+        """Return the design of some of the rows."""
+        return replace(self, keys=self.keys[rows])
 
-        The rows' own arrangement is the one left out.
-        """
-        if lgamma(sizes.sum() + 1) - sum(lgamma(size + 1) for size in sizes) > log(most + 1):
-            return None
-        return np.array(list(_arrangements(range(sizes.sum()), sizes[:-1].tolist()))[1:])
+    def check(self) -> None:
+        """Refuse a design that has no replicates."""
 
-    def choose(self, n: int, copies: int, count: int, rng: np.random.Generator) -> Ints:
-        """Choose for each of n rows one of its exchangeable copies, `count` times."""
-        return rng.integers(copies, size=(count, n))
+    def describe(self, count: int) -> str:
+        """Say what the independent units are, for a report."""
+        return f"{count:,} independent rows"
+
+    def units(self, scores: Callable[[], Floats]) -> Units:
+        """Return the independent units. Their weights and lengths suit the rows' `scores`."""
+        return Units.of_rows(len(self.keys))
 
 
-def _arrangements(rows: Sequence[int], sizes: list[int]) -> Iterator[tuple[int, ...]]:
-    if len(sizes) == 1:
-        yield from combinations(rows, sizes[0])
-        return
-    for chosen in combinations(rows, sizes[0]):
-        for others in _arrangements([row for row in rows if row not in chosen], sizes[1:]):
-            yield chosen + others
+class Clusters(Design):
+    """Rows of one cluster may be dependent."""
+
+    declared = "clusters"
+
+    @property
+    def inputs(self) -> dict[str, Bools]:
+        return {self.declared: self.missing}
+
+    def check(self) -> None:
+        if self.keys.min() == self.keys.max():
+            raise ValueError(
+                "clusters has a single cluster, so there is one independent unit and nothing to "
+                "compare it with. For a question about this one cluster, leave clusters out."
+            )
+
+    def describe(self, count: int) -> str:
+        return f"{count:,} independent clusters"
+
+    def units(self, scores: Callable[[], Floats]) -> Units:
+        return Units.of_clusters(self.keys, scores())
+
+
+class Series(Design):
+    """The rows are a stationary series. An omitted row keeps its place in time."""
+
+    declared = "serial"
+
+    def describe(self, count: int) -> str:
+        return f"a stationary series, in {count:,} nearly independent stretches"
+
+    def units(self, scores: Callable[[], Floats]) -> Units:
+        return Units.of_series(self.keys, scores())
+
+
+def read_design(y: Points, *, clusters: Any = None, serial: Any = False) -> Design:
+    """Return the design that the arguments declare for the rows of `y`."""
+    if not isinstance(serial, bool | np.bool_):
+        raise TypeError(f"serial must be True or False, not {serial!r}.")
+    if serial and clusters is not None:
+        raise ValueError("Give clusters= or serial=True, not both.")
+    if clusters is not None:
+        return Clusters(read_labels(clusters, "clusters", y.index)[0])
+    return Series(np.arange(len(y))) if serial else Design(np.zeros(len(y), dtype=np.int64))

@@ -5,8 +5,8 @@ from functools import partial
 import numpy as np
 
 from .._base import Floats, Ints
+from .arrangements import permute
 from .combination import LimitLaw, Moments
-from .designs import Design
 from .resampling import Outcome, Resampling, from_limit, from_resamples
 from .scores import PARTS, Scores, Spectrum, blocks
 
@@ -80,7 +80,7 @@ def any_dependence(first: Scores, second: Scores, resampling: Resampling) -> Out
         overlap = first.overlap()[np.ix_(left, left)] * second.overlap()[np.ix_(right, right)]
         return from_limit(observed, LimitLaw(overlap[np.ix_(moments.varies, moments.varies)]))
     fixed = first.table[np.sort(first.index)]
-    sampler = partial(_permuted, statistic, fixed, second, resampling.design)
+    sampler = partial(_permuted, statistic, fixed, second)
     null = resampling.simulate(sampler, (n + fixed.shape[1]) * (1 + second.table.shape[1]))
     return from_resamples(observed, null, "permutation")
 
@@ -108,9 +108,8 @@ def _permuted(
     statistic: partial[Floats],
     fixed: Floats,
     second: Scores,
-    design: Design,
     count: int,
     rng: np.random.Generator,
 ) -> Floats:
-    rows = design.permute(second.index, len(fixed), count, rng)
+    rows = permute(second.index, len(fixed), count, rng)
     return statistic(second.table.take(rows, axis=0).mT @ fixed)

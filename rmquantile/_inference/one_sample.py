@@ -10,7 +10,6 @@ import numpy as np
 from .._base import Floats, Ints
 from .._geometry import Factor, Points, check_points, complete_rows, harmonic_counts, on_lattice
 from .combination import LimitLaw, Moments
-from .designs import Design
 from .omnibus import ROWS_PER_KURTOSIS
 from .resampling import Outcome, Resampling, from_limit, from_resamples, run_sums
 from .scores import blocks, moments
@@ -126,7 +125,7 @@ def against_null(y: Points, null: Null, resampling: Resampling) -> Outcome:
     copies = max(min(wanted, _NUMBERS // (n * len(weights) + 1)), _FEWEST_COPIES)
     rows = np.vstack([y.vectors, recorded(y, null.draw(copies - 1, resampling.generator()))])
     table = np.vstack([null.score(rows[r]) - mean for r in blocks(len(rows))]) / np.sqrt(n)
-    sampler = partial(_chosen, table, copies, law, weights, resampling.design)
+    sampler = partial(_chosen, table, copies, law, weights)
     statistics = resampling.simulate(sampler, 3 * n + 2 * len(weights))
     return from_resamples(float(law.combine((gap**2 @ weights)[None])[0]), statistics, "simulation")
 
@@ -180,10 +179,9 @@ def _chosen(
     copies: int,
     law: Moments,
     weights: Floats,
-    design: Design,
     count: int,
     rng: np.random.Generator,
 ) -> Floats:
     n = len(table) // copies
-    rows: Ints = design.choose(n, copies, count, rng) * n + np.arange(n)
+    rows: Ints = rng.integers(copies, size=(count, n)) * n + np.arange(n)
     return law.combine(run_sums(table, rows.ravel(), np.full(count, n)) ** 2 @ weights)

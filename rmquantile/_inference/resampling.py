@@ -1,15 +1,15 @@
 """The engine of every test: simulate a null law, and turn it into a p-value."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from .._base import Floats, Ints, Seed, check_count, check_jobs, in_workers
+from .arrangements import all_arrangements, permute
 from .combination import LimitLaw
-from .designs import Design
 
 DEFAULT_RESAMPLES = 9999
 MAX_RESAMPLES = 1_000_000
@@ -42,7 +42,6 @@ class Resampling:
     n_resamples: int | None
     seed: int
     n_jobs: int | None
-    design: Design = field(default_factory=Design)
     #: The number of resamples if the caller gave none, and no limit law holds.
     default: int = DEFAULT_RESAMPLES
 
@@ -61,7 +60,7 @@ class Resampling:
     @property
     def allows_limit(self) -> bool:
         """Whether a limit law may stand in for resamples, where it is accurate."""
-        return self.n_resamples is None and self.design.has_limit_law
+        return self.n_resamples is None
 
     def generator(self) -> np.random.Generator:
         """Return a generator that is independent of the resamples."""
@@ -93,10 +92,11 @@ class Resampling:
         observed = float(statistic(sums.observed, sums.sizes)[0])
         if limit and self.allows_limit:
             return from_limit(observed, limit)
-        others = None if self.n_resamples else self.design.enumerate(sums.sizes, self.default)
-        if others is None:
-            null = self.simulate(partial(_permuted, sums, self.design, statistic), sums.cost)
+        every = None if self.n_resamples else all_arrangements(sums.sizes, self.default + 1)
+        if every is None:
+            null = self.simulate(partial(_permuted, sums, statistic), sums.cost)
         else:
+            others = every[1:]
             pieces = np.array_split(others, min(1 + len(others) * sums.cost // _BATCH, len(others)))
             null = np.concatenate([statistic(sums.of(rows), sums.sizes) for rows in pieces])
         return from_resamples(observed, null, "permutation")
@@ -114,9 +114,9 @@ class GroupSums:
         self.cost = 3 * self._drawn + len(self._pool) + 4 * len(groups) * table.shape[1]
         self.observed = self.of(np.arange(self._drawn)[None])
 
-    def permuted(self, design: Design, count: int, rng: np.random.Generator) -> Floats:
+    def permuted(self, count: int, rng: np.random.Generator) -> Floats:
         """Deal the rows to the groups at random, `count` times."""
-        return self._of(design.permute(self._pool, self._drawn, count, rng))
+        return self._of(permute(self._pool, self._drawn, count, rng))
 
     def of(self, places: Ints) -> Floats:
         """Deal the rows at these places, counted through the groups, to all but the last group."""
@@ -155,9 +155,8 @@ def _batch(sampler: Sampler, count: int, seed: int, start: int) -> Floats:
 
 def _permuted(
     sums: GroupSums,
-    design: Design,
     statistic: Callable[[Floats, Ints], Floats],
     count: int,
     rng: np.random.Generator,
 ) -> Floats:
-    return statistic(sums.permuted(design, count, rng), sums.sizes)
+    return statistic(sums.permuted(count, rng), sums.sizes)

@@ -5,7 +5,6 @@ from typing import TYPE_CHECKING, Any, ClassVar
 
 from .._base import Floats, Summary, draw, summarize
 from .combination import SMALLEST_PVALUE
-from .designs import Design
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -106,7 +105,7 @@ class TestResult:
             "p-value": f"{describe_pvalue(self.pvalue)} ({self.method}{resamples})",
             "Level": "exact" if self.exact else f"approximate: {reason}",
             **self._findings(),
-            "Assumes": str(Design()),
+            "Assumes": "that the rows are independent",
         }
 
     def _findings(self) -> dict[str, str]:

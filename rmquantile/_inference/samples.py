@@ -9,10 +9,9 @@ from .._base import Ints, Seed, check_choice, check_length, read_labels
 from .._geometry import Points, check_points, complete_rows
 from .comparison import NULLS, Comparison
 from .comparison_result import ComparisonResult
+from .estimates import MAX_GROUPS
 from .pool import SCORES
 from .resampling import Resampling
-
-MAX_GROUPS = 1000
 
 
 def two_sample_test(

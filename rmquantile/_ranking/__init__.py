@@ -5,6 +5,7 @@ from .frame import Frame, find_frame
 from .grid import MIN_POINTS, Grid, grid_shape, make_grid
 from .layout import Layout
 from .ranking import Ranking, rank
+from .scaling import origin_and_scale
 
 __all__ = [
     "MIN_POINTS",
@@ -20,6 +21,7 @@ __all__ = [
     "grid_shape",
     "is_median",
     "make_grid",
+    "origin_and_scale",
     "rank",
     "read_center",
 ]

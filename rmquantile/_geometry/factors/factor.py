@@ -55,6 +55,11 @@ class Factor(ABC):
         """The logarithm of the factor's length, area or volume; on the line, of the grid's."""
 
     @property
+    @abstractmethod
+    def diameter(self) -> float:
+        """The greatest distance between two points."""
+
+    @property
     def pole(self) -> Floats:
         """The pole in standard position."""
         return self.normalize(np.zeros(self.width))
@@ -92,6 +97,17 @@ class Factor(ABC):
     @abstractmethod
     def mean(self, rows: Floats, shares: Floats) -> Floats:
         """Return the Fréchet mean (2.11) of rows, whose shares add up to 1."""
+
+    @abstractmethod
+    def mean_direction(self, rows: Floats, shares: Floats) -> Floats:
+        """Return the classical mean: the point of least mean squared chord to the rows."""
+
+    @abstractmethod
+    def turning(self, x: Floats, v: Floats) -> Floats:
+        """Return the parts of tangent vectors `v` at `x` that go with each motion of the factor.
+
+        They add up over the rows of `x` where one motion moves them all, wherever they lie.
+        """
 
     def median(self, rows: Floats, shares: Floats) -> Floats:
         """Return the point of least mean distance. Only factors of one dimension have this."""

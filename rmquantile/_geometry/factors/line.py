@@ -37,6 +37,10 @@ class Line(Factor):
     def log_volume(self) -> float:
         return log(2 * pi)
 
+    @property
+    def diameter(self) -> float:
+        return np.inf
+
     def distance(self, x: Floats, y: Floats) -> Floats:
         return np.abs(x - y)[..., 0]
 
@@ -54,6 +58,12 @@ class Line(Factor):
 
     def mean(self, rows: Floats, shares: Floats) -> Floats:
         return shares @ rows
+
+    def mean_direction(self, rows: Floats, shares: Floats) -> Floats:
+        return self.mean(rows, shares)
+
+    def turning(self, x: Floats, v: Floats) -> Floats:
+        return v
 
     def median(self, rows: Floats, shares: Floats) -> Floats:
         """It is the middle of the gap, if one halves the mass."""

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from functools import lru_cache
-from math import log
+from math import log, pi
 
 import numpy as np
 
@@ -35,6 +35,10 @@ class Projective(Sphere):
     def log_volume(self) -> float:
         return super().log_volume - log(2) + self.dim * log(self.stretch)
 
+    @property
+    def diameter(self) -> float:
+        return self.stretch * pi / 2
+
     def distance(self, x: Floats, y: Floats) -> Floats:
         return self.stretch * super().distance(x, self.aligned(y, x))
 
@@ -50,6 +54,10 @@ class Projective(Sphere):
 
     def mean(self, rows: Floats, shares: Floats) -> Floats:
         return self.canonical(axial_mean(rows, shares))
+
+    def mean_direction(self, rows: Floats, shares: Floats) -> Floats:
+        """It is the principal axis."""
+        return self.canonical(np.linalg.eigh((rows.T * shares) @ rows)[1][:, -1])
 
     def canonical(self, x: Floats) -> Floats:
         """The last coordinate that is not zero is positive."""

@@ -35,6 +35,10 @@ class Sphere(Factor):
     def log_volume(self) -> float:
         return log(2) + self.width / 2 * log(pi) - lgamma(self.width / 2)
 
+    @property
+    def diameter(self) -> float:
+        return pi
+
     def distance(self, x: Floats, y: Floats) -> Floats:
         return _angle(x, y)[..., 0]
 
@@ -83,6 +87,15 @@ class Sphere(Factor):
 
     def mean(self, rows: Floats, shares: Floats) -> Floats:
         return (circle_mean if self.dim == 1 else sphere_mean)(rows, shares)
+
+    def mean_direction(self, rows: Floats, shares: Floats) -> Floats:
+        return self.normalize(shares @ rows)
+
+    def turning(self, x: Floats, v: Floats) -> Floats:
+        """The entries of xvᵀ − vxᵀ, in the planes that hold one of the four leading axes of x."""
+        axes = np.linalg.eigh(x.T @ x)[1][:, ::-1]
+        x, v, (i, j) = x @ axes, v @ axes, np.triu_indices(min(self.dim, 4), 1, self.width)
+        return x[:, i] * v[:, j] - x[:, j] * v[:, i]
 
     def median(self, rows: Floats, shares: Floats) -> Floats:
         return (circular_median if self.dim == 1 else super().median)(rows, shares)

@@ -1,0 +1,67 @@
+"""What rounding hides from an estimate."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ..._base import Floats, irrationals
+from ..._geometry import Points
+from ..._ranking import Frame
+from ..one_sample import is_rounded
+from ..pool import tangents
+
+_SMALL = 1e-3
+# Rows more than this many steps from the centre are strays, and do not show how wide the law is.
+_NEAR = 2.5
+
+
+def spread_in_cells(y: Points) -> Floats:
+    """Lay tied rows out evenly over their rounding cell, in mirrored pairs, in their order.
+
+    Otherwise ranks would tie a centre to the lattice. A row alone in its cell stays where it is.
+    """
+    if not is_rounded(y):
+        return y.vectors
+    _, counts, cells = y.manifold.ties(y.vectors)
+    order, places = np.argsort(cells, kind="stable"), np.empty(len(y))
+    places[order] = np.arange(len(y)) - (counts.cumsum() - counts)[cells[order]]
+    # A shuffle by the golden ratio keeps neighbours in a cluster or a series apart in the cell.
+    places -= (counts[cells] - 1) / 2
+    fractions = np.outer(places, irrationals(len(y.names)))
+    return y.shifted(y.vectors, fractions - fractions.round())
+
+
+class Slack(NamedTuple):
+    """A box of tangent vectors at the pole, within which centres cannot be told apart."""
+
+    #: The tangent vector of one rounding step in each coordinate.
+    steps: Floats
+    #: Half the box's width along each, in steps.
+    widths: Floats
+
+    @classmethod
+    def of(cls, y: Points, frame: Frame, estimate: Floats) -> "Slack":
+        """Take a box about the frame's pole, which also holds the `estimate` from recorded values.
+
+        Rows with the variance s² < ¼, in steps, could all lie at the edge between two cells. That
+        edge is √(¼ − s²) from their mean.
+        """
+        manifold, columns = y.manifold, np.flatnonzero(y.resolution)
+        if not len(columns):
+            return cls(np.zeros((0, manifold.dim)), np.zeros(0))
+        center = np.tile(frame.invert(manifold.pole), (len(columns), 1))
+        moved = y.shifted(center, _SMALL * np.eye(len(y.names))[columns])
+        steps = tangents(manifold, frame.apply(moved)) / _SMALL
+        inverse = np.linalg.pinv(steps, _SMALL)
+        places = tangents(manifold, frame.apply(y.vectors)) @ inverse
+        near = np.abs(places) <= _NEAR
+        counts = np.maximum(near.sum(axis=0), 1)
+        variances = np.sum(near * places**2, 0) / counts - (np.sum(near * places, 0) / counts) ** 2
+        hidden = np.sqrt(np.maximum(0.25 - variances, 0)) * (2 * counts > len(y))
+        gap = np.abs(tangents(manifold, frame.apply(estimate)) @ inverse)
+        return cls(steps, np.maximum(hidden, gap))
+
+    def taken_up(self, vectors: Floats) -> Floats:
+        """Move tangent vectors towards 0, as far as the box allows."""
+        places = vectors @ np.linalg.pinv(self.steps, _SMALL)
+        return vectors - places.clip(-self.widths, self.widths) @ self.steps

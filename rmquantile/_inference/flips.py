@@ -1,0 +1,89 @@
+"""Tests that independent units have sums of mean zero, by changing their signs at random."""
+
+from functools import partial
+
+import numpy as np
+
+from .._base import Floats
+from .combination import Moments
+from .resampling import Outcome, Resampling, from_resamples
+
+#: Units beyond this many are merged. The test stays valid, and loses next to no power.
+MOST_UNITS = 100
+
+
+def flip_test(sums: Floats, weights: Floats, resampling: Resampling) -> Outcome:
+    """Test the parts Σ_j weights[j, part] · (Σ_u ± sums[u, j])², of which each is εᵀKε."""
+    kernels = np.array([(sums[:, w > 0] * w[w > 0]) @ sums[:, w > 0].T for w in weights.T])
+    kernels /= np.einsum("pii->p", kernels)[:, None, None] + 1e-300
+    apart = kernels * (1 - np.eye(len(sums)))
+    squares, cubes = np.sum(apart**2, axis=(1, 2)), np.sum(apart @ apart * apart, axis=(1, 2))
+    moments = Moments.of(np.einsum("pii->p", kernels), 2 * squares, squares, cubes)
+    # Each K is R Rᵀ, for a root with no more columns than its rank.
+    values, axes = np.linalg.eigh(kernels)
+    parts, columns = np.nonzero(values > 1e-12)
+    roots = axes[parts, :, columns].T * np.sqrt(values[parts, columns])
+    statistic = partial(_combined, moments, roots, np.eye(len(kernels))[parts])
+    return resample_signs(statistic, *roots.shape, resampling)
+
+
+def resample_signs(
+    statistic: partial[Floats], count: int, width: int, resampling: Resampling
+) -> Outcome:
+    """Compare the statistic of `count` plus signs with that of other signs: all, if they are few.
+
+    It is the same for ε and −ε, so the last sign stays.
+    """
+    observed = float(statistic(np.ones((1, count)))[0])
+    if resampling.n_resamples is None and 2 ** (count - 1) <= resampling.default + 1:
+        signs = np.arange(1, 2 ** (count - 1))[:, None] >> np.arange(count) & 1
+        return from_resamples(observed, statistic(1.0 - 2 * signs), "reflection")
+    null = resampling.simulate(partial(_flipped, statistic, count), count + width)
+    return from_resamples(observed, null, "reflection")
+
+
+def whitened(sums: Floats, dim: int) -> tuple[Floats, Floats]:
+    """Return U and d, for the kernel U diag(d) Uᵀ = X (XᵀX + λ)⁻¹ Xᵀ of the sums X.
+
+    εᵀKε is Hotelling's statistic about zero. The ridge λ is (dim / units)² of the mean variance:
+    nothing where the units are many, and enough where they cannot span the space.
+    """
+    basis, values, _ = np.linalg.svd(sums, full_matrices=False)
+    variances = values**2
+    ridge = variances.sum(axis=-1, keepdims=True) * max(dim / sums.shape[-2] ** 2, 1e-12)
+    return basis, variances / (variances + ridge + 1e-300)
+
+
+def flip_pvalues(sums: Floats, dim: int) -> Floats:
+    """Return the p-value of each table of sums, from three exact moments of εᵀKε.
+
+    The law is the beta on [0, top] with those moments or, if it is more skewed, a shifted gamma.
+    """
+    from scipy.special import betainc, gammaincc
+
+    basis, d = whitened(sums, dim)
+    statistic = np.sum(basis.sum(axis=-2) ** 2 * d, axis=-1)
+    own, own_squared = (np.einsum("...ij,...j->...i", basis**2, d**power) for power in (1, 2))
+    mean = d.sum(axis=-1)
+    variance = 2 * (np.sum(d**2, axis=-1) - np.sum(own**2, axis=-1))
+    third = 8 * (np.sum(d**3, axis=-1) + np.sum(own * (2 * own**2 - 3 * own_squared), axis=-1))
+    with np.errstate(all="ignore"):
+        # For a beta law, each moment about 0 over the one before is top · (a + k) / (a + b + k).
+        second = mean + variance / mean
+        last = (third + 3 * mean * variance + mean**3) / (mean * second)
+        bend = 2 * second - mean - last
+        total = np.maximum(2 * (last - second) / bend, 1e-6)
+        top = total * (second - mean) + second
+        a = total * mean / top
+        by_beta = betainc(total - a, a, np.clip(1 - statistic / top, 0, 1))
+        shape, scale = 4 * variance**3 / third**2, third / (2 * variance)
+        by_gamma = gammaincc(shape, np.maximum(shape + (statistic - mean) / scale, 0))
+    return np.where(variance > 1e-12 * mean**2, np.where(bend > 1e-9 * mean, by_beta, by_gamma), 1)
+
+
+def _combined(moments: Moments, roots: Floats, parts: Floats, signs: Floats) -> Floats:
+    return moments.combine((signs @ roots) ** 2 @ parts)
+
+
+def _flipped(statistic: partial[Floats], n: int, count: int, rng: np.random.Generator) -> Floats:
+    return statistic(1.0 - 2 * rng.integers(2, size=(count, n), dtype=bool))
