@@ -24,7 +24,7 @@ def flip_test(sums: Floats, weights: Floats, resampling: Resampling) -> Outcome:
     parts, columns = np.nonzero(values > 1e-12)
     roots = axes[parts, :, columns].T * np.sqrt(values[parts, columns])
     statistic = partial(_combined, moments, roots, np.eye(len(kernels))[parts])
-    return resample_signs(statistic, *roots.shape, resampling)
+    return resample_signs(statistic, len(roots), len(parts), resampling)
 
 
 def resample_signs(

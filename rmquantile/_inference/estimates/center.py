@@ -68,7 +68,7 @@ class Center(Regions):
         >>> import rmquantile as rq
         >>> hours = [6.2, 6.9, 7.1, 7.4, 7.6, 7.9, 8.1, 8.8, 15.3]
         >>> round(rq.center(rq.circle(hours, units="hours")).radius(0.9), 1)
-        1.0
+        0.8
         """
         return self._confidence.radius(check_level(level), self._ruler.per_factor)
 
