@@ -5,7 +5,6 @@ import pytest
 
 import rmquantile as rq
 from rmquantile._inference import resampling
-from rmquantile._inference.designs import Design
 from rmquantile._inference.resampling import GroupSums, Resampling, from_resamples
 
 
@@ -28,7 +27,7 @@ def test_permutations_agree_with_enumeration():
 
 def test_small_groups_are_drawn_from_a_large_pool_without_replacement():
     sums = GroupSums(np.eye(1500), np.split(np.arange(1500), [40, 70]))
-    counts = sums.permuted(Design(), 50, np.random.default_rng(0))
+    counts = sums.permuted(50, np.random.default_rng(0))
     assert np.isin(counts, (0, 1)).all()
     assert (counts.sum(axis=2) == [30, 40, 1430]).all()
 
