@@ -31,7 +31,7 @@ _EQUAL_AREA = {"triangle": 1.2, "wedge": 1.2, "square": 0.89, "diamond": 0.89}
 _DASHES: dict[str, Any] = {"solid": "-", "dashed": (0, (3, 1.3)), "dotted": (0, (1, 1))}
 # Above this many points, PDF and SVG files get them as an image.
 _RASTER_FROM = 5_000
-_PANEL_INCHES = 4.2
+_PANEL_INCHES, _WIDEST = 4.2, 7.5
 
 
 def panels(
@@ -40,7 +40,7 @@ def panels(
     """Return a table of axes: those given, those that take the place of one, or a new figure's."""
     rows, columns = shape
     if ax is None:
-        width = _PANEL_INCHES / min(aspect, 1) ** 0.65 / max(rows, columns - 1) ** 0.5
+        width = min(_PANEL_INCHES / min(aspect, 1) ** 0.65, _WIDEST) / max(rows, columns - 1) ** 0.5
         size = (columns * width + 1.3, rows * width * aspect + 0.5)
         options: dict[str, Any] = {"subplot_kw": {"projection": projection}, "layout": "compressed"}
         return plt.subplots(rows, columns, figsize=size, squeeze=False, **options)[1]
@@ -171,7 +171,8 @@ def _paint_colored(ax: Axes, mark: Mark, many: bool) -> None:
     look: dict[str, Any] = {"facecolors": rgba, "linewidths": 0}
     if mark.hollow:
         look = {"facecolors": "white", "edgecolors": rgba, "linewidths": min(mark.size / 5, 0.9)}
-    ax.scatter(*mark.xy.T, s=mark.size**2, zorder=_height(mark), rasterized=many, **look)
+    x, y = mark.xy.T
+    ax.scatter(x, y, s=mark.size**2, zorder=_height(mark), rasterized=many, **look)
 
 
 def _path(xy: np.ndarray) -> Path:

@@ -77,7 +77,7 @@ def show_groups(
             raise ValueError('A matrix shows rows and centres. It has no levels or "panels".')
         scenes, key = group_matrix(points, groups, read_center(center, shown), columns, size)
         return show_matrix(scenes, ax, key if legend else [], key_title)
-    chosen = choose_view(shown, view, center, radius)
+    chosen = choose_view(_with_error_bars(shown, groups, confidence), view, center, radius)
 
     def compose(some: list[Group], view: View, scene: Scene) -> Scene:
         scene.key_title = key_title
@@ -103,6 +103,15 @@ def show_groups(
     )
 
 
+def _with_error_bars(rows: Points, groups: list[Group], confidence: list[float]) -> Points:
+    """Add what must fit on a real axis besides the rows."""
+    if rows.manifold.dim > 1 or not rows.manifold.real_columns.size:
+        return rows
+    centers = [group.center for group in groups if group.center is not None]
+    ends = [arc.vectors for c in centers for level in confidence for arc in c.contour(level)]
+    return rows.with_vectors(np.vstack([rows.vectors, *ends]))
+
+
 def group_dots(
     view: View, points: Points, groups: list[Group], size: float | None = None, rose: bool = False
 ) -> list[Mark]:
@@ -120,10 +129,11 @@ def group_matrix(
     """Return the scenes of a matrix with the rows and the centres, and its legend."""
     sets = [(points[rows], symbol(rows=rows, **look)) for rows, look in _sets(groups, size, True)]
     key = [mark for _, mark in sets]
-    centred = [group for group in groups if group.center is not None]
-    sets += [(g.center.estimate, symbol(layer=Layer.MEDIAN, **_center(g))) for g in centred]  # type: ignore[union-attr]
+    for group in groups:
+        if group.center is not None:
+            sets.append((group.center.estimate, symbol(layer=Layer.MEDIAN, **_center(group))))
     like = points[np.concatenate([group.rows for group in groups])]
-    return matrix_scenes(like, sets, center, columns), key + _center_key(centred)
+    return matrix_scenes(like, sets, center, columns), key + _center_key(groups)
 
 
 def _sets(groups: list[Group], size: float | None, interleave: bool) -> list[Rows]:
@@ -155,7 +165,7 @@ def _summaries(
     count, marks = each * len(groups), []
     for k, group in enumerate(groups):
         own = []
-        if group.center is not None and not _unclear(group, confidence):
+        if group.center is not None:
             own += _confidence(group, group.center, view, confidence, k * each, count)
         if group.regions is not None:
             first = k * each + len(confidence)
@@ -163,20 +173,20 @@ def _summaries(
                 alpha = _QUANTILE_SHADE if mark.kind == "area" else 1
                 own += [replace(mark, alpha=alpha)] * (mark.kind != "image")
         if len(group.rows) > _CROWD and not isinstance(view, Rail):
-            edge = {"color": PAPER, "style": "solid", "label": "", "series": "", "alpha": 0.8}
-            marks += [replace(m, size=m.size + 1.2, **edge) for m in own if m.kind == "lines"]  # type: ignore[arg-type]
+            lines = [mark for mark in own if mark.kind == "lines"]
+            marks += [Mark("lines", m.xy, m.layer, PAPER, m.size + 1.2, alpha=0.8) for m in lines]
         marks += [replace(m, color=group.color, series=group.label, label="") for m in own]
     return marks
 
 
 def _unclear(group: Group, confidence: list[float]) -> bool:
-    """Return whether the confidence region is the whole space, so that no centre is drawn."""
+    """Return whether the confidence region is the whole space."""
     center, level = group.center, max(confidence, default=0)
     return center is not None and holds_everything(center, level) and not center.contour(level)
 
 
 def _note(scene: Scene, labels: list[str]) -> Mark:
-    """Say in a corner which groups have no centre to draw."""
+    """Say in a corner whose confidence region is the whole space."""
     names = ", ".join(labels) if len(labels) <= _MOST_NAMED else f"{len(labels)} groups"
     x, y = (axis.low + 0.01 * (axis.high - axis.low) for axis in (scene.x, scene.y))
     words = "no clear\ncentre" + f": {names}" * bool(labels)
@@ -192,12 +202,12 @@ def _confidence(
         for level in levels:
             edge = [piece.vectors for piece in center.contour(level)]
             marks += curves(view, edge, size=1.3, style="dotted")
-            if not isinstance(view, Ring):
+            if edge and not isinstance(view, Ring):
                 marks += areas(center, view, level, edge, alpha=_CONFIDENCE_SHADE)
         return marks
     places = marks[0].xy
     marks = [replace(marks[0], xy=view.beside(places, view.track(first, count)), size=6)]
-    if isinstance(view, Dial):
+    if isinstance(view, Dial) and not _unclear(group, levels):
         rays = joined([np.array([(0, 0), place]) for place in marks[0].xy])
         marks.append(Mark("lines", rays, Layer.GUIDE, size=0.9))
     for k, level in enumerate(levels, first):
@@ -205,6 +215,7 @@ def _confidence(
         offset = view.track(k, count)
         across = offset + _CAP * np.array([[-1], [1]])
         caps = [view.beside(arc[[end, end]], across) for arc in arcs for end in (0, -1)]
+        arcs = arcs or [view.outline()] * holds_everything(center, level)
         bars = joined([view.beside(arc, offset) for arc in arcs] + caps)
         marks.append(Mark("lines", bars, Layer.CURVE, size=1.1))
     return marks
@@ -216,13 +227,14 @@ def _widths(style: Style) -> list[float]:
 
 
 def _center_key(groups: list[Group]) -> list[Mark]:
-    return [symbol(PAPER, "centre", Layer.TEXT, size=7.5, rim=INK)] if groups else []
+    drawn = any(group.center is not None for group in groups)
+    return [symbol(PAPER, "centre", Layer.TEXT, size=7.5, rim=INK)] * drawn
 
 
 def _key(groups: list[Group], view: View, confidence: list[float], style: Style) -> list[Mark]:
     """Return the entries of the legend that explain symbols and lines."""
     line = Mark("lines", np.empty((0, 2)), Layer.TEXT, DATA)
-    key = _center_key([group for group in groups if group.center is not None])
+    key = _center_key(groups)
     if key:
         label = ", ".join(map(percent, confidence)) + " confidence"
         bar = isinstance(view, Rail)

@@ -14,6 +14,7 @@ from .views import Dial, Rail, View
 #: Some rows, and the fields of the marks that show them.
 Rows = tuple[Ints, dict[str, Any]]
 
+_ROUND: dict[str, Any] = {"style": "circle"}
 _FEW_TIES = 0.7
 _LARGEST_DOT = 6.0
 # The share of a dial's radius that a rose takes, and that stays free without one, where stacks
@@ -40,7 +41,7 @@ def _by_count(count: int, values: tuple[float, ...]) -> float:
 
 def symbol(color: str, label: str = "", layer: Layer = Layer.DATA, **look: Any) -> Mark:
     """Return a mark for points, with none in it yet."""
-    return Mark("points", np.empty((0, 2)), layer, color, label=label, **{"style": "circle"} | look)
+    return Mark("points", np.empty((0, 2)), layer, color, label=label, **_ROUND | look)
 
 
 def dots(view: View, vectors: Floats, layer: Layer = Layer.DATA, **style: Any) -> list[Mark]:
@@ -69,7 +70,7 @@ def _seen(
     seen = view.visible(vectors[rows])
     copies = view.copies(xy[rows[seen]])
     front = np.tile(rows[seen], len(copies))
-    marks = [Mark("points", np.vstack(copies), layer, rows=front, **{"style": "circle"} | look)]
+    marks = [Mark("points", np.vstack(copies), layer, rows=front, **_ROUND | look)]
     if view.back is not None:
         behind = rows[~seen & view.back.visible(vectors[rows])]
         places = view.back.project(vectors[behind])

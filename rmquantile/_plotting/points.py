@@ -68,7 +68,7 @@ def plot_points(
         # Rows without a direction stay, so that a series keeps its spacing.
         rows = np.flatnonzero(numbers == numbers[group.rows[0]])
         own = None if units is None else np.where(units < 0, np.nan, units)[rows]
-        return find_center(points[rows], clusters=own, serial=serial, nan_policy="omit", rng=0)
+        return find_center(points[rows], clusters=own, serial=serial, nan_policy="omit")
 
     centers = [center_of(group) for group in found] if sure else None
     found = with_fits(points, found, centers, style)

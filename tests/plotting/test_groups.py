@@ -63,7 +63,7 @@ def test_on_the_circle_no_group_hides_another():
 def test_an_error_bar_is_the_groups_confidence_interval(design):
     scene = scene_of(BIRDS, groups=GROUPS, confidence=0.9, **design)
     own = {name: value if name == "serial" else value[:20] for name, value in design.items()}
-    center = rq.center(BIRDS[:20], rng=0, **own)
+    center = rq.center(BIRDS[:20], **own)
     _, bar = of_group(scene, "b", "lines")
     ends = np.nanmin(angles_of(bar.xy)), np.nanmax(angles_of(bar.xy))
     assert_allclose(ends, center.contour(0.9)[0].coordinates)
@@ -71,7 +71,7 @@ def test_an_error_bar_is_the_groups_confidence_interval(design):
 
 
 def test_a_confidence_region_is_shaded_and_dotted_and_a_quantile_region_is_neither():
-    scene, center = scene_of(PAIRS, 0.5, groups=GROUPS), rq.center(PAIRS[:20], rng=0)
+    scene, center = scene_of(PAIRS, 0.5, groups=GROUPS), rq.center(PAIRS[:20])
     (area,) = of_group(scene, "b", "area")
     places = RNG.uniform(140, 220, (2000, 2))
     inside = center.contains(rq.torus(places, "degrees"), 0.95)
@@ -81,10 +81,11 @@ def test_a_confidence_region_is_shaded_and_dotted_and_a_quantile_region_is_neith
     assert [entry.label for entry in scene_of(center).key] == ["centre", "95% confidence"]
 
 
-def test_a_group_without_a_clear_centre_gets_a_note_and_no_centre():
+def test_a_group_without_a_clear_centre_gets_a_note_and_a_whole_ring():
     y = rq.circle(np.r_[ANGLES[:20], np.arange(0, 360, 18)], "degrees")
     scene = scene_of(y, groups=["home"] * 20 + ["lost"] * 20)
-    assert [mark.rows is None for mark in scene.marks if mark.series == "lost"] == [False]
+    (ring,) = of_group(scene, "lost", "lines")
+    assert np.ptp(angles_of(ring.xy)) > 358
     assert any(text.endswith("centre: lost") for mark in scene.marks for text in mark.texts)
 
 

@@ -48,16 +48,15 @@ class Rail(View):
         diameter = size / _RADIUS
         heights = _first_fit(self.lengths(vectors), diameter)
         step = min(1.1 * diameter, (self.room - taken) / heights.max(initial=1))
-        return self.beside(self.project(vectors), -step * heights[:, None])
+        return self.beside(self.project(vectors), -step * heights[:, None].astype(float))
 
 
 class Ruler(Rail):
     """A real factor along the horizontal axis, in its own unit."""
 
-    room = 1.9
-
     def __init__(self, like: Points) -> None:
         self.manifold, self._x = like.manifold, Axis.over(like.vectors, like.names[0], _ROOM)
+        self.room = float(np.interp(len(like), (20, 200), (0.5, 1.9)))
 
     def project(self, vectors: Floats) -> Floats:
         return np.hstack([vectors, 0 * vectors])
