@@ -36,6 +36,7 @@ from ._storage import load
 from ._transport import Transport, transport
 
 __version__ = "0.1.0"
+from ._geometry import compass, time_of_day, time_of_year
 
 __all__ = [
     "Center",
@@ -52,6 +53,7 @@ __all__ = [
     "Transport",
     "center",
     "circle",
+    "compass",
     "datasets",
     "decinc",
     "density_regions",
@@ -71,6 +73,8 @@ __all__ = [
     "rotations",
     "sphere",
     "symmetry_test",
+    "time_of_day",
+    "time_of_year",
     "torus",
     "transport",
     "two_sample_test",

@@ -16,8 +16,8 @@ python=$(command -v "${2:?the Python of a virtual environment}")
 [[ $python = /* ]] || python=$PWD/$python
 shift 2
 root=$(cd "$(dirname "$0")/.." && pwd)
-packages=(callr circular clue generics ggplot2 knitr lintr remotes reticulate rmarkdown roxygen2
-  testthat tibble withr)
+packages=(callr circular clue dplyr generics ggplot2 knitr lintr remotes reticulate rmarkdown
+  roxygen2 testthat tibble units vctrs withr)
 
 suitable() {
   command -v Rscript > /dev/null && command -v pandoc > /dev/null && Rscript -e '
@@ -77,7 +77,7 @@ case $action in
     "$python" -c 'import rpy2' 2> /dev/null || "$python" -m pip install --quiet 'rpy2>=3.6'
     cd "$root"
     LD_LIBRARY_PATH=$R_HOME/lib:$R_HOME/..${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH} \
-      "$python" -m pytest -q tests/r/test_bridge.py
+      "$python" -m pytest -q tests/r/test_bridge.py tests/test_docs.py -k "bridge or r_examples or r.md"
     ;;
   lint)
     install_package

@@ -5,6 +5,7 @@
 #'
 #' Objects of class `circular`, and data frames of them, are points already: every function takes
 #' them directly, with their units, zero and rotation, and as axes if their `modulo` is `"pi"`.
+#' Angles of class `units` are converted.
 #' `NA` of any type is a missing value, which each analysis treats by its `nan_policy`. Angles
 #' within two turns of zero are wrapped. Larger ones are refused, since they are usually a code for
 #' a missing value or in other units.
@@ -12,7 +13,7 @@
 #' `rmq_planes()` makes the poles of planes, as axes. `rmq_real()` makes a real factor, such as a
 #' speed, to join to a direction with `rmq_product()`. Ranks and regions scale it by the data, so
 #' that its unit and origin do not matter; [rmq_transport()] takes it as it is. For rotations, see
-#' [rmq_rotations()].
+#' [rmq_rotations()], and for bearings, times and dates [rmq_compass()].
 #'
 #' @param angles A numeric vector, or a `circular` object.
 #' @param angle_columns A matrix or data frame with one column for each angle. A vector is one
@@ -41,8 +42,10 @@
 #' @param factors The positions of the factors to keep.
 #' @return An `rmq_points` object, with the fields `coordinates`, `vectors` (the factors' unit
 #'   vectors side by side), `names`, `manifold` (the dimension of each factor) and `resolution`.
-#'   `length()` counts its rows, `[` selects them, `is.na()` finds the incomplete ones, and
-#'   `as.data.frame()` gives the coordinates.
+#'   It is a vector with one element for each row, and can be a column of a data frame or tibble;
+#'   `as.data.frame()` gives the coordinates. `c()` and assignment convert to the coordinates of the
+#'   first points. Two points are equal if their coordinates are. There is no arithmetic, but there
+#'   are [summaries][rmq_summaries].
 #' @examplesIf rmq_ready()
 #' wind <- rmq_circle(c(350, 10, 20, NA), units = "degrees")
 #' wind[1:2]
@@ -159,70 +162,6 @@ rmq_repeat <- function(points, counts) {
 #' @export
 rmq_antipodes <- function(points, where = NULL) {
   forward("antipodes")
-}
-
-#' @export
-length.rmq_points <- function(x) {
-  nrow(x$vectors)
-}
-
-#' @export
-is.na.rmq_points <- function(x) {
-  is.na(rowSums(x$vectors))
-}
-
-#' @export
-`[.rmq_points` <- function(x, i, j, ...) {
-  if (!missing(j)) {
-    stop("Points take rows only. For columns, index $coordinates.", call. = FALSE)
-  }
-  rows <- seq_len(nrow(x$vectors))[i]
-  fields <- unclass(x)
-  fields$vectors <- x$vectors[rows, , drop = FALSE]
-  fields$coordinates <- if (is.matrix(x$coordinates)) {
-    x$coordinates[rows, , drop = FALSE]
-  } else if (is_stack(x$coordinates)) {
-    x$coordinates[rows, , , drop = FALSE]
-  } else {
-    `attributes<-`(unclass(x$coordinates)[rows], attributes(x$coordinates))
-  }
-  structure(fields, class = class(x))
-}
-
-# Whether coordinates are rotation matrices.
-is_stack <- function(coordinates) {
-  length(dim(coordinates)) == 3
-}
-
-#' @export
-c.rmq_points <- function(...) {
-  stop(
-    "c() does not join points. Stack their coordinates first, or use list() for covariates.",
-    call. = FALSE
-  )
-}
-
-#' @export
-as.matrix.rmq_points <- function(x, ...) {
-  values <- if (is_stack(x$coordinates)) aperm(x$coordinates, c(1, 3, 2)) else x$coordinates
-  matrix(as.double(values), ncol = length(x$names), dimnames = list(NULL, x$names))
-}
-
-#' @export
-as.data.frame.rmq_points <- function(x, ...) {
-  as.data.frame(as.matrix(x), ...)
-}
-
-#' @export
-print.rmq_points <- function(x, ...) {
-  shown <- 6
-  n <- length(x)
-  writeLines(paste(thousands(n), ngettext(n, "point", "points"), "on", attr(x, "space")))
-  print(as.data.frame(x[seq_len(min(n, shown))]), ...)
-  if (n > shown) {
-    cat("... and", thousands(n - shown), "more\n")
-  }
-  invisible(x)
 }
 
 #' The Fréchet mean

@@ -161,7 +161,8 @@ as.data.frame.rmq_quantile_regression <- function(x, ...) {
   columns <- Map(function(part, name) {
     if (inherits(part, "rmq_points")) as.data.frame(part) else stats::setNames(list(part), name)
   }, covariates, names(covariates))
-  data.frame(x$y, unname(columns), level = predict(x, far = "omit"), check.names = FALSE)
+  level <- predict(x, far = "omit")
+  data.frame(as.data.frame(x$y), unname(columns), level, check.names = FALSE)
 }
 
 # nolint end

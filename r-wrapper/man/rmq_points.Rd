@@ -81,8 +81,10 @@ rows to reverse, by default all. Axes and real factors stay, and rotations are r
 \value{
 An \code{rmq_points} object, with the fields \code{coordinates}, \code{vectors} (the factors' unit
 vectors side by side), \code{names}, \code{manifold} (the dimension of each factor) and \code{resolution}.
-\code{length()} counts its rows, \code{[} selects them, \code{is.na()} finds the incomplete ones, and
-\code{as.data.frame()} gives the coordinates.
+It is a vector with one element for each row, and can be a column of a data frame or tibble;
+\code{as.data.frame()} gives the coordinates. \code{c()} and assignment convert to the coordinates of the
+first points. Two points are equal if their coordinates are. There is no arithmetic, but there
+are \link[=rmq_summaries]{summaries}.
 }
 \description{
 Every analysis starts from points. They know their space and the coordinates that they came in,
@@ -91,6 +93,7 @@ and answers come back in those coordinates.
 \details{
 Objects of class \code{circular}, and data frames of them, are points already: every function takes
 them directly, with their units, zero and rotation, and as axes if their \code{modulo} is \code{"pi"}.
+Angles of class \code{units} are converted.
 \code{NA} of any type is a missing value, which each analysis treats by its \code{nan_policy}. Angles
 within two turns of zero are wrapped. Larger ones are refused, since they are usually a code for
 a missing value or in other units.
@@ -98,7 +101,7 @@ a missing value or in other units.
 \code{rmq_planes()} makes the poles of planes, as axes. \code{rmq_real()} makes a real factor, such as a
 speed, to join to a direction with \code{rmq_product()}. Ranks and regions scale it by the data, so
 that its unit and origin do not matter; \code{\link[=rmq_transport]{rmq_transport()}} takes it as it is. For rotations, see
-\code{\link[=rmq_rotations]{rmq_rotations()}}.
+\code{\link[=rmq_rotations]{rmq_rotations()}}, and for bearings, times and dates \code{\link[=rmq_compass]{rmq_compass()}}.
 }
 \examples{
 \dontshow{if (rmq_ready()) withAutoprint(\{ # examplesIf}

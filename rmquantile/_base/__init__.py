@@ -23,7 +23,9 @@ from .progress import Progress, progress
 from .sequences import inverse_permutation, irrationals, kronecker, oblique
 from .summary import Summary, summarize
 from .sums import effective_size, evenly_by_weight, group_means, group_sums, weighted_quantiles
+from .text import Message, printable
 from .threads import in_threads
+from .units import Measured, measured, refuse_unit
 from .workers import check_jobs, in_workers
 
 __all__ = [
@@ -32,6 +34,8 @@ __all__ = [
     "Floats",
     "Index",
     "Ints",
+    "Measured",
+    "Message",
     "Nearby",
     "Progress",
     "RowError",
@@ -62,13 +66,16 @@ __all__ = [
     "inverse_permutation",
     "irrationals",
     "kronecker",
+    "measured",
     "oblique",
     "on_one_index",
+    "printable",
     "progress",
     "read_labels",
     "read_mask",
     "realign",
     "refuse_rows",
+    "refuse_unit",
     "summarize",
     "taper",
     "tree_cells",

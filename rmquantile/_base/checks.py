@@ -9,20 +9,30 @@ import numpy as np
 from .arrays import Floats, as_numbers
 from .errors import refuse_rows
 from .index import Index, aligned
+from .text import Message
 
 
 def check_choice(value: Any, name: str, choices: Collection[str]) -> str:
     """Return `value` if it is one of the `choices`."""
     if not isinstance(value, str) or value not in choices:
         listed = ", ".join(f'"{choice}"' for choice in choices)
-        raise ValueError(f"{name} must be one of {listed}, not {value!r}.")
+        raise ValueError(
+            Message(
+                "{name} must be one of {listed}, not {value!r}.",
+                name=name,
+                listed=listed,
+                value=value,
+            )
+        )
     return value
 
 
 def check_count(value: Any, name: str, minimum: int = 1, maximum: int | None = None) -> int:
     """Return a whole number within its limits as an int; 5.0 counts as 5."""
     if isinstance(value, bool) or not isinstance(value, Real) or not float(value).is_integer():
-        raise TypeError(f"{name} must be a whole number, not {value!r}.")
+        raise TypeError(
+            Message("{name} must be a whole number, not {value!r}.", name=name, value=value)
+        )
     count = int(float(value))
     if count < minimum:
         raise ValueError(f"{name} must be at least {minimum:,}, not {count:,}.")

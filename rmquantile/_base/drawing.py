@@ -3,8 +3,10 @@
 from functools import singledispatch
 from typing import Any
 
+from .text import Message
+
 
 @singledispatch
 def draw(result: object, *args: Any, **options: Any) -> Any:
     """Draw a result; the plotting layer registers one function for each type."""
-    raise TypeError(f"There is no plot for {type(result).__name__}.")
+    raise TypeError(Message("There is no plot for {kind}.", kind=type(result)))

@@ -1,8 +1,10 @@
 """Products of factors, and points on them. Only this layer knows about coordinates."""
 
 from .charts import Angle, Chart, DecInc, LatLon, Number, StrikeDip, UnitVector, wrap
-from .columns import read_flags
+from .columns import read_flags, read_rounding
 from .constructors import circle, decinc, latlon, planes, product, real, sphere, torus
+from .dial_terms import COMPASS_POINTS, MONTHS
+from .dials import compass, time_of_day, time_of_year
 from .factors import (
     AxialCircle,
     Factor,
@@ -31,7 +33,9 @@ from .rotations import rotations
 from .ties import Ties, merge_ties
 
 __all__ = [
+    "COMPASS_POINTS",
     "MAX_DIMENSION",
+    "MONTHS",
     "Angle",
     "AxialCircle",
     "Batch",
@@ -58,6 +62,7 @@ __all__ = [
     "check_points",
     "check_varying",
     "circle",
+    "compass",
     "complete_rows",
     "decinc",
     "describe_point",
@@ -71,9 +76,12 @@ __all__ = [
     "planes",
     "product",
     "read_flags",
+    "read_rounding",
     "real",
     "rotations",
     "sphere",
+    "time_of_day",
+    "time_of_year",
     "torus",
     "weighted_rows",
     "wrap",

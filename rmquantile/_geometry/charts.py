@@ -2,12 +2,14 @@
 
 from abc import ABC, abstractmethod
 from dataclasses import asdict, dataclass, replace
-from typing import Any, ClassVar, Self
+from typing import Any, ClassVar, Literal, Self
 
 import numpy as np
 
-from .._base import Floats
+from .._base import Floats, Message
+from .dial_terms import LABELS
 from .factors import AxialCircle, Factor, Line, Projective, Sphere
+from .rounding import FEWEST_USUAL_PARTS
 
 # Lattices that differ by this share of a step differ by rounding error.
 _SAME_SITE = 1e-6
@@ -23,6 +25,8 @@ class Chart(ABC):
     origins: tuple[float, ...]
     #: Whether the user gave the steps. Otherwise they were read off the values.
     stated: bool = False
+    #: For each column, whether its step is a guess from very few values; empty if none is.
+    guessed: tuple[bool, ...] = ()
 
     @property
     @abstractmethod
@@ -61,6 +65,11 @@ class Chart(ABC):
         """Return coordinates in the form that the data came in."""
         return columns[:, 0] if self.n_columns == 1 else columns
 
+    def label(self, value: float) -> str:
+        """Write one coordinate for a report."""
+        # Angles and unit vectors have rounding error near 0. A real factor can be of any size.
+        return f"{(np.round(value, 10) if self.factor.compact else value) + 0.0:.5g}"
+
     def round(self, columns: Floats) -> Floats:
         """Round coordinates as the data were rounded."""
         steps = np.where(self.steps, self.steps, 1.0)
@@ -74,6 +83,26 @@ class Chart(ABC):
     def shifted(self, columns: Floats, fractions: Floats) -> Floats:
         """Move points through their rounding cells, which fractions from −½ to ½ fill."""
         return columns + fractions * self.steps
+
+    def refuse_guess(self, matters: Any) -> None:
+        """Ask for the step of a column where it is a guess, and `matters` to the answer."""
+        for k in np.flatnonzero(np.logical_and(self.guessed or False, matters)):
+            raise ValueError(
+                Message(
+                    "{name} has so few distinct values that they may be exact, or rounded to "
+                    "steps as coarse as {step:.6g}, and the answer depends on which. Give the "
+                    "step, or 0, as resolution= when you make the points.",
+                    name=self.names[k],
+                    step=self.steps[k],
+                )
+            )
+
+    def check_cells(self) -> None:
+        """Refuse to take rows for their cells, if those are a guess and unusually coarse."""
+        if any(self.guessed):
+            self.refuse_guess(
+                np.round(np.divide(self.steps, self.cycle or 1) * FEWEST_USUAL_PARTS, 6) > 1
+            )
 
     def opposite(self, columns: Floats) -> Floats:
         """Return the coordinates of the opposite directions. What has no direction stays."""
@@ -105,6 +134,10 @@ class Angle(Chart):
     zero: float | None = None
     clockwise: bool = False
     axial: bool = False
+    #: The terms in which reports and plots show the angles. It changes no number.
+    dial: Literal["", "compass", "clock", "calendar"] = ""
+    #: The template of R's `circular` object, if the angles came in one that had any.
+    template: str = ""
 
     @property
     def factor(self) -> Factor:
@@ -122,7 +155,14 @@ class Angle(Chart):
     @property
     def units(self) -> str:
         """The name of the unit, or "" for a period that has none."""
+        if self.dial == "calendar":
+            return "days"
         return next((name for name, period in PERIODS.items() if period == self.period), "")
+
+    def label(self, value: float) -> str:
+        return (
+            LABELS[self.dial](value) if self.dial and not np.isnan(value) else super().label(value)
+        )
 
     def to_vectors(self, columns: Floats) -> Floats:
         return np.column_stack(_cos_sin(columns[:, 0], self.cycle)) @ self._axes

@@ -5,7 +5,16 @@ from typing import Any
 
 import numpy as np
 
-from .._base import Floats, Index, as_numbers, index_of, on_one_index, refuse_rows
+from .._base import (
+    Floats,
+    Index,
+    Message,
+    as_numbers,
+    index_of,
+    measured,
+    on_one_index,
+    refuse_rows,
+)
 from .charts import PERIODS
 from .rounding import real_step, rounding_step
 
@@ -21,8 +30,34 @@ def read_period(units: Any) -> float:
         return float(units)
     choices = '"degrees", "radians", "hours", or the length of one turn as a positive number'
     if units is None:
-        raise TypeError(f"Angles need units, and there is no default. Pass units= {choices}.")
-    raise ValueError(f"units must be {choices}, not {units!r}.")
+        raise TypeError(
+            Message(
+                "Angles need units, and there is no default. Pass units= {choices}.",
+                choices=choices,
+            )
+        )
+    raise ValueError(
+        Message("units must be {choices}, not {units!r}.", choices=choices, units=units)
+    )
+
+
+def stated_period(values: Any, units: Any) -> float:
+    """Return the length of one turn. Angles that carry a unit need no `units`."""
+    if units is None and (found := measured(values)) and found.degrees > 0:
+        return PERIODS["radians" if np.isclose(found.degrees, np.degrees(1)) else "degrees"]
+    return read_period(units)
+
+
+def read_angles(values: Any, name: str, period: float) -> Any:
+    """Convert angles that carry a unit to a turn of this length, and leave others as they are."""
+    if not (found := measured(values)):
+        return values
+    size = found.degrees * period / 360
+    if np.isnan(size) and period == PERIODS["hours"]:
+        size = found.hours
+    if np.isnan(size):
+        raise ValueError(f"{name} is in {found.unit}, which is no unit of angle.")
+    return as_numbers(found.numbers, name) * (1 if np.isclose(size, 1, rtol=1e-12) else size)
 
 
 def check_angles(angles: Floats, name: str, period: float) -> bool:
@@ -51,7 +86,7 @@ def read_rounding(table: Floats, period: Any, resolution: Any) -> dict[str, Any]
             real_step(column) if turn == np.inf else rounding_step(column, turn)
             for column, turn in zip(table.T, periods.tolist(), strict=True)
         ]
-        return dict(zip(("steps", "origins"), zip(*found, strict=True), strict=True))
+        return dict(zip(("steps", "origins", "guessed"), zip(*found, strict=True), strict=True))
     given = as_numbers(resolution, "resolution")
     if given.shape not in ((1,), table.shape[1:]) or not np.all(given >= 0):
         raise ValueError("resolution must be one step of 0 or more, or one for each column.")
@@ -85,9 +120,12 @@ def table_index(values: Any) -> Index:
 
 
 def read_pair(given: dict[str, Any]) -> tuple[Floats, Index]:
-    """Return two named columns of equal length as a table, with the labels of its rows."""
+    """Return two named columns of degrees as a table, with the labels of its rows."""
     (a, b), (columns, index) = given, on_one_index(given)
-    first, second = map(read_column, columns, given)
+    first, second = (
+        read_column(read_angles(values, name, 360.0), name)
+        for name, values in zip(given, columns, strict=True)
+    )
     if len(first) != len(second):
         raise ValueError(f"{a} has {len(first):,} rows, but {b} has {len(second):,}.")
     return np.column_stack([first, second]), index
@@ -98,7 +136,14 @@ def read_flags(value: Any, name: str, count: int = 1) -> list[bool]:
     flags = np.array(np.atleast_1d(value).tolist())
     if flags.dtype != bool or flags.shape not in ((1,), (count,)):
         each = f", or one of them for each of the {count} columns" if count > 1 else ""
-        raise TypeError(f"{name} must be True or False{each}, not {value!r}.")
+        raise TypeError(
+            Message(
+                "{name} must be True or False{each}, not {value!r}.",
+                name=name,
+                each=each,
+                value=value,
+            )
+        )
     return np.broadcast_to(flags, count).tolist()
 
 
@@ -108,5 +153,5 @@ def check_unit_length(table: Floats, name: str, advice: str) -> None:
     refuse_rows(lengths == 0, f"{name} is zero in {{rows}}, which is no direction.")
     refuse_rows(
         np.abs(lengths - 1) > ROUNDING_ERROR * np.sqrt(table.shape[1]),
-        f"{name} does not have unit length in {{rows}}. {advice}",
+        f"{name} does not have unit length in {{rows}}. " + advice,
     )

@@ -7,17 +7,18 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .._base import Floats, column_names, index_of, on_one_index, refuse_rows
+from .._base import Floats, Message, column_names, index_of, on_one_index, refuse_rows
 from .charts import Angle, DecInc, LatLon, Number, StrikeDip, UnitVector, wrap
 from .columns import (
     check_angles,
     check_unit_length,
+    read_angles,
     read_column,
     read_flags,
     read_pair,
-    read_period,
     read_rounding,
     read_table,
+    stated_period,
     table_index,
 )
 from .descriptions import axis_names
@@ -45,7 +46,8 @@ def circle(
     angles : array_like
         One column, within two turns of zero. Missing values are kept, for ``nan_policy``.
     units : {"degrees", "radians", "hours"} or float
-        The unit, or the length of one turn, such as 365.25 for days. It must be given.
+        The unit, or the length of one turn, such as 365.25 for days. It must be given, unless
+        the angles carry a unit of astropy or pint. Those are converted.
     resolution : float, optional
         The step to which the angles are rounded; 0 for none. By default it is read off them.
     axial : bool
@@ -59,8 +61,9 @@ def circle(
     <1 point on RP¹: angle = 5>
     """
     names = column_names(angles, ["angle"])
-    table = read_column(angles, "angles")[:, None]
-    return _angles(table, names, units, axial, resolution).with_index(index_of(angles))
+    period = stated_period(angles, units)
+    table = read_column(read_angles(angles, "angles", period), "angles")[:, None]
+    return _angles(table, names, period, axial, resolution).with_index(index_of(angles))
 
 
 def torus(
@@ -89,10 +92,11 @@ def torus(
     >>> torus([[-60, 140], [-65, -40]], units="degrees")
     <2 points on T²: angle1, angle2>
     """
-    table = read_table(angle_columns, "angle_columns")
+    period = stated_period(angle_columns, units)
+    table = read_table(read_angles(angle_columns, "angle_columns", period), "angle_columns")
     Manifold((1,) * table.shape[1])  # refuses a transposed table before any work on it
     names = column_names(angle_columns, [f"angle{k + 1}" for k in range(table.shape[1])])
-    return _angles(table, names, units, axial, resolution).with_index(table_index(angle_columns))
+    return _angles(table, names, period, axial, resolution).with_index(table_index(angle_columns))
 
 
 def sphere(
@@ -119,9 +123,11 @@ def sphere(
     table = read_table(unit_vectors, "unit_vectors")
     width = table.shape[1]
     if width < 2:
-        raise ValueError("unit_vectors needs at least two columns. For angles, use circle().")
+        raise ValueError(
+            Message("unit_vectors needs at least two columns. For angles, use circle().")
+        )
     Manifold((width - 1,))  # refuses a transposed table before any work on it
-    advice = (
+    advice = Message(
         "If only the direction matters, divide each row by its length. For angles, use latlon(), "
         "decinc() or torus()."
     )
@@ -250,7 +256,7 @@ def product(*factors: Points) -> Points:
     <2 points on S² × S¹: lat, lon, angle>
     """
     if not factors:
-        raise TypeError("product() needs at least one set of points.")
+        raise TypeError(Message("product() needs at least one set of points."))
     lengths = [len(check_points(factor, "Each factor")) for factor in factors]
     if len(set(lengths)) > 1:
         raise ValueError(f"The factors must have the same number of rows, but have {lengths}.")
@@ -265,25 +271,23 @@ def product(*factors: Points) -> Points:
 
 
 def _angles(
-    table: Floats, names: tuple[str, ...], units: Any, axial: Any, resolution: Any
+    table: Floats, names: tuple[str, ...], period: float, axial: Any, resolution: Any
 ) -> Points:
-    period, axes = read_period(units), read_flags(axial, "axial", len(names))
+    axes = read_flags(axial, "axial", len(names))
     signed = [check_angles(column, n, period) for column, n in zip(table.T, names, strict=True)]
     rounding = read_rounding(table, period / np.add(axes, 1), resolution)
     charts = [
         Angle(
-            names=(name,),
-            period=period,
-            signed=signed[k],
-            axial=axes[k],
-            steps=(rounding["steps"][k],),
-            origins=(rounding["origins"][k],),
-            stated=resolution is not None,
+            names=(name,), period=period, signed=signed[k], axial=axes[k], **_of_column(rounding, k)
         )
         for k, name in enumerate(names)
     ]
     parts = [wrap(table[:, [k]], chart.cycle, chart.signed) for k, chart in enumerate(charts)]
     return Points.from_parts(charts, parts)
+
+
+def _of_column(rounding: dict[str, Any], k: int) -> dict[str, Any]:
+    return {key: (own[k],) if isinstance(own, tuple) else own for key, own in rounding.items()}
 
 
 def _two_angles(kind: type[LatLon], given: dict[str, Any], axial: Any, resolution: Any) -> Points:

@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from .charts import Angle, Chart, DecInc, LatLon, Number, StrikeDip, UnitVector
+from .dial_terms import LABELS
 from .factors import AxialCircle, Factor, Kind, Rotations
 from .rotation_charts import Euler, Matrix, Quaternion, RotationObject
 
@@ -20,9 +21,12 @@ def chart_from_description(description: dict[str, Any]) -> Chart:
         fields["names"] = tuple(map(str, fields["names"]))
         for key in ("steps", "origins"):
             fields[key] = tuple(map(float, fields[key]))
+        fields["guessed"] = tuple(map(bool, fields.get("guessed", ())))
         chart = kind(**fields)
         sound = (
             len(chart.names) == len(chart.steps) == len(chart.origins) == chart.n_columns
+            and len(chart.guessed) in (0, chart.n_columns)
+            and fields.get("dial", "") in ("", *LABELS)
             and chart.factor.dim > 0
             and np.isfinite(chart.steps + chart.origins).all()
             and 0 < fields.get("period", 1) < np.inf

@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from .._base import Floats, irrationals
+from .._base import Floats, Message, irrationals
 from .charts import Chart
 from .columns import read_rounding
 from .points import Points
@@ -67,6 +67,7 @@ def _common(parts: Sequence[tuple[Chart, Floats]]) -> CommonLattice:
         far = np.any(np.abs(rounded - columns) > NEAR * steps, axis=0)
         if far.any() and sizes[k].max() > _ALIKE * cell:
             continue
+        target.refuse_guess(far)
         if far.any() and any(chart.steps) and k != best:
             spread = target.to_columns(chart.to_vectors(_spread_over_cells(chart, table)))
             rounded, split = np.where(far, target.round(spread), rounded), True
@@ -84,8 +85,10 @@ def _own_chart(chart: Chart, table: Floats) -> Chart:
         return chart
     own = read_rounding(table, chart.cycle, None)
     coarser = np.greater(own["steps"], np.multiply(chart.steps, _ALIKE))
-    found = {name: np.where(coarser, own[name], getattr(chart, name)) for name in own}
-    return replace(chart, steps=tuple(found["steps"]), origins=tuple(found["origins"]))
+    found: dict[str, Any] = {
+        name: tuple(np.where(coarser, own[name], getattr(chart, name) or False)) for name in own
+    }
+    return replace(chart, **found)
 
 
 def _cell_sizes(chart: Chart) -> Floats:
@@ -122,9 +125,13 @@ def _refuse_if_inside(chart: Chart, table: Floats, samples: list[Floats]) -> Non
         )
         if after > 0.5 > before:
             raise ValueError(
-                f"Every {chart.names[0]} of one sample is {table[0, 0]:g}, and most values of "
-                "another would be too if they were rounded as coarsely as those may be. Say how "
-                "the values were recorded, with resolution= when you make the points."
+                Message(
+                    "Every {name} of one sample is {value:g}, and most values of another would "
+                    "be too if they were rounded as coarsely as those may be. Say how "
+                    "the values were recorded, with resolution= when you make the points.",
+                    name=chart.names[0],
+                    value=table[0, 0],
+                )
             )
 
 

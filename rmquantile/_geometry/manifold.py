@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .._base import MAX_ROWS, Floats, Ints, Seed, check_count, group_means, kronecker
+from .._base import MAX_ROWS, Floats, Ints, Seed, check_count, group_means, kronecker, printable
 from .factors import Factor, Sphere
 from .ties import Ties, merge_ties
 
@@ -71,11 +71,18 @@ class Manifold:
                 "Give one row for each point, and one column for each coordinate."
             )
 
+    def __format__(self, spec: str) -> str:
+        return format(self._name, spec)
+
     def __str__(self) -> str:
+        return printable(self._name)
+
+    @property
+    def _name(self) -> str:
         return " × ".join(factor.power(len(list(run))) for factor, run in groupby(self.factors))
 
     def __repr__(self) -> str:
-        return f"<Manifold {self}>"
+        return f"<Manifold {self!s}>"
 
     @cached_property
     def dims(self) -> tuple[int, ...]:

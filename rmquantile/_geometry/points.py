@@ -14,11 +14,13 @@ from .._base import (
     Bools,
     Floats,
     Index,
+    Message,
     Seed,
     aligned,
     check_choice,
     check_length,
     check_weights,
+    printable,
     read_mask,
     refuse_rows,
 )
@@ -36,8 +38,9 @@ _MOST_LISTED = 12
 class Points:
     """Rows of points that know their space and their coordinates.
 
-    Make them with `circle`, `torus`, `sphere`, `latlon`, `decinc`, `planes`, `rotations`, `real`
-    or `product`. They are immutable. ``len(y)`` counts the rows, and ``y[rows]`` takes a number, a
+    Make them with `circle`, `torus`, `sphere`, `latlon`, `decinc`, `planes`, `rotations`, `real`,
+    `compass`, `time_of_day`, `time_of_year` or `product`.
+    They are immutable. ``len(y)`` counts the rows, and ``y[rows]`` takes a number, a
     slice, a list of numbers or a mask. A row with a missing coordinate is kept, for ``nan_policy``
     to deal with.
 
@@ -147,7 +150,9 @@ class Points:
 
     def with_vectors(self, vectors: Floats) -> "Points":
         """Return other unit vectors of the same space, unrounded, in these coordinates."""
-        exact = [replace(chart, steps=(0.0,) * len(chart.steps)) for chart in self.charts]
+        exact = [
+            replace(chart, steps=(0.0,) * len(chart.steps), guessed=()) for chart in self.charts
+        ]
         return Points(exact, vectors)
 
     def with_index(self, index: Index) -> "Points":
@@ -156,19 +161,27 @@ class Points:
         labelled.index = index
         return labelled
 
+    def check_cells(self) -> None:
+        """Ask for ``resolution=`` if it is unclear which cells the rows stand for."""
+        for chart in self.charts:
+            chart.check_cells()
+
     def round_like(self, vectors: Floats) -> "Points":
         """Return other unit vectors of the same space, rounded as these points are."""
+        self.check_cells()
         parts = Points(self.charts, vectors)._parts()
         return Points.from_parts(self.charts, [chart.round(part) for chart, part in parts])
 
     def jitter(self, rng: Seed = None) -> "Points":
         """Return the points, each moved to a uniformly random place in its rounding cell."""
+        self.check_cells()
         rng = np.random.default_rng(rng)
         moved = [chart.to_vectors(chart.jitter(part, rng)) for chart, part in self._parts()]
         return self.with_vectors(np.hstack(moved)).with_index(self.index)
 
     def shifted(self, vectors: Floats, fractions: Floats) -> Floats:
         """Move vectors of this space along each coordinate, by fractions of its rounding step."""
+        self.check_cells()
         parts = zip(
             Points(self.charts, vectors)._parts(),
             Points(self.charts, vectors, fractions)._parts(),
@@ -268,21 +281,14 @@ class Points:
 
     def __repr__(self) -> str:
         if len(self) == 1:
-            pairs = zip(self.names, self.columns[0], strict=True)
-            values = _listed([f"{name} = {value:.6g}" for name, value in pairs])
-            return f"<1 point on {self.manifold}: {values}>"
-        return f"<{len(self):,} points on {self.manifold}: {_listed(self.names)}>"
+            return printable(f"<1 point on {self.manifold}: {describe_point(self)}>")
+        return printable(f"<{len(self):,} points on {self.manifold}: {_listed(self.names)}>")
 
 
 def describe_point(point: Points) -> str:
     """Write one point in its own coordinates."""
-    # Angles and unit vectors have rounding error near 0. A real factor can be as small as it likes.
-    real = np.repeat(
-        [not c.factor.compact for c in point.charts], [len(c.names) for c in point.charts]
-    )
-    values = np.where(real, point.columns[0], np.round(point.columns[0], 10)) + 0.0
-    pairs = zip(point.names, values, strict=True)
-    return _listed([f"{name} = {value:.5g}" for name, value in pairs])
+    values = (chart.label(value) for chart, part in point._parts() for value in part[0])
+    return _listed([f"{name} = {value}" for name, value in zip(point.names, values, strict=True)])
 
 
 def _listed(items: Sequence[str]) -> str:
@@ -295,8 +301,12 @@ def check_points(value: Any, name: str, like: Points | Manifold | None = None) -
     manifold = like.manifold if isinstance(like, Points) else like
     if not isinstance(value, Points):
         raise TypeError(
-            f"{name} must be points, not {type(value).__name__}: bare numbers have no units or "
-            "space. Make points with circle(), torus(), sphere(), latlon() or decinc()."
+            Message(
+                "{name} must be points, not {kind}: bare numbers have no units or "
+                "space. Make points with circle(), torus(), sphere(), latlon() or decinc().",
+                name=name,
+                kind=type(value),
+            )
         )
     if manifold is not None and value.manifold != manifold:
         raise ValueError(
@@ -339,7 +349,9 @@ def check_varying(points: Points, name: str, rows: Bools | None = None) -> None:
 def _hint(given: Manifold, wanted: Manifold) -> str:
     if given.dims != wanted.dims or given.width != wanted.width or "SO(3)" in f"{given}{wanted}":
         return ""
-    return " One holds axes and the other directions. Make both with axial=True, or neither."
+    return Message(
+        " One holds axes and the other directions. Make both with axial=True, or neither."
+    )
 
 
 def complete_rows(nan_policy: str, **inputs: Points | np.ndarray) -> Bools:
@@ -361,8 +373,8 @@ def complete_rows(nan_policy: str, **inputs: Points | np.ndarray) -> Bools:
             gaps = values if values.dtype == bool else np.isnan(values)
             missing = np.asarray(gaps.any(axis=tuple(range(1, gaps.ndim))))
         if nan_policy == "raise":
-            advice = 'Pass nan_policy="omit" to leave such rows out.'
-            refuse_rows(missing, f"{name} has missing values in {{rows}}. {advice}")
+            advice = Message('Pass nan_policy="omit" to leave such rows out.')
+            refuse_rows(missing, f"{name} has missing values in {{rows}}. " + advice)
         keep &= ~missing
     return keep
 

@@ -13,6 +13,7 @@ _SMALL = 1e-3
 
 def angle_steps(y: Points) -> Floats:
     """Return each column's step. Rounded unit vectors have no cells to speak of, and get 0."""
+    y.check_cells()
     return np.concatenate([np.multiply(c.steps, c.cycle is not None) for c in y.charts])
 
 

@@ -4,21 +4,23 @@ from typing import Any
 
 import numpy as np
 
-from .._base import Floats, as_numbers, column_names, refuse_rows
+from .._base import Floats, Message, as_numbers, column_names, refuse_rows
 from .columns import (
     ROUNDING_ERROR,
     check_angles,
     check_unit_length,
+    read_angles,
     read_flags,
     read_period,
     read_rounding,
     read_table,
+    stated_period,
     table_index,
 )
 from .points import Points
 from .rotation_charts import Euler, Matrix, Quaternion, RotationObject
 
-_FORMS = (
+_FORMS = Message(
     "Rotations are a SciPy Rotation, n × 3 × 3 matrices, n × 4 quaternions with scalar_first=, or "
     "n × 3 Euler angles with euler= and units=."
 )
@@ -65,11 +67,14 @@ def rotations(
 
     as_euler = euler is not None or units is not None
     if as_euler + (scalar_first is not None) + isinstance(values, Rotation) > 1:
-        raise TypeError(f"The arguments belong to different forms. {_FORMS}")
+        raise TypeError("The arguments belong to different forms. " + _FORMS)
     if isinstance(values, Rotation):
         table = read_table(values.as_quat(), "values")
         rounding = read_rounding(table, None, 0 if resolution is None else resolution)
         return Points.from_parts([RotationObject(names=tuple("xyzw"), **rounding)], [table])
+    if euler is not None:
+        units = stated_period(values, units)
+        values = read_angles(values, "values", units)
     array = as_numbers(values, "values")
     if array.ndim <= 3 and array.shape[-2:] == (3, 3) and not as_euler and scalar_first is None:
         return _matrices(array.reshape(-1, 3, 3), resolution)
@@ -77,7 +82,7 @@ def rotations(
         return _quaternions(values, np.atleast_2d(array), scalar_first, resolution)
     if array.ndim <= 2 and array.shape[-1] == 3 and scalar_first is None:
         return _euler_angles(values, np.atleast_2d(array), euler, units, resolution)
-    raise ValueError(f"values has the shape {array.shape}. {_FORMS}")
+    raise ValueError(f"values has the shape {array.shape}. " + _FORMS)
 
 
 def _matrices(matrices: Floats, resolution: Any) -> Points:
@@ -85,8 +90,10 @@ def _matrices(matrices: Floats, resolution: Any) -> Points:
     errors = np.abs(matrices.mT @ matrices - np.eye(3))
     refuse_rows(
         errors > 4 * ROUNDING_ERROR,
-        "The matrix is not orthogonal in {rows}, beyond what rounding to two places explains. "
-        "Euler angles need euler= and units=.",
+        Message(
+            "The matrix is not orthogonal in {rows}, beyond what rounding to two places explains. "
+            "Euler angles need euler= and units=."
+        ),
     )
     refuse_rows(
         np.linalg.det(np.nan_to_num(matrices)) * ~np.isnan(errors).any(axis=(1, 2)) < 0,
@@ -101,8 +108,10 @@ def _matrices(matrices: Floats, resolution: Any) -> Points:
 def _quaternions(values: Any, table: Floats, scalar_first: Any, resolution: Any) -> Points:
     if scalar_first is None:
         raise TypeError(
-            "Quaternions need scalar_first, and there is no default. Pass scalar_first=True for "
-            "the order (w, x, y, z), or scalar_first=False for (x, y, z, w)."
+            Message(
+                "Quaternions need scalar_first, and there is no default. Pass scalar_first=True "
+                "for the order (w, x, y, z), or scalar_first=False for (x, y, z, w)."
+            )
         )
     (first,) = read_flags(scalar_first, "scalar_first")
     check_unit_length(table, "The quaternion", "If that is as meant, divide each by its length.")
@@ -110,7 +119,11 @@ def _quaternions(values: Any, table: Floats, scalar_first: Any, resolution: Any)
     ends = [name.lower().removeprefix("q").strip("_") for name in names]
     if ends == list("xyzw" if first else "wxyz"):
         raise ValueError(
-            f"The columns are ({', '.join(names)}), which contradicts scalar_first={first}."
+            Message(
+                "The columns are ({names}), which contradicts scalar_first={first!r}.",
+                names=", ".join(names),
+                first=first,
+            )
         )
     chart = Quaternion(names=names, scalar_first=first, **_entries(table, resolution))
     return Points.from_parts([chart], [table], table_index(values))
@@ -128,8 +141,10 @@ def _entries(table: Floats, resolution: Any) -> dict[str, Any]:
 def _euler_angles(values: Any, table: Floats, euler: Any, units: Any, resolution: Any) -> Points:
     if euler is None:
         raise TypeError(
-            "Euler angles need their sequence of axes, and there is no default. Pass, say, "
-            'euler="ZXZ" for axes that turn with the body, or euler="xyz" for fixed ones.'
+            Message(
+                "Euler angles need their sequence of axes, and there is no default. Pass, say, "
+                'euler="ZXZ" for axes that turn with the body, or euler="xyz" for fixed ones.'
+            )
         )
     period, names = read_period(units), column_names(values, ["angle1", "angle2", "angle3"])
     signed = [check_angles(column, n, period) for column, n in zip(table.T, names, strict=True)]

@@ -1,5 +1,7 @@
 """Reading the rounding step off a column of coordinates."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from .._base import Floats
@@ -9,15 +11,21 @@ _BLUR = 2e-7
 # A step is believed if unrounded values would fit it this rarely.
 _CHANCE, _CHANCE_IF_TIED = 1e-5, 0.02
 _PARTS_OF_A_TURN = np.array([*range(4, 361), 400, 640, 720, 1440, 3600, 6400, 21600], dtype=float)
+_DIGITS_IN_A_STEP = np.array([2, 2.5, 5, 10, 25, 50])
 _CUSTOMARY_PARTS = np.array([4, 6, 8, 12, 16, 18, 24, 36, 72], dtype=float)
+#: Instruments and compass roses have at least this many steps in a turn. A coarser lattice may as
+#: well be the few exact directions of an experiment.
+FEWEST_USUAL_PARTS = 8
+# So many values rule out nearly all steps, and spare a look at the others.
 _FIRST_LOOK = 16
 #: A value within this share of a step from a lattice stands for that site.
 NEAR = 0.125
-# Even lattices that values may only be near: compass points, months, hours, weeks and so on.
-_NEAR_PARTS = np.array([8, 12, 16, 24, 32, 36, 52], dtype=float)
 # A site may have two codes, as a day has in leap years and others. Fewer sites may be clusters.
 _CODES, _NEAR_SITES = 2, 6
-_MANY = 1000
+# Two values lie on the lattice of their own gap, and so show none.
+_FEWEST_SITES = 3
+# Among fewer rows, a tie is no sign of rounding.
+_FEWEST_ROWS = 5
 # Real values this close, as a share of their range, are one: 0.1 + 0.2 and 0.3.
 _SAME_VALUE = 1e-12
 # Printing may move a converted value off its lattice by this share of a step.
@@ -26,100 +34,89 @@ _PRINTED = 0.12
 _NEARLY_ALL, _NEARLY_ALL_ANGLES = 0.9, 0.98
 
 
-def rounding_step(values: Floats, period: float | None) -> tuple[float, float]:
-    """Return (step, origin) of the coarsest lattice that the values lie on; step 0 if none.
+class Rounding(NamedTuple):
+    """The lattice origin + k · step of a column; step 0 if it has none."""
 
-    Candidates are decimal steps and whole fractions of the period, up to a quarter. Values may
-    miss the lattice by their last printed digit, as multiples of 10° do in radians, and
-    tied values may miss it by a little more, as the middles of the months do.
+    step: float
+    origin: float = 0.0
+    #: Whether the values are too few to tell this lattice from a finer one, or from none.
+    guessed: bool = False
+
+
+def rounding_step(values: Floats, period: float | None) -> Rounding:
+    """Return the lattice that angles lie on; with no period, that of their last digit.
+
+    It is the lattice that they fit beyond chance or, failing that, the customary one of tied
+    values. A few rows may be finer than the rest.
     """
-    values = values[~np.isnan(values)]
-    # Many values within the blur of one site are a very tight sample, and show no lattice.
-    tight = len(values) and np.ptp(values) <= 2 * _BLUR * (period or 1.0)
-    if tight and len(np.unique(values)) > _CODES:
-        return 0.0, 0.0
-    step, origin = _exact_step(values, period)
-    if period:
-        step, origin = max((step, origin), _common_step(values, period), key=lambda pair: pair[0])
-    return (period and _near_step(values, period, step)) or (step, origin)
-
-
-def _common_step(values: Floats, period: float) -> tuple[float, float]:
-    """Return the lattice of the tied values, if the few others are only finer readings."""
-    if len(np.unique(values[:_MANY])) > min(len(values), _MANY) / 2:
-        return 0.0, 0.0
-    sites, counts = np.unique(values, return_counts=True)
-    common = counts >= max(_fewest(counts, _NEARLY_ALL_ANGLES), 2)
-    if common.all() or common.sum() <= 3 or counts @ common < _NEARLY_ALL_ANGLES * len(values):
-        return 0.0, 0.0
-    return _exact_step(np.repeat(sites[common], counts[common]), period)
-
-
-def _exact_step(values: Floats, period: float | None) -> tuple[float, float]:
+    sites, counts = np.unique(values[~np.isnan(values)], return_counts=True)
     blur = _BLUR * (period or 1.0)
-    digit = _last_digit(values, blur)
-    if period is None or len(values) == 0:
-        return digit, 0.0
-    steps = np.concatenate([period / _PARTS_OF_A_TURN, digit * np.array([2, 2.5, 5, 10, 25, 50])])
-    steps = steps[(steps > digit) & (steps <= period / 4)]
-    origin = values.min()
-    misfit = _misfit(values[:_FIRST_LOOK] - origin, steps[:, None]).max(axis=1)
-    steps = np.sort(steps[misfit <= digit + blur])[::-1]
-    offsets = np.unique(values) - origin if len(steps) else values
-    if len(steps):
-        # No step is wider than a gap, or so near the last digit that these few values fit by luck.
-        gaps = np.diff(offsets)[np.diff(offsets) > blur]
-        narrow = steps <= gaps.min(initial=period) + 2 * (digit + blur)
-        steps = steps[narrow & (((2 * blur + digit) / steps).clip(max=1) ** len(gaps) < _CHANCE)]
-    for step in steps:
-        worst = _misfit(offsets, step).max()
-        sites = len(np.unique(np.round(offsets / step)))
-        chance = min((2 * max(worst, blur) + digit) / step, 1.0) ** (sites - 1)
-        # Two values at one site show that the recording was finer than this step.
-        separate = sites == 1 + np.count_nonzero(np.diff(offsets) > blur)
-        if worst <= digit + blur and sites >= 3 and separate and chance < _CHANCE:
-            return float(step), float(origin % step)
-    customary = _step_of_ties(values, period, blur + digit * (digit < period / 3600))
-    return (customary, 0.0) if customary > digit else _skipping_step(values, period, digit)
+    # Many values within the blur of one site are a very tight sample, and show no lattice.
+    if len(sites) == 0 or (len(sites) > _CODES and sites[-1] - sites[0] <= 2 * blur):
+        return Rounding(0.0)
+    if period is None:
+        return Rounding(_last_digit(sites, blur))
+    found = _angle_lattice(sites, counts.sum(), period)
+    if 2 * len(sites) <= counts.sum():
+        common = counts >= _fewest(counts, _NEARLY_ALL_ANGLES)
+        if _FEWEST_SITES < common.sum() < len(sites):
+            coarser = _angle_lattice(sites[common], int(counts @ common), period)
+            found = coarser if coarser.step > found.step else found
+    return found
 
 
-def _skipping_step(values: Floats, period: float, digit: float) -> tuple[float, float]:
-    """Return the lattice of many rows that skip values between theirs, as even degrees do."""
-    sites = np.unique(np.round(values / digit)) if digit else values[:0]
-    if 3 <= len(sites) <= len(values) / 2:
-        gaps = np.diff(sites)
-        step = float(gaps.min() * digit)
-        even = not np.any(gaps % gaps.min()) and _misfit(np.array(period / step), 1) < 1e-6
-        if even and step <= period / 4 and gaps.min() ** -len(values) < _CHANCE:
-            return step, float(sites[0] * digit % step)
-    return digit, 0.0
+def _angle_lattice(sites: Floats, n_rows: int, period: float) -> Rounding:
+    blur = _BLUR * period
+    digit = _last_digit(sites, blur)
+    sites = sites[np.diff(sites, prepend=-np.inf) > blur]
+    step, origin = _beyond_chance(sites, n_rows, period, digit) or (0.0, 0.0)
+    if not step and n_rows >= max(len(sites) + 1, _FEWEST_ROWS):
+        step = _customary(sites, period, blur + digit * (digit < period / 3600))
+    if step <= digit:
+        return Rounding(digit)
+    parts = round(period / step)
+    filled = len(np.unique(np.round((sites - origin) / step) % parts))
+    guessed = filled < (parts if parts < FEWEST_USUAL_PARTS else _FEWEST_SITES)
+    return Rounding(step, origin, guessed)
 
 
-def _near_step(values: Floats, period: float, exact: float) -> tuple[float, float] | None:
-    """Return an even lattice, far coarser than the `exact` one, that tied values stay close to."""
-    if len(np.unique(values[:_MANY])) > _NEAR_PARTS[-1] * _CODES:
+def _beyond_chance(
+    sites: Floats, n_rows: int, period: float, digit: float
+) -> tuple[float, float] | None:
+    """Return the step and origin that unrounded values would fit most rarely, if rarely enough.
+
+    k values fall within a band of width w about a lattice with chance about (w / step)^(k − 1).
+    The band may be one printed digit wide, as for multiples of 10° in radians; or, where most rows
+    are tied, NEAR to either side, as for the middles of the months. Where tied rows skip the
+    digits between neighbouring sites, as even degrees do, every row counts among the k.
+    """
+    if len(sites) < _FEWEST_SITES:
         return None
-    sites = np.unique(values % period)
-    if not 0 < len(sites) <= min(len(values) / 2, _NEAR_PARTS[-1] * _CODES):
+    blur, tied = _BLUR * period, 2 * len(sites) <= n_rows
+    steps = np.concatenate([period / _PARTS_OF_A_TURN, digit * _DIGITS_IN_A_STEP])
+    steps, printed = steps[(steps > digit) & (steps <= period / 4)], digit + 2 * blur
+    for some in (sites[:: len(sites) // _FIRST_LOOK + 1], sites):
+        numbers = np.round((some - sites[0]) / steps[:, None])
+        misses = some - sites[0] - numbers * steps[:, None]
+        widths = np.ptp(misses, axis=1)
+        fit = widths <= np.maximum(printed, 2 * NEAR * steps * tied)
+        steps, numbers, misses, widths = steps[fit], numbers[fit], misses[fit], widths[fit]
+    strides = np.diff(numbers, axis=1)
+    filled = 1 + np.count_nonzero(strides, axis=1)
+    near = tied & (filled >= _NEAR_SITES) & (numbers[:, _CODES:] > numbers[:, :-_CODES]).all(axis=1)
+    exact = widths <= 2 * blur
+    trials = np.where(tied & exact & (strides == 1).any(axis=1), n_rows, filled)
+    chances = (trials - 1) * np.log((widths * ~exact + printed) / steps)
+    chances[~(near | ((widths <= printed) & (filled == len(sites))))] = 0
+    if chances.min(initial=0) > np.log(_CHANCE):
         return None
-    for step in period / _NEAR_PARTS[period / _NEAR_PARTS * 2 * NEAR > exact]:
-        phase = np.angle(np.exp(2j * np.pi * sites / step).sum()) / (2 * np.pi)
-        places = sites / step - phase
-        worst = _misfit(places, 1).max()
-        codes = np.unique(np.round(places) % round(period / step), return_counts=True)[1]
-        chance = (2 * worst + exact / step) ** (len(codes) - 1)
-        if (
-            worst < NEAR
-            and codes.max() <= _CODES
-            and len(codes) >= _NEAR_SITES
-            and chance < _CHANCE
-        ):
-            return float(step), float(phase % 1 * step)
-    return None
+    k = chances.argmin()
+    middle = 0.0 if exact[k] else (misses[k].min() + misses[k].max()) / 2
+    return float(steps[k]), float((sites[0] + middle) % steps[k])
 
 
-def real_step(values: Floats) -> tuple[float, float]:
-    """Return (step, origin) for a real column, by a rule that no unit or origin changes.
+def real_step(values: Floats) -> Rounding:
+    """Return the lattice of a real column, by a rule that no unit or origin changes.
 
     The step is the least gap between values, if they all lie on its lattice: nearly and beyond
     chance, as knots do when printed in m/s, or exactly and with ties. It is also enough if nearly
@@ -130,13 +127,17 @@ def real_step(values: Floats) -> tuple[float, float]:
     for some in (sites[counts >= fewest], sites):
         step, origin, worst, gaps = _fitted_lattice(some)
         misfit = _PRINTED**2 if worst < _PRINTED**2 else _PRINTED
-        tied = some is sites and misfit < _PRINTED and counts.sum() >= max(len(sites) + 1, 5)
+        tied = (
+            some is sites
+            and misfit < _PRINTED
+            and counts.sum() >= max(len(sites) + 1, _FEWEST_ROWS)
+        )
         # Where nearly all rows are tied, that they were rounded needs no proof, only the step.
         chance = (2 * misfit) ** (gaps - 1) / (_CHANCE_IF_TIED if fewest > 1 else _CHANCE)
         # All the values measure the same step better, but cannot make it finer.
         if worst < misfit and (tied or chance < 1) and step > found[0] * (1 - _PRINTED):
             found = step, origin
-    return found
+    return Rounding(*found)
 
 
 def _fewest(counts: np.ndarray, share: float) -> int:
@@ -162,17 +163,14 @@ def _fitted_lattice(sites: Floats) -> tuple[float, float, float, int]:
     return float(step), float(sites[0] % step), float(np.ptp(misfits) / 2), len(gaps)
 
 
-def _step_of_ties(values: Floats, period: float, tolerance: float) -> float:
+def _customary(sites: Floats, period: float, tolerance: float) -> float:
     """Return the coarsest customary step that divides tied values; 0 if there is none.
 
     Concentrated data fill too few cells for the lattice to be beyond chance. But values that
     repeat, and are all multiples of 10° or 45°, were rounded.
     """
-    sites = np.unique(values)
-    if len(values) < max(len(sites) + 1, 5):
-        return 0.0
-    # One value alone is no evidence for a step as coarse as 60° or 90°.
-    steps = period / _CUSTOMARY_PARTS[0 if len(sites) > 1 else 2 :]
+    # One value alone is no evidence for an unusually coarse step.
+    steps = period / _CUSTOMARY_PARTS[(_CUSTOMARY_PARTS >= FEWEST_USUAL_PARTS) | (len(sites) > 1)]
     return next((float(s) for s in steps if _misfit(sites, s).max() <= tolerance), 0.0)
 
 
@@ -180,7 +178,7 @@ def _last_digit(values: Floats, blur: float) -> float:
     """Return the largest power of ten, up to 1, that divides all values; 0 if none does."""
     for places in range(7):
         digit = 10.0**-places
-        if digit < 10 * blur or len(values) == 0:
+        if digit < 10 * blur:
             break
         if all(_misfit(part, digit).max() <= blur for part in (values[:_FIRST_LOOK], values)):
             return digit

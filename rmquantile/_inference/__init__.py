@@ -2,6 +2,7 @@
 
 from .comparison_result import ComparisonResult
 from .estimates import Center, center, describe
+from .estimates.pulls import Pulls
 from .goodness import goodness_of_fit_test
 from .independence import independence_test
 from .result import TestResult
@@ -12,6 +13,7 @@ from .uniformity import uniformity_test
 __all__ = [
     "Center",
     "ComparisonResult",
+    "Pulls",
     "TestResult",
     "center",
     "describe",

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from .._base import Floats, Seed
+from .._base import Floats, Message, Seed
 from .._geometry import Points, check_points
 from ..distributions import Distribution, ProductFamily, Uniform
 from . import nulls
@@ -77,7 +77,8 @@ def goodness_of_fit_test(
     return TestResult(
         *outcome,
         title=f"Test of goodness of fit on {y.manifold}",
-        null_hypothesis=f"the distribution is {'in the family ' * family}{_name(null)}"
+        null_hypothesis=f"the distribution is {'in the family ' * family}"
+        + _name(null)
         + as_recorded(y),
         n=len(sample),
         n_dropped=n_dropped,
@@ -98,6 +99,8 @@ def _copies(null: Any, y: Points, copies: int, rng: np.random.Generator) -> Floa
 def _name(null: Any) -> str:
     if isinstance(null, Distribution | ProductFamily):
         return repr(null)
+    if isinstance(null, type):
+        return Message("{family}", family=null)
     frozen_from = getattr(null, "dist", null)
     name = getattr(null, "__name__", None) or getattr(frozen_from, "name", None)
     return str(name or type(null).__name__).removesuffix("_frozen").removesuffix("_gen")

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from .._base import Floats, as_numbers
+from .._base import Floats, Message, as_numbers
 from .._geometry import Manifold, Points, check_points, torus
 from ..distributions import Distribution, VonMises, VonMisesFisher
 from .pool import Pool
@@ -22,12 +22,18 @@ def is_family(null: Any) -> bool:
         return True
     if isinstance(null, type):
         raise TypeError(
-            f"{null.__name__} has no fit, so it is not a family. Give it its parameters, as in "
-            f"{null.__name__}(...)."
+            Message(
+                "{null} has no fit, so it is not a family. Give it its parameters, as in "
+                "{null}(...).",
+                null=null,
+            )
         )
     if not callable(getattr(null, "rvs", None)):
         raise TypeError(
-            f"null must be a distribution with rvs or a family with fit, not {type(null).__name__}."
+            Message(
+                "null must be a distribution with rvs or a family with fit, not {kind}.",
+                kind=type(null),
+            )
         )
     return False
 
@@ -40,7 +46,10 @@ def fit(family: Any, points: Points) -> Any:
     fitted = family if fitted is None else fitted
     if not callable(getattr(fitted, "rvs", None)):
         raise TypeError(
-            f"The family's fit must return a distribution with rvs, not {type(fitted).__name__}."
+            Message(
+                "The family's fit must return a distribution with rvs, not {kind}.",
+                kind=type(fitted),
+            )
         )
     return fitted
 
@@ -97,10 +106,14 @@ def as_family(family: Any, manifold: Manifold) -> Any:
     if isinstance(family, stats.rv_continuous) and manifold.width == 1:
         return _RealFamily(family)
     raise ValueError(
-        f"SciPy's {getattr(family, 'name', type(family).__name__)} is not known to be a family of "
-        f"laws on {manifold}: its fit treats the coordinates as real numbers, which it shifts and "
-        "stretches. Of SciPy's families, use vonmises or vonmises_fisher. For another, pass an "
-        "object whose fit(points) returns a distribution on this space."
+        Message(
+            "SciPy's {name} is not known to be a family of laws on {manifold}: "
+            "its fit treats the coordinates as real numbers, which it shifts and "
+            "stretches. Of SciPy's families, use vonmises or vonmises_fisher. For another, pass an "
+            "object whose fit(points) returns a distribution on this space.",
+            name=getattr(family, "name", type(family).__name__),
+            manifold=manifold,
+        )
     )
 
 
@@ -143,8 +156,11 @@ def _from_bare(numbers: Floats, manifold: Manifold) -> Points:
     elif table.shape[1] == manifold.dim == len(manifold.dims):
         if np.nanmedian(np.abs(table), axis=0).max() > 4 * np.pi:
             raise ValueError(
-                "The null's rvs gave bare angles, which are read as radians, but most are beyond "
-                "two turns. Give them in radians, or return points made with circle() or torus()."
+                Message(
+                    "The null's rvs gave bare angles, which are read as radians, but most are "
+                    "beyond two turns. Give them in radians, or return points made with "
+                    "circle() or torus()."
+                )
             )
         return torus(table % (2 * np.pi), "radians", resolution=0)
     raise ValueError(

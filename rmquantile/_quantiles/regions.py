@@ -4,7 +4,7 @@ from functools import cached_property
 
 import numpy as np
 
-from .._base import Floats, realign
+from .._base import Floats, Message, realign
 from .._geometry import Points, describe_point
 from .._regions import Bands, Conformal, LevelFunction, Regions
 from .fit import Fit
@@ -97,8 +97,10 @@ class QuantileRegions(Regions):
         """
         if not isinstance(u, Points):
             raise TypeError(
-                "u must be points of the same space. For the quantiles of a probability, "
-                "use contour()."
+                Message(
+                    "u must be points of the same space. For the quantiles of a probability, "
+                    "use contour()."
+                )
             )
         keep, images = self._enter(u, "u", nan_policy)
         return self._points(realign(keep, self._fit.quantiles_at(images)))

@@ -7,7 +7,18 @@ from typing import Any, Self
 
 import numpy as np
 
-from .._base import Bools, Floats, Summary, check_level, draw, effective_size, realign, summarize
+from .._base import (
+    Bools,
+    Floats,
+    Message,
+    Summary,
+    check_level,
+    draw,
+    effective_size,
+    printable,
+    realign,
+    summarize,
+)
 from .._geometry import Manifold, Points, check_points, complete_rows
 from .._ranking import Frame
 from .conformal import Conformal
@@ -115,8 +126,12 @@ class Regions(ABC):
         limit = check_level(level)
         if self.manifold.dim > 2:
             raise ValueError(
-                f"Contours are curves in one or two dimensions, and {self.manifold} has "
-                f"{self.manifold.dim}. Use contains() or level(), or fit a part: y.factor(0, 1)."
+                Message(
+                    "Contours are curves in one or two dimensions, and {manifold} has "
+                    "{dim}. Use contains() or level(), or fit a part: y.factor(0, 1).",
+                    manifold=self.manifold,
+                    dim=self.manifold.dim,
+                )
             )
         if self._conformal:
             limit = self._conformal.plain_level(limit)
@@ -199,7 +214,7 @@ class Regions(ABC):
 
     def __repr__(self) -> str:
         calibrated = f", calibrated on {self.n_held_out:,}" if self._conformal else ""
-        return (
+        return printable(
             f"<{type(self).__name__} of {len(self.data):,} points on {self.manifold}"
             f"{self._details()}{calibrated}>"
         )

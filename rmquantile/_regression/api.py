@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from .._base import Bools, Floats, Seed, aligned, as_numbers, check_choice, check_count
+from .._base import Bools, Floats, Message, Seed, aligned, as_numbers, check_choice, check_count
 from .._geometry import Points, check_points, check_varying, complete_rows
 from .._ranking import MIN_POINTS, Layout, check_center, read_center
 from .._storage import Archive, reads
@@ -102,7 +102,9 @@ def quantile_regression(
     kind = "function" if callable(weights) else check_choice(weights, "weights", ("kernel", "knn"))
     for name, value, owner in (("bandwidth", bandwidth, "kernel"), ("k", k, "knn")):
         if value is not None and kind != owner:
-            raise ValueError(f'{name} goes with weights="{owner}" only.')
+            raise ValueError(
+                Message('{name} goes with weights="{owner}" only.', name=name, owner=owner)
+            )
     trend = _check_trend(trend, recipe, callable(weights))
     x, clusters = aligned_covariates(x, y.index), aligned(clusters, y.index, "clusters")
     x, units = (
@@ -139,7 +141,7 @@ def quantile_regression(
 
 def _check_trend(trend: Any, recipe: Recipe, has_function: bool) -> bool | None:
     if trend is not None and not isinstance(trend, bool | np.bool_):
-        raise TypeError(f"trend must be True, False or None, not {trend!r}.")
+        raise TypeError(Message("trend must be True, False or None, not {trend!r}.", trend=trend))
     obstacles = {
         "a weight function gives the covariates no geometry": has_function,
         "regions around an equator have no centre": "pole" not in recipe.layout.roles,

@@ -7,7 +7,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from .._base import Bools, Floats, Index, aligned, check_length, column_names, index_of
+from .._base import Bools, Floats, Index, aligned, check_length, column_names, index_of, refuse_unit
 from .._geometry import Points, check_points
 from .columns import as_vectors, kind_of, read_column
 
@@ -139,6 +139,7 @@ def _columns(item: Any, name: str, one_row: bool) -> Iterator[tuple[Any, str]]:
             yield (factor.coordinates, factor.names[0]) if is_real else (factor, "")
         return
     check_length(item, name)
+    refuse_unit(item, name)
     if hasattr(item, "columns"):
         series = [item.iloc[:, k] for k in range(item.shape[1])] if hasattr(item, "iloc") else item
         yield from (column for one in series for column in _columns(one, name, False))

@@ -10,12 +10,14 @@ from .._base import (
     Bools,
     Floats,
     Ints,
+    Message,
     RowError,
     Summary,
     check_choice,
     check_level,
     draw,
     in_workers,
+    printable,
 )
 from .._geometry import Manifold, Points, check_points, complete_rows
 from .._quantiles import QuantileRegions
@@ -291,8 +293,10 @@ class QuantileRegression:
         """
         if self._pairs is None:
             raise TypeError(
-                "A model with a weight function cannot be saved, since a file holds no code. "
-                "Keep its data and fit it again, which costs nothing, or pickle it."
+                Message(
+                    "A model with a weight function cannot be saved, since a file holds no code. "
+                    "Keep its data and fit it again, which costs nothing, or pickle it."
+                )
             )
         entries = [
             model_entries(self._estimator, self._pairs, self._recipe),
@@ -312,7 +316,7 @@ class QuantileRegression:
     def __repr__(self) -> str:
         given = f" given {', '.join(self.x.names)}" if isinstance(self.x, Covariates) else ""
         calibrated = f", calibrated on {self.n_held_out:,}" if self._held_out else ""
-        return (
+        return printable(
             f"<QuantileRegression of {len(self._estimator.y):,} points on {self.manifold}{given}: "
             f"{self._recipe.layout}, {self._weights.name}{calibrated}>"
         )
@@ -340,7 +344,9 @@ class QuantileRegression:
         sites, inverse = self._weights.sites(x, keep)
         near = self._weights.supported(sites)
         if far == "raise" and not near.all():
-            message = _NO_DATA.format("x in {rows}") + ' Pass far="omit" to leave such rows out.'
+            message = _NO_DATA.format("x in {rows}") + Message(
+                ' Pass far="omit" to leave such rows out.'
+            )
             raise RowError(message, np.flatnonzero(keep)[~near[inverse]])
         which = np.full(len(keep), -1)
         which[keep] = np.where(near, near.cumsum() - 1, -1)[inverse]

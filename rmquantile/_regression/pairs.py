@@ -9,6 +9,7 @@ import numpy as np
 from .._base import (
     Floats,
     Ints,
+    Message,
     Nearby,
     group_sums,
     inverse_permutation,
@@ -158,9 +159,9 @@ def _lattice_cells(places: Floats, folds: Ints, most: float, low: float) -> tupl
 def read_units(clusters: Any, serial: Any, n: int) -> Floats | None:
     """Return the number of each row's cluster or stretch of the series; NaN if it is missing."""
     if not isinstance(serial, bool | np.bool_):
-        raise TypeError(f"serial must be True or False, not {serial!r}.")
+        raise TypeError(Message("serial must be True or False, not {serial!r}.", serial=serial))
     if serial and clusters is not None:
-        raise ValueError("Give clusters= or serial=True, not both.")
+        raise ValueError(Message("Give clusters= or serial=True, not both."))
     if serial:
         # Stretches of √n rows grow longer than any fixed memory, and also more numerous.
         return np.arange(n) // np.ceil(n**0.5)

@@ -13,6 +13,7 @@ from .._base import (
     Bools,
     Floats,
     Ints,
+    Message,
     Nearby,
     as_numbers,
     effective_size,
@@ -117,8 +118,10 @@ class Nearness(Weights):
         row, missing = self.read(x0, "x0")
         if len(row) != 1 or missing.any():
             raise ValueError(
-                "x0 must be one value of the covariates, with nothing missing. "
-                "For several, use sweep()."
+                Message(
+                    "x0 must be one value of the covariates, with nothing missing. "
+                    "For several, use sweep()."
+                )
             )
         return row
 
@@ -305,7 +308,9 @@ def missing_rows(x: Any) -> Bools:
     if isinstance(x, Points):
         return x.missing
     if not hasattr(x, "__len__") or isinstance(x, str):
-        raise TypeError(f"x must have one entry for each row, but it is a {type(x).__name__}.")
+        raise TypeError(
+            Message("x must have one entry for each row, but it is a {kind}.", kind=type(x))
+        )
     if isinstance(x, list | tuple):
         return np.array([np.any(isna(value)) for value in x], dtype=bool)
     gaps = isna(np.asarray(x))

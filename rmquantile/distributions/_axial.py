@@ -4,7 +4,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from .._base import Floats
+from .._base import Floats, Message
 from .._geometry import AxialCircle, Factor, Points, Rotations, Sphere, check_points, sphere
 from . import _quadratic
 from ._common import (
@@ -84,7 +84,7 @@ class Bingham(_Quadratic):
 
     def __repr__(self) -> str:
         axes = ", ".join(show(self.axes[k]) for k in range(len(self.axes)))
-        return f"Bingham(axes=[{axes}], kappa={show(self.kappa)})"
+        return Message(f"Bingham(axes=[{axes}], kappa={show(self.kappa)})")
 
 
 class Watson(_Quadratic):
@@ -128,7 +128,7 @@ class Watson(_Quadratic):
         return cls(axes[k], kappa)
 
     def __repr__(self) -> str:
-        return f"Watson(mu={show(self.mu)}, kappa={self.kappa:.4g})"
+        return Message(f"Watson(mu={show(self.mu)}, kappa={self.kappa:.4g})")
 
 
 class IsotropicRotation(_Quadratic):
@@ -169,7 +169,7 @@ class IsotropicRotation(_Quadratic):
         return cls(axes[0], _rates(cls, _pooled(squares, 0))[1] / 2)
 
     def __repr__(self) -> str:
-        return f"IsotropicRotation(mu={show(self.mu)}, kappa={self.kappa:.4g})"
+        return Message(f"IsotropicRotation(mu={show(self.mu)}, kappa={self.kappa:.4g})")
 
 
 def _as_points(value: Any) -> Points:
@@ -180,15 +180,26 @@ def _check_axial(points: Points, name: str, family: type) -> Points:
     factor, *others = check_points(points, name).manifold.factors
     if others or not (factor.signless or factor == AxialCircle()):
         raise ValueError(
-            f"{family.__name__} is a distribution of axes, but {name} lies on {points.manifold}. "
-            "Make undirected lines with axial=True. For independent factors, use Product."
+            Message(
+                "{family} is a distribution of axes, but {name} lies on {manifold}. "
+                "Make undirected lines with axial=True. For independent factors, use Product.",
+                family=family,
+                name=name,
+                manifold=points.manifold,
+            )
         )
     return points
 
 
 def _check_rotations(points: Points, name: str) -> Points:
     if check_points(points, name).manifold.factors != (Rotations(),):
-        raise ValueError(f"{name} must be made with rotations(), but lies on {points.manifold}.")
+        raise ValueError(
+            Message(
+                "{name} must be made with rotations(), but lies on {manifold}.",
+                name=name,
+                manifold=points.manifold,
+            )
+        )
     return points
 
 
@@ -219,7 +230,11 @@ def _pooled(squares: Floats, k: int) -> Floats:
 def _rates(family: type, squares: Floats) -> Floats:
     if squares.min() * MAX_KAPPA <= 1:
         raise FitError(
-            f"{family.__name__} cannot be fitted: the points are all equal or all in one plane, or "
-            f"so nearly that kappa would pass {MAX_KAPPA:g}."
+            Message(
+                "{family} cannot be fitted: the points are all equal or all in one plane, or "
+                "so nearly that kappa would pass {max_kappa:g}.",
+                family=family,
+                max_kappa=MAX_KAPPA,
+            )
         )
     return _quadratic.rates_for(squares)

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from .._base import Floats, check_weights
+from .._base import Floats, Message, check_weights
 from .._geometry import Points, check_points, complete_rows, product
 from ._common import Distribution, show
 from ._sine import BivariateSine
@@ -29,7 +29,7 @@ class Mixture(Distribution):
     """
 
     def __init__(self, components: Iterable[Distribution], weights: Any = None) -> None:
-        self.components = _distributions(components, "component of a Mixture")
+        self.components = _distributions(components, Message("component of a Mixture"))
         super().__init__(self.components[0]._like)
         for component in self.components:
             check_points(component._like, "A component", self._like)
@@ -51,7 +51,7 @@ class Mixture(Distribution):
         return np.logaddexp.reduce([np.log(w) + part._logpdf(vectors) for w, part in pairs if w])
 
     def __repr__(self) -> str:
-        return f"Mixture({list(self.components)}, weights={show(self.weights)})"
+        return Message(f"Mixture({list(self.components)}, weights={show(self.weights)})")
 
 
 class Product(Distribution):
@@ -71,7 +71,7 @@ class Product(Distribution):
     """
 
     def __init__(self, *factors: Distribution) -> None:
-        self.factors = _distributions(factors, "factor of a Product")
+        self.factors = _distributions(factors, Message("factor of a Product"))
         super().__init__(product(*(factor._like for factor in self.factors)))
 
     def _sample(self, n: int, rng: np.random.Generator) -> Floats:
@@ -83,7 +83,7 @@ class Product(Distribution):
         return np.sum([factor._logpdf(part) for factor, part in pairs], axis=0)
 
     def __repr__(self) -> str:
-        return f"Product({', '.join(map(repr, self.factors))})"
+        return Message(f"Product({', '.join(map(repr, self.factors))})")
 
 
 class ProductFamily:
@@ -110,8 +110,10 @@ class ProductFamily:
             isinstance(f, Distribution) or hasattr(f, "fit") for f in families
         ):
             raise TypeError(
-                "ProductFamily takes families that have a fit, such as VonMises, and "
-                "distributions to keep as they are, such as Uniform(1)."
+                Message(
+                    "ProductFamily takes families that have a fit, such as VonMises, and "
+                    "distributions to keep as they are, such as Uniform(1)."
+                )
             )
 
     def fit(self, points: Points, *, nan_policy: str = "raise", weights: Any = None) -> Product:
@@ -142,7 +144,7 @@ class ProductFamily:
 
     def __repr__(self) -> str:
         names = (getattr(family, "__name__", None) or repr(family) for family in self.families)
-        return f"ProductFamily({', '.join(names)})"
+        return Message(f"ProductFamily({', '.join(names)})")
 
 
 def _factor_count(family: Any) -> int:
@@ -157,8 +159,11 @@ def _distributions(values: Any, role: str) -> tuple[Distribution, ...]:
     parts = tuple(values) if isinstance(values, Iterable) else (values,)
     if not parts or not all(isinstance(part, Distribution) for part in parts):
         raise TypeError(
-            f"Each {role} must be a distribution with its parameters, such as "
-            "VonMisesFisher([0, 0, 1], 10), and there must be at least one. "
-            "To fit independent factors, use ProductFamily."
+            Message(
+                "Each {role} must be a distribution with its parameters, such as "
+                "VonMisesFisher([0, 0, 1], 10), and there must be at least one. "
+                "To fit independent factors, use ProductFamily.",
+                role=role,
+            )
         )
     return parts

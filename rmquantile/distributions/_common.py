@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from .._base import MAX_ROWS, Floats, Seed, as_numbers, check_count, check_weights
+from .._base import MAX_ROWS, Floats, Message, Seed, as_numbers, check_count, check_weights
 from .._geometry import Manifold, Points, check_points, complete_rows
 
 
@@ -87,7 +87,7 @@ class Uniform(Distribution):
         return np.full(len(vectors), -sum(f.log_volume for f in self.manifold.factors))
 
     def __repr__(self) -> str:
-        return f"Uniform({self.manifold})"
+        return Message(f"Uniform({self.manifold!s})")
 
 
 def check_parameter(value: Any, name: str, low: float, high: float, count: int = 1) -> Floats:
@@ -95,7 +95,16 @@ def check_parameter(value: Any, name: str, low: float, high: float, count: int =
     numbers = as_numbers(value, name)
     if numbers.shape not in ((1,), (count,)) or not np.all((numbers >= low) & (numbers <= high)):
         amount = "one number" if count == 1 else f"one or {count} numbers"
-        raise ValueError(f"{name} must be {amount} from {low:g} to {high:g}, not {value!r}.")
+        raise ValueError(
+            Message(
+                "{name} must be {amount} from {low:g} to {high:g}, not {value!r}.",
+                name=name,
+                amount=amount,
+                low=low,
+                high=high,
+                value=value,
+            )
+        )
     return np.resize(numbers, count)
 
 
@@ -120,8 +129,12 @@ def sample_to_fit(
     keep = complete_rows(nan_policy, points=points, weights=given) & (given > 0)
     if keep.sum() < minimum:
         raise FitError(
-            f"{family.__name__} cannot be fitted to so few points: "
-            f"it needs {minimum}, and has {keep.sum()}."
+            Message(
+                "{family} cannot be fitted to so few points: it needs {minimum}, and has {n}.",
+                family=family,
+                minimum=minimum,
+                n=keep.sum(),
+            )
         )
     shares = given[keep] / given[keep].max()
     return points.vectors[keep], shares / shares.sum()

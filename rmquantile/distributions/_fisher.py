@@ -4,7 +4,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from .._base import Floats
+from .._base import Floats, Message
 from .._geometry import Manifold, Points, Sphere, check_points, circle, sphere
 from ._common import (
     Distribution,
@@ -59,8 +59,12 @@ class VonMisesFisher(Distribution):
         variance = float(shares @ np.square(vectors - mean).sum(axis=1))
         if variance * MAX_KAPPA <= manifold.width:
             raise FitError(
-                f"{cls.__name__} cannot be fitted: the points are all equal, or so nearly equal "
-                f"that kappa would pass {MAX_KAPPA:g}."
+                Message(
+                    "{kind} cannot be fitted: the points are all equal, or so nearly equal "
+                    "that kappa would pass {max_kappa:g}.",
+                    kind=cls,
+                    max_kappa=MAX_KAPPA,
+                )
             )
         kappa = _concentration(manifold.dim, float(np.linalg.norm(mean)), variance)
         return cls(points.with_vectors(manifold.normalize(mean)), kappa)
@@ -69,8 +73,12 @@ class VonMisesFisher(Distribution):
     def _check_space(cls, manifold: Manifold) -> None:
         if manifold != Manifold([manifold.dim]):
             raise ValueError(
-                f"{cls.__name__} cannot be fitted on {manifold}: it lives on one sphere. "
-                "For independent factors, use ProductFamily. For axes, use Watson."
+                Message(
+                    "{kind} cannot be fitted on {manifold}: it lives on one sphere. "
+                    "For independent factors, use ProductFamily. For axes, use Watson.",
+                    kind=cls,
+                    manifold=manifold,
+                )
             )
 
     def _sample(self, n: int, rng: np.random.Generator) -> Floats:
@@ -93,7 +101,7 @@ class VonMisesFisher(Distribution):
         return np.atleast_1d(vonmises_fisher.logpdf(vectors, mu, kappa))
 
     def __repr__(self) -> str:
-        return f"{type(self).__name__}(mu={show(self.mu)}, kappa={self.kappa:.4g})"
+        return Message(f"{type(self).__name__}(mu={show(self.mu)}, kappa={self.kappa:.4g})")
 
 
 class VonMises(VonMisesFisher):
@@ -122,9 +130,12 @@ class VonMises(VonMisesFisher):
     def _check_space(cls, manifold: Manifold) -> None:
         if manifold != Manifold([1]):
             raise ValueError(
-                f"VonMises cannot be fitted on {manifold}: it lives on the circle. Use "
-                "VonMisesFisher on a sphere, BivariateSine or ProductFamily on a torus, and "
-                "Watson for axes."
+                Message(
+                    "VonMises cannot be fitted on {manifold}: it lives on the circle. Use "
+                    "VonMisesFisher on a sphere, BivariateSine or ProductFamily on a torus, and "
+                    "Watson for axes.",
+                    manifold=manifold,
+                )
             )
 
 
@@ -133,8 +144,12 @@ def one_direction(value: Any, name: str, manifold: Manifold | None = None) -> Po
     point = one_point(value if isinstance(value, Points) else sphere(value), name, manifold)
     if point.manifold != Manifold([point.manifold.dim]):
         raise ValueError(
-            f"{name} must lie on one sphere, not on {point.manifold}. Use Product for several "
-            "factors, Watson for axes, and IsotropicRotation for rotations."
+            Message(
+                "{name} must lie on one sphere, not on {manifold}. Use Product for several "
+                "factors, Watson for axes, and IsotropicRotation for rotations.",
+                name=name,
+                manifold=point.manifold,
+            )
         )
     return point
 

@@ -4,7 +4,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from .._base import Floats
+from .._base import Floats, Message
 from .._geometry import Manifold, Points, check_points, torus
 from ._common import Distribution, check_parameter, one_point, sample_to_fit, show
 from ._fisher import with_units
@@ -56,7 +56,12 @@ class BivariateSine(Distribution):
     def fit(cls, points: Points, *, nan_policy: str = "raise", weights: Any = None) -> Self:
         """Return the maximum-likelihood member of the family, or raise a `FitError`."""
         if check_points(points, "points").manifold != TORUS:
-            raise ValueError(f"BivariateSine cannot be fitted on {points.manifold}: it needs T².")
+            raise ValueError(
+                Message(
+                    "BivariateSine cannot be fitted on {manifold}: it needs T².",
+                    manifold=points.manifold,
+                )
+            )
         centre, natural = maximise(*sample_to_fit(points, weights, cls, 4, nan_policy))
         return cls(points.with_vectors(to_vectors(centre)), natural[:2], natural[2])
 
@@ -69,7 +74,7 @@ class BivariateSine(Distribution):
         return exponent - cumulants(np.append(self.kappa, self.dependence))[0]
 
     def __repr__(self) -> str:
-        return (
+        return Message(
             f"BivariateSine(mu={show(self.mu)}, kappa={show(self.kappa)}, "
             f"dependence={self.dependence:.4g})"
         )

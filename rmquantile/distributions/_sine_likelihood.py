@@ -6,7 +6,7 @@ statistics T = (cos a, cos b, sin a sin b). A sample enters only through nine mo
 
 import numpy as np
 
-from .._base import Floats
+from .._base import Floats, Message
 from ._common import FitError
 
 # Above this, the variance of a cosine is lost to rounding.
@@ -142,6 +142,9 @@ def _climb(moments: Floats, point: Floats) -> tuple[float, Floats]:
             step /= 2
         point, (value, gradient, curvature) = point + step, trial
     raise FitError(
-        f"BivariateSine cannot be fitted: a parameter passes {MAX_PARAMETER:g}. The points are "
-        "(nearly) equal in one angle, or lie on a line, or there are too few distinct ones."
+        Message(
+            "BivariateSine cannot be fitted: a parameter passes {max_parameter:g}. The points are "
+            "(nearly) equal in one angle, or lie on a line, or there are too few distinct ones.",
+            max_parameter=MAX_PARAMETER,
+        )
     )

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from .._base import Floats
+from .._base import Floats, Message
 from .._geometry import Manifold, Points
 from ._common import Distribution, check_parameter, show
 from ._fisher import VonMisesFisher, one_direction, tangent_basis
@@ -40,7 +40,9 @@ class TangentVonMisesFisher(Distribution):
         self.mu = one_direction(mu, "mu")
         super().__init__(self.mu)
         if self.manifold.dim < 2:
-            raise ValueError("TangentVonMisesFisher needs a sphere of two or more dimensions.")
+            raise ValueError(
+                Message("TangentVonMisesFisher needs a sphere of two or more dimensions.")
+            )
         self.nu = one_direction(nu, "nu", self.manifold)
         self.shape = check_parameter(shape, "shape", 1e-3, 1e9, 2)
         self._basis = tangent_basis(self.mu.vectors[0])
@@ -67,7 +69,7 @@ class TangentVonMisesFisher(Distribution):
         return along - (p - 1) * np.log(2) + self._around._logpdf(around)
 
     def __repr__(self) -> str:
-        return (
+        return Message(
             f"TangentVonMisesFisher(mu={show(self.mu)}, nu={show(self.nu)}, "
             f"kappa={self.kappa:.4g}, shape={show(self.shape)})"
         )

@@ -6,11 +6,25 @@ from typing import Any
 
 import numpy as np
 
-from .._base import as_numbers, check_count, check_level
-from .._geometry import Points, check_points, circle, decinc, latlon, planes, real, torus
+from .._base import Measured, Message, as_numbers, check_count, check_level
+from .._geometry import (
+    Points,
+    check_points,
+    circle,
+    compass,
+    decinc,
+    latlon,
+    planes,
+    real,
+    time_of_day,
+    time_of_year,
+    torus,
+)
 from ._angles import in_degrees, named, restate
 from ._figures import figure
-from ._outbound import RValue
+from ._parts import RValue
+from ._summaries import mean, median, quantile
+from ._vectors import converted, dial_labels, joined
 
 
 def _has_points(value: Any) -> bool:
@@ -18,16 +32,21 @@ def _has_points(value: Any) -> bool:
 
 
 def _circle(angles: Any, units: Any, resolution: Any, axial: Any, name: str | None) -> Points:
+    if isinstance(angles, list) and len(angles) == 1 and isinstance(angles[0], Measured):
+        angles = angles[0]
     if not _has_points(angles):
         return named(circle(angles, units, resolution=resolution, axial=axial), name)
     points = restate(angles, units, resolution, axial)
     if len(points.charts) > 1:
-        raise ValueError("angles must be one column. For several, use torus().")
+        raise ValueError(Message("angles must be one column. For several, use torus()."))
     return named(points, name)
 
 
 def _torus(angle_columns: Any, units: Any, resolution: Any, axial: Any) -> Points:
-    if _has_points(angle_columns):
+    is_mixed = isinstance(angle_columns, list) and any(
+        isinstance(c, Measured) for c in angle_columns
+    )
+    if is_mixed or _has_points(angle_columns):
         return restate(angle_columns, units, resolution, axial)
     return torus(angle_columns, units, resolution=resolution, axial=axial)
 
@@ -36,6 +55,22 @@ def _real(values: Any, resolution: Any, name: str | None) -> Points:
     if _has_points(values):
         raise TypeError("values must be plain numbers, not angles or points.")
     return named(real(values, resolution=resolution), name)
+
+
+def _compass(directions: Any, resolution: Any, name: str | None) -> Points:
+    if isinstance(directions, Points):
+        directions = in_degrees(directions, "directions")
+    return named(compass(directions, resolution=resolution), name)
+
+
+def _time_of_day(times: Any, resolution: Any, name: str | None) -> Points:
+    if isinstance(times, Points):
+        times = in_degrees(times, "times") / 15
+    return named(time_of_day(times, resolution=resolution), name)
+
+
+def _time_of_year(dates: Any, resolution: Any, name: str | None) -> Points:
+    return named(time_of_year(dates, resolution=resolution), name)
 
 
 def _from_degrees(constructor: Callable[..., Points], **arguments: Any) -> Points:
@@ -81,6 +116,15 @@ FUNCTIONS: dict[str, Callable[..., Any]] = {
     "frechet_mean": _frechet_mean,
     "repeat": _repeat,
     "antipodes": _antipodes,
+    "compass": _compass,
+    "time_of_day": _time_of_day,
+    "time_of_year": _time_of_year,
+    "mean": mean,
+    "median": median,
+    "quantile": quantile,
+    "joined": joined,
+    "converted": converted,
+    "dial_labels": dial_labels,
     "figure": figure,
 }
 METHODS: dict[str, Callable[..., Any]] = {"contains": _contains}

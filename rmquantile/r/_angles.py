@@ -8,12 +8,26 @@ import numpy as np
 
 from .._geometry import Angle, Points, circle, product, read_flags, torus
 
+_DIALS = {("geographics", "degrees"): "compass", ("clock24", "hours"): "clock"}
+_DEFAULT_NAMES = ("angle", "value", "bearing", "time", "date")
+# The arguments that run clockwise from the top, and so may be `circular` objects that do.
+_BEARINGS = ("dec", "strike", "directions", "times")
+
 
 def from_circular(values: Any, properties: dict[str, Any]) -> Points:
     """Make points from a column or a table, and the attribute ``circularp`` that came with it."""
     make: Any = torus if np.ndim(values) == 2 else circle
-    plain = make(values, properties["units"], axial=properties["modulo"] == "pi")
-    return _oriented(plain, float(properties["zero"]), properties["rotation"] == "clock")
+    axial = properties["modulo"] == "pi"
+    plain = make(values, properties["units"], axial=axial)
+    template = properties.get("template", "none")
+    stated = {
+        "zero": float(properties["zero"]),
+        "clockwise": properties["rotation"] == "clock",
+        "template": template,
+        "dial": "" if axial else _DIALS.get((template, properties["units"]), ""),
+    }
+    charts = [replace(chart, **stated) for chart in plain.charts]
+    return Points.from_parts(charts, np.hsplit(plain.columns, len(charts)))
 
 
 def circular_attributes(points: Points) -> dict[str, Any]:
@@ -24,7 +38,7 @@ def circular_attributes(points: Points) -> dict[str, Any]:
     properties = {
         "type": "angles",
         "units": chart.units,
-        "template": "geographics" if _is_bearing(chart) else "none",
+        "template": chart.template or ("geographics" if _is_bearing(chart) else "none"),
         "modulo": "pi" if chart.axial else "asis",
         "zero": chart.zero,
         "rotation": "clock" if chart.clockwise else "counter",
@@ -60,15 +74,18 @@ def _restate_one(points: Points, units: Any, resolution: Any, axial: bool) -> Po
     if resolution is None and axial <= chart.axial:
         return points
     axial |= chart.axial
+    chart = replace(chart, dial="") if axial else chart
     plain = circle(points.coordinates, chart.period, resolution=resolution, axial=axial)
-    rounded = plain.charts[0]
-    chart = replace(chart, steps=rounded.steps, origins=rounded.origins, axial=axial)
+    rounding = {
+        key: getattr(plain.charts[0], key) for key in ("steps", "origins", "stated", "guessed")
+    }
+    chart = replace(chart, axial=axial, **rounding)
     return Points.from_parts([chart], [plain.columns])
 
 
 def named(points: Points, name: str | None) -> Points:
     """Give a name to the coordinate of a circle or a line, if it has only the default."""
-    if not name or points.names not in (("angle",), ("value",)):
+    if not name or len(points.names) > 1 or points.names[0] not in _DEFAULT_NAMES:
         return points
     return Points([replace(points.charts[0], names=(name,))], points.vectors, points.columns)
 
@@ -80,15 +97,13 @@ def in_degrees(points: Points, name: str) -> Any:
         raise TypeError(f"{name} must be one column of angles, not points on {points.manifold}.")
     if chart.axial:
         raise ValueError(f'{name} has modulo = "pi", which loses the side that a line dips to.')
-    if not (_is_standard(chart) or (name in ("dec", "strike") and _is_bearing(chart))):
+    if not (_is_standard(chart) or (name in _BEARINGS and _is_bearing(chart))):
         raise ValueError(
             f"{name} has a zero and rotation that do not fit it. Give plain numbers in degrees."
         )
     degrees = points.coordinates * (360 / chart.period)
     return (
-        degrees
-        if name in ("lon", "dec", "strike")
-        else np.where(degrees > 180, degrees - 360, degrees)
+        degrees if name in ("lon", *_BEARINGS) else np.where(degrees > 180, degrees - 360, degrees)
     )
 
 
@@ -107,12 +122,6 @@ def check_conventions(named: Iterable[tuple[str, Points]]) -> None:
             "neither, so their angles cannot be compared. Give both as circular objects, or "
             "both as plain angles."
         )
-
-
-def _oriented(points: Points, zero: float, clockwise: bool) -> Points:
-    angles = [chart for chart in points.charts if isinstance(chart, Angle)]
-    charts = [replace(chart, zero=zero, clockwise=clockwise) for chart in angles]
-    return Points.from_parts(charts, np.hsplit(points.columns, len(charts)))
 
 
 def _is_standard(chart: Angle) -> bool:

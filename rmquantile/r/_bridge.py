@@ -4,16 +4,19 @@ Nothing here may load the R package or reticulate: inside rpy2, reticulate hangs
 """
 
 import io
+from functools import cache
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from .._base import Floats
+from .._base import Measured
 from .._geometry import Points, circle, sphere, torus
 from .._storage import load
 from ._angles import restate
-from ._inbound import Parts, from_parts
-from ._outbound import RValue, key_of, to_parts
+from ._inbound import from_parts
+from ._outbound import key_of, to_parts
+from ._parts import RValue, plain
 
 
 def from_r(value: Any, units: str | float | None = None) -> Any:
@@ -48,22 +51,27 @@ def from_r(value: Any, units: str | float | None = None) -> Any:
                 "Of the R package's results, only fits that it can save open in Python."
             )
         return load(io.BytesIO(bytes(value.do_slot("saved"))))
-    result = from_parts(_take_apart(value), "value")
+    try:
+        parts = _shared()["take_apart"](value)
+    except ri.embedded.RRuntimeError as error:
+        raise TypeError(str(error).removeprefix("Error: ").strip()) from None
+    result = from_parts(_to_python(parts), "value")
     if "rmq_model" in value.rclass or ("rmq_points" in value.rclass and units is None):
         return result
     columns = result if isinstance(result, list) else [result]
-    if any(isinstance(column, Points) for column in columns):
-        return restate(result, units, None)
+    is_table = np.ndim(result.numbers if isinstance(result, Measured) else 0) == 2
+    if any(isinstance(column, Points | Measured) for column in columns) and not is_table:
+        return restate(columns, units, None)
     if units == "vectors":
         return sphere(result)
-    return torus(result, units) if np.ndim(result) == 2 else circle(result, units)
+    return torus(result, units) if is_table or np.ndim(result) == 2 else circle(result, units)
 
 
 def to_r(value: Any) -> Any:
     """Convert a result to an R object, the same as the R package would return.
 
-    A test becomes an ``htest``, and a pandas table a ``data.frame``. A fit or points become a list
-    of plain fields, which the R package accepts. Row numbers start at 1, and NaN becomes NA.
+    A test becomes an ``htest``, and a pandas table a ``data.frame``. Fits and points become those
+    of the R package. Row numbers start at 1, and NaN becomes NA.
 
     Examples
     --------
@@ -77,71 +85,48 @@ def to_r(value: Any) -> Any:
     parts = to_parts(value)
     if isinstance(parts, RValue) and parts.attributes.get("saved"):
         parts.attributes["key"] = key_of(parts.attributes["saved"])
-    return ro.default_converter.rpy2py(_put_together(parts))
+    return ro.default_converter.rpy2py(_shared()["put_together"](_to_rpy2(plain(parts))))
 
 
-def _take_apart(value: Any) -> Parts | None:
+@cache
+def _shared() -> Any:
+    """Return the functions of parts.R."""
     import rpy2.rinterface as ri
 
-    base = ri.baseenv
-    kind = base["typeof"](value)[0]
-    if kind == "NULL":
+    functions = ri.baseenv["new.env"](parent=ri.baseenv)
+    ri.baseenv["sys.source"](str(Path(__file__).with_name("parts.R")), functions)
+    functions["lend_fields"]()
+    return functions
+
+
+def _to_python(piece: Any) -> Any:
+    """Convert the lists and bare vectors of parts.R as reticulate does."""
+    import rpy2.rinterface as ri
+
+    if piece.typeof == ri.RTYPES.NILSXP:
         return None
-    if "rmq_points" in value.rclass:
-        fields = dict(zip(value.do_slot("names"), base["unclass"](value), strict=True))
-        numbers = {name: _numbers(fields[name]) for name in ("vectors", "coordinates")}
-        return {"type": "points", "charts": fields["charts"][0], **numbers}
-    values: Any
-    if kind == "list":
-        values = [_take_apart(item) for item in base["unclass"](value)]
-    elif kind == "character":
-        values = [None if item is ri.NA_Character else item for item in base["c"](value)]
-    elif kind in ("double", "integer", "logical"):
-        values = _numbers(value)
-    else:
-        raise TypeError(f"An R value of type {kind} cannot be converted.")
-    parts = {"type": kind, "values": values}
-    for name in ("class", "names", "dim", "levels", "circularp"):
-        if name in value.list_attrs():
-            attribute = value.do_slot(name)
-            parts[name] = _take_apart(attribute) if name == "circularp" else list(attribute)
-    if kind != "list" and len(parts.get("dim", ())) == 2:
-        parts["names"] = list(base["as.character"](base["colnames"](value)))
-    return parts
+    attributes = tuple(piece.list_attrs())
+    if piece.typeof == ri.RTYPES.VECSXP:
+        items = [_to_python(item) for item in piece]
+        return dict(zip(piece.names, items, strict=True)) if "names" in attributes else items
+    if "dim" in attributes:
+        return np.array(piece.memoryview()) if len(piece) else np.empty(0)
+    return piece[0] if len(piece) == 1 else list(piece)
 
 
-def _numbers(value: Any) -> Floats:
+def _to_rpy2(piece: Any) -> Any:
+    """Convert the result of `plain` as reticulate does."""
     import rpy2.rinterface as ri
 
-    numbers = np.array(ri.baseenv["as.double"](value).memoryview())
-    # R's NA is a signalling NaN, which NumPy would warn of.
-    return np.where(np.isnan(numbers), np.nan, numbers)
-
-
-def _put_together(parts: Any) -> Any:
-    import rpy2.rinterface as ri
-
-    if parts is None:
+    if piece is None:
         return ri.NULL
-    if isinstance(parts, tuple):
-        return ri.ListSexpVector([_put_together(item) for item in parts])
-    if isinstance(parts, bytearray):
-        return ri.ByteSexpVector(bytes(parts))
-    if isinstance(parts, RValue):
-        value = _put_together(parts.values)
-        if parts.mode:
-            value = ri.baseenv["as.vector"](value, parts.mode)
-        return ri.baseenv["attributes<-"](value, _named(parts.attributes))
-    array = np.asarray(parts)
+    if isinstance(piece, dict):
+        return ri.baseenv["names<-"](_to_rpy2(tuple(piece.values())), ri.StrSexpVector(list(piece)))
+    if isinstance(piece, tuple):
+        return ri.ListSexpVector([_to_rpy2(item) for item in piece])
+    if isinstance(piece, bytearray):
+        return ri.ByteSexpVector(bytes(piece))
+    array = np.asarray(piece)
     kinds: Any = {"b": ri.BoolSexpVector, "i": ri.IntSexpVector, "f": ri.FloatSexpVector}
     value = kinds.get(array.dtype.kind, ri.StrSexpVector)(array.ravel(order="F").tolist())
-    if array.dtype.kind == "f":
-        value = ri.baseenv["replace"](value, ri.baseenv["is.nan"](value), ri.NA_Real)
     return ri.baseenv["dim<-"](value, ri.IntSexpVector(array.shape)) if array.ndim > 1 else value
-
-
-def _named(attributes: dict[str, Any]) -> Any:
-    import rpy2.rinterface as ri
-
-    values = _put_together(tuple(attributes.values()))
-    return ri.baseenv["names<-"](values, ri.StrSexpVector(list(attributes)))

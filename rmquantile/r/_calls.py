@@ -2,6 +2,7 @@
 
 import io
 import os
+import re
 import warnings
 from collections.abc import Iterator
 from dataclasses import replace
@@ -12,7 +13,7 @@ import numpy as np
 import rmquantile
 
 from .. import distributions
-from .._base import RowError, check_count
+from .._base import Message, RowError, check_count
 from .._geometry import Points
 from .._inference import TestResult
 from .._regions import Regions
@@ -23,7 +24,8 @@ from ._angles import check_conventions
 from ._callbacks import as_null
 from ._covariates import read_covariates, read_for_function
 from ._inbound import Parts, from_parts
-from ._outbound import RValue, key_of, plain, to_parts
+from ._outbound import key_of, to_parts
+from ._parts import RValue, plain
 from ._wording import in_r_terms
 
 # R keeps no pointers. It can rebuild any result, and the latest few are kept here to spare that.
@@ -31,6 +33,8 @@ _KEPT = 4
 _recent: dict[str, Any] = {}
 
 _PROCESS = os.getpid()
+# The interpreter's own message, which names a function that R's users never see.
+_UNKNOWN_ARGUMENT = re.compile(r"[\w.]+\(\) got an unexpected keyword argument '(\w+)'.*")
 _COVARIATES = ("x", "x0", "at")
 
 
@@ -51,7 +55,7 @@ def call(request: dict[str, Any]) -> Any:
             answer["value"] = plain(parts)
         except Exception as error:
             answer["error"] = plain(to_parts(_condition(error)))
-    answer["warnings"] = tuple(in_r_terms(str(warning.message)) for warning in caught)
+    answer["warnings"] = tuple(_worded(warning.message) for warning in caught)
     return answer
 
 
@@ -59,7 +63,7 @@ def _run(request: dict[str, Any]) -> Any:
     name, receiver = request["name"], _value(request["receiver"], "The first argument")
     arguments = _arguments(request, receiver)
     dots = [_value(parts, "Each argument") for parts in request["dots"]]
-    if name != "independence_test":
+    if name not in ("independence_test", "joined", "converted"):
         check_conventions(_points_among({"The fit": receiver, **arguments}))
     if receiver is None:
         function = FUNCTIONS.get(name) or getattr(rmquantile, name, None)
@@ -67,7 +71,13 @@ def _run(request: dict[str, Any]) -> Any:
     if name in METHODS:
         return METHODS[name](receiver, **arguments)
     if not hasattr(type(receiver), name) and not hasattr(receiver, name):
-        raise TypeError(f"{getattr(receiver, '__name__', 'This result')} has no {name}.")
+        raise TypeError(
+            Message(
+                "{owner} has no {name}.",
+                owner=receiver if isinstance(receiver, type) else "This result",
+                name=name,
+            )
+        )
     member = getattr(receiver, name)
     return member(**arguments) if callable(member) else member
 
@@ -171,9 +181,18 @@ def _keep(key: str, result: Any) -> None:
         del _recent[old]
 
 
+def _worded(condition: Any) -> str:
+    message = next(iter(condition.args), None)
+    if isinstance(message, Message):
+        return in_r_terms(message)
+    if unknown := _UNKNOWN_ARGUMENT.fullmatch(str(condition)):
+        return f"unused argument ({unknown[1]})"
+    return str(condition) or type(condition).__name__
+
+
 def _condition(error: Exception) -> dict[str, Any]:
     if isinstance(error, RowError):
-        message = in_r_terms(error.message(first_row=1))
+        message = RowError(in_r_terms(error.template), error.rows).message(first_row=1)
         return {"message": message, "class": "rmq_row_error", "rows": error.rows + 1}
     kind = "rmq_fit_error" if isinstance(error, distributions.FitError) else None
-    return {"message": in_r_terms(str(error) or type(error).__name__), "class": kind}
+    return {"message": _worded(error), "class": kind}

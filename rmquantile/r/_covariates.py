@@ -2,14 +2,10 @@
 
 from typing import Any
 
-import numpy as np
-
 from .._geometry import Points
 from .._regression import Covariates, QuantileRegression
 from ._angles import check_conventions
-from ._inbound import Parts, categorical, from_parts, strings
-
-_SECONDS = {"secs": 1, "mins": 60, "hours": 3600, "days": 86_400, "weeks": 604_800}
+from ._inbound import TIMES, Parts, categorical, from_parts, strings
 
 
 def read_covariates(parts: Parts | None, name: str, model: QuantileRegression | None) -> Any:
@@ -31,21 +27,12 @@ def read_covariates(parts: Parts | None, name: str, model: QuantileRegression | 
 
 
 def _column(parts: Parts | None, name: str, label: str | None) -> Any:
-    """Rebuild one entry. Unlike angles, a covariate may be a factor, a time or a duration."""
-    classes = strings(parts.get("class")) if parts else []
-    if parts is None or {"factor", "Date", "POSIXt", "difftime"}.isdisjoint(classes):
+    """Rebuild one entry. Unlike angles, a covariate may be a factor."""
+    if parts is None or "factor" not in strings(parts.get("class")):
         return from_parts(parts, name, label)
     import pandas as pd
 
-    if "factor" in classes:
-        return pd.Series(categorical(parts), name=label)
-    unit = "days" if "Date" in classes else parts.get("units") or "secs"
-    spans = pd.to_timedelta(
-        np.round(np.atleast_1d(parts["values"]) * _SECONDS[unit] * 1e6), unit="us"
-    )
-    return pd.Series(
-        spans if "difftime" in classes else pd.Timestamp(0).as_unit("us") + spans, name=label
-    )
+    return pd.Series(categorical(parts), name=label)
 
 
 def entries(parts: Parts, model: QuantileRegression | None) -> list[tuple[Any, Any]]:
@@ -59,6 +46,9 @@ def entries(parts: Parts, model: QuantileRegression | None) -> list[tuple[Any, A
 
 def read_for_function(parts: Parts | None, name: str) -> Any:
     """Rebuild covariates for a weight function, which takes any rows: numbers, text or lists."""
+    columns = parts["values"] if parts and parts["type"] == "list" else [parts]
+    if any(own and not TIMES.isdisjoint(strings(own.get("class"))) for own in columns):
+        raise TypeError(f"With a weight function, give the dates or times in {name} as numbers.")
     x = from_parts(parts, name)
     if isinstance(x, dict) and name != "x0":
         raise TypeError(f"With a weight function, {name} must be a data frame, not a named list.")

@@ -3,22 +3,29 @@
 An R value arrives taken apart, as a dict. ``type`` is R's ``typeof``. ``values`` holds floats with
 NaN for every kind of NA, strings with None for NA, a function, or more such dicts.
 ``class``, ``names``, ``dim``, ``levels``, ``units`` and ``circularp`` are R's attributes; a
-matrix's ``names`` are its column names. Points have the type "points", with ``charts``,
-``vectors`` and ``coordinates``.
+matrix's ``names`` are its column names. ``measure`` is the unit of a `units` object. Points have
+the type "points", with ``charts``, ``coordinates``, and whether they were ``joined``.
 """
 
-import json
 from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
 from .. import distributions
+from .._base import Measured
 from .._geometry import Points, product
 from ._angles import from_circular, named
-from ._outbound import plain, r_coordinates, to_parts
+from ._outbound import to_parts
+from ._parts import plain
+from ._vectors import points_from_parts
 
 Parts = dict[str, Any]
+
+TIMES = frozenset({"Date", "POSIXt", "difftime"})
+_SECONDS = {"secs": 1, "mins": 60, "hours": 3600, "days": 86_400, "weeks": 604_800}
+# The arguments that take labels or text, and so factors.
+_LABELS = ("groups", "clusters", "blocks", "directions", "times", "dates")
 
 
 def from_parts(parts: Parts | None, name: str, label: str | None = None) -> Any:
@@ -29,14 +36,16 @@ def from_parts(parts: Parts | None, name: str, label: str | None = None) -> Any:
     if parts["type"] == "closure":
         return _callback(parts["values"], name)
     if parts["type"] == "points":
-        return named(_points(parts), label)
+        return named(points_from_parts(parts), label)
     if parts["type"] == "list":
         return _from_list(parts, classes, name)
     if "factor" in classes:
         return _factor(parts, name)
-    if not {"Date", "POSIXt", "difftime"}.isdisjoint(classes):
-        raise TypeError(f"{name} holds dates or times. Convert them to numbers in a unit first.")
+    if not TIMES.isdisjoint(classes):
+        return _times(parts, classes, label)
     values = _atomic(parts, label)
+    if parts.get("measure"):
+        return Measured(values, **parts["measure"])
     if "circular" in classes:
         return from_circular(values, from_parts(parts["circularp"], name))
     return values
@@ -70,8 +79,18 @@ def _atomic(parts: Parts, label: str | None) -> Any:
     return int(value) if whole else value
 
 
+def _times(parts: Parts, classes: list[str], label: str | None) -> Any:
+    import pandas as pd
+
+    unit = "days" if "Date" in classes else parts.get("units") or "secs"
+    micros = np.round(np.atleast_1d(parts["values"]) * _SECONDS[unit] * 1e6)
+    spans = pd.to_timedelta(micros, unit="us")
+    start = pd.Timestamp(0).as_unit("us")
+    return pd.Series(spans if "difftime" in classes else start + spans, name=label)
+
+
 def _factor(parts: Parts, name: str) -> Any:
-    if name not in ("groups", "clusters"):
+    if name not in _LABELS:
         raise TypeError(
             f"{name} is a factor, not numbers. If its labels are numbers, convert it with "
             "as.numeric(as.character(.)); as.numeric(.) alone would give the codes."
@@ -110,29 +129,28 @@ def _public(name: str) -> Any:
 
 
 def _table(columns: list[Any]) -> Any:
-    """Return a data frame, points if every column is, and a list of columns if only some are."""
+    """Return a data frame, points if every column is, and a list of columns that are unlike."""
     import pandas as pd
 
+    if any(isinstance(column, Measured) for column in columns):
+        return columns
     kinds = {isinstance(column, Points) for column in columns}
     if kinds == {True}:
         return product(*columns)
     return columns if True in kinds else pd.concat(columns or [pd.DataFrame()], axis=1)
 
 
-def _points(parts: Parts) -> Points:
-    empty = Points.from_description(json.loads(parts["charts"]), np.empty(0))
-    shapes = {"vectors": empty.vectors.shape[1:], "coordinates": r_coordinates(empty).shape[1:]}
-    vectors, columns = (
-        np.reshape(parts[key], (-1, *shape), order="F").copy() for key, shape in shapes.items()
-    )
-    return Points(empty.charts, vectors, columns.reshape(-1, len(empty.names)))
+def _as_row(value: Any) -> Any:
+    """A pandas series is one row of a table, on its way to a weight function."""
+    is_series = hasattr(value, "iloc") and value.ndim == 1
+    return value.to_frame().T.infer_objects().reset_index(drop=True) if is_series else value
 
 
 def _callback(function: Callable[..., Parts], name: str) -> Callable[..., Any]:
     """Wrap an R function. With a `seed`, it runs with R's generator set to that."""
 
     def call(*arguments: Any, seed: int | None = None) -> Any:
-        result = function(plain(to_parts(arguments)), seed)
+        result = function(plain(to_parts(tuple(map(_as_row, arguments)))), seed)
         if result and result.get("type") == "logical":
             result["type"] = "double"  # weights such as x == x0
         return from_parts(result, f"The result of {name}")

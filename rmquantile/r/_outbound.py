@@ -7,10 +7,7 @@ whose ``values`` are a tuple if it is to be an R list.
 import hashlib
 import inspect
 import io
-import json
-import re
 import uuid
-from dataclasses import dataclass, field, replace
 from functools import singledispatch
 from typing import Any
 
@@ -24,20 +21,10 @@ from .._regions import Regions
 from .._regression import Covariates, QuantileRegression
 from .._transport import Transport
 from ..distributions import Distribution, ProductFamily, RegressionModel
-from ._angles import circular_attributes
 from ._callbacks import Sampler
+from ._columns import column_parts
+from ._parts import LARGEST_INTEGER, RValue
 from ._wording import in_r_terms
-
-_LARGEST_INTEGER = 2**31 - 1
-
-
-@dataclass
-class RValue:
-    """An R value with attributes. Floats may stand for another `mode`, with NaN for its NA."""
-
-    values: Any
-    attributes: dict[str, Any] = field(default_factory=dict)
-    mode: str | None = None
 
 
 def r_object(values: Any, **attributes: Any) -> RValue:
@@ -57,14 +44,6 @@ def r_table(columns: dict[str, Any], n_rows: int) -> RValue:
     return r_list(columns, class_="data.frame", **{"row.names": automatic})
 
 
-def plain(parts: Any) -> Any:
-    """Turn each `RValue` into a dict, which reticulate hands to R as a list."""
-    if isinstance(parts, RValue):
-        attributes = {key: plain(value) for key, value in parts.attributes.items()}
-        return {"values": plain(parts.values), "attributes": attributes, "mode": parts.mode}
-    return tuple(map(plain, parts)) if isinstance(parts, tuple) else parts
-
-
 @singledispatch
 def to_parts(value: Any) -> Any:
     """Take a value apart for R."""
@@ -72,19 +51,10 @@ def to_parts(value: Any) -> Any:
         return value
     if hasattr(value, "reset_index") and hasattr(value, "columns"):
         table = value.reset_index(drop=value.index.dtype.kind == "i" and not value.index.name)
-        return r_table({str(name): _column(table[name]) for name in table}, len(table))
+        return r_table({str(name): column_parts(table[name]) for name in table}, len(table))
     if hasattr(value, "to_frame"):
-        # A pandas series is one row of a table here, on its way to a weight function.
-        return to_parts(value.to_frame().T.infer_objects().reset_index(drop=True))
+        return column_parts(value)
     raise TypeError(f"{type(value).__name__} has no counterpart in R.")
-
-
-def _column(series: Any) -> Any:
-    if series.dtype.kind in "iuf":
-        numbers = series.to_numpy(dtype=float, na_value=np.nan, copy=True)
-        small = not (np.abs(numbers) > _LARGEST_INTEGER).any()
-        return RValue(numbers, mode="integer" if series.dtype.kind != "f" and small else None)
-    return series.to_numpy(dtype=bool if series.dtype.kind == "b" else str)
 
 
 @to_parts.register
@@ -94,7 +64,7 @@ def _text(value: str) -> str:
 
 @to_parts.register
 def _integer(value: int) -> int | float:
-    return value if abs(value) <= _LARGEST_INTEGER else float(value)
+    return value if abs(value) <= LARGEST_INTEGER else float(value)
 
 
 @to_parts.register
@@ -104,7 +74,9 @@ def _scalar(value: np.generic) -> Any:
 
 @to_parts.register
 def _array(value: np.ndarray) -> Any:
-    fits = value.dtype.kind in "iu" and np.abs(value).max(initial=0) <= _LARGEST_INTEGER
+    if value.ndim == 1 and value.dtype.kind in "OMm":
+        return column_parts(value)
+    fits = value.dtype.kind in "iu" and np.abs(value).max(initial=0) <= LARGEST_INTEGER
     kind = np.int32 if fits else float if value.dtype.kind in "iu" else value.dtype
     return np.asarray(value, dtype=kind)
 
@@ -125,30 +97,6 @@ def _mapping(value: dict) -> Any:
 @to_parts.register
 def _manifold(value: Manifold) -> Any:
     return to_parts(np.array(value.dims))
-
-
-def r_coordinates(points: Points) -> np.ndarray:
-    """Return the coordinates as an array. R has no `Rotation`, and gets its quaternions."""
-    return points.coordinates if isinstance(points[:0].coordinates, np.ndarray) else points.columns
-
-
-@to_parts.register
-def _points(value: Points) -> Any:
-    coordinates = r_coordinates(value)
-    attributes = circular_attributes(value)
-    if coordinates.ndim == 2:
-        attributes = {"dim": np.array(coordinates.shape), "dimnames": (None, list(value.names))}
-    if coordinates.ndim == 3:
-        attributes = {"dim": np.array(coordinates.shape)}
-    fields = {
-        "coordinates": r_object(_array(coordinates), **attributes),
-        "vectors": value.vectors,
-        "names": list(value.names),
-        "manifold": value.manifold,
-        "resolution": value.resolution,
-        "charts": json.dumps(value.describe()),
-    }
-    return r_list(fields, class_="rmq_points", space=str(value.manifold))
 
 
 @to_parts.register
@@ -217,9 +165,7 @@ def _test(value: TestResult) -> Any:
 
 @to_parts.register
 def _summary(value: Summary) -> Any:
-    # Only the names of distributions are reworded: the rest holds the user's labels.
-    text = re.sub(r"\w+\(.*\)|(?<=family )\w+", lambda model: in_r_terms(model[0]), value)
-    return r_object(text, class_="rmq_summary")
+    return r_object(value.worded(in_r_terms), class_="rmq_summary")
 
 
 def public_fields(result: Any) -> dict[str, Any]:
@@ -229,7 +175,7 @@ def public_fields(result: Any) -> dict[str, Any]:
 
 
 def _fit(value: Any, fields: dict[str, Any], classes: list[str]) -> Any:
-    text = in_r_terms(repr(value).strip("<>"))
+    text = repr(value)[1:-1].replace("QuantileRegression", "Quantile regression", 1)
     return r_list(fields, class_=[*classes, "rmq_result"], text=text, saved=_saved(value))
 
 
@@ -261,23 +207,11 @@ def _regions(value: Regions) -> Any:
 
 @to_parts.register
 def _covariates(value: Covariates) -> Any:
-    return r_object(tuple(map(_covariate, value.parts, value.kinds)), names=value.names)
+    return r_object(tuple(map(_covariate, value.parts)), names=value.names)
 
 
-def _covariate(part: Any, kind: str) -> Any:
-    if kind == "category":
-        codes = r_object(
-            np.where(part.codes < 0, np.nan, part.codes + 1.0),
-            levels=list(part.categories),
-            class_="factor",
-        )
-        return replace(codes, mode="integer")
-    if kind == "time":
-        seconds = (part - np.datetime64(0, "s")) / np.timedelta64(1, "s")
-        return r_object(seconds, class_=["POSIXct", "POSIXt"], tzone="UTC")
-    if kind == "duration":
-        return r_object(part / np.timedelta64(1, "D"), class_="difftime", units="days")
-    return to_parts(part)
+def _covariate(part: Any) -> Any:
+    return to_parts(part) if isinstance(part, Points) else column_parts(part)
 
 
 @to_parts.register

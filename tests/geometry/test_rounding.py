@@ -66,3 +66,34 @@ def test_evenly_spaced_clusters_are_no_lattice(modes):
     rng = np.random.default_rng(0)
     angles = rng.integers(modes, size=300) * 360 / modes + rng.normal(0, 1, 300)
     assert rq.circle(angles.round(), "degrees").resolution == 1
+
+
+@pytest.mark.parametrize("values", [[0, 90], [0, 180], [0, 90, 180], [0, 60, 120]])
+@pytest.mark.parametrize("period", [360, 2 * np.pi])
+def test_a_few_coarse_values_need_their_step_where_it_matters(values, period):
+    angles = np.tile(values, 8) * period / 360
+    y = rq.circle(angles, period)
+    for analysis in (
+        rq.uniformity_test,
+        rq.distributions.VonMises.fit,
+        lambda y: rq.quantiles(y).level(y),
+    ):
+        with pytest.raises(ValueError, match=r"so few distinct values.*resolution="):
+            analysis(y)
+    assert rq.uniformity_test(rq.circle(angles, period, resolution=0), rng=0).pvalue < 0.01
+    assert rq.independence_test(y, angles, rng=0).pvalue < 0.01
+    assert rq.k_sample_test(y, angles > 0, rng=0).pvalue < 0.01
+
+
+@pytest.mark.parametrize("gap", [10, 45, 90])
+def test_two_values_do_not_silently_round_another_sample(gap):
+    few = np.repeat([0, gap], 10)
+    others = np.repeat([0.3, 0.7], 10) * gap + np.random.default_rng(0).normal(0, gap / 20, 20)
+    b = rq.circle(others, "degrees")
+    with pytest.raises(ValueError, match="resolution="):
+        rq.two_sample_test(rq.circle(few, "degrees"), b)
+    with pytest.raises(ValueError, match="resolution="):
+        rq.k_sample_test(rq.circle(np.append(few, others), "degrees"), np.arange(40) < 20)
+    exact, rounded = (rq.circle(few, "degrees", resolution=step) for step in (0, gap))
+    assert rq.two_sample_test(exact, b, rng=0).pvalue < 0.01
+    assert rq.two_sample_test(rounded, b, rng=0).pvalue > 0.5

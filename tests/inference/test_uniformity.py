@@ -83,5 +83,5 @@ def test_a_few_finer_rows_leave_compass_points_uniform(finer):
 
 
 def test_the_report_names_a_coarse_step():
-    y = rq.planes(np.arange(40) * 3, [90] * 30 + [0] * 10)
+    y = rq.planes(np.arange(40) * 3, [90] * 30 + [0] * 10, resolution=[3, 90])
     assert "rounded to steps of 90 in dip" in rq.uniformity_test(y, rng=0).null_hypothesis

@@ -6,6 +6,7 @@ import subprocess
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
@@ -162,3 +163,27 @@ def test_the_manuals_example_runs(r, tmp_path, monkeypatch, capsys):
     exec(page.split("```python")[1].split("```")[0], {})
     assert "p-value" in capsys.readouterr().out
     assert len(from_r(r["readRDS"]("fit.rds")).ranks) == 4
+
+
+def test_a_tables_missing_text_categories_and_dates_become_na(r):
+    stamps = pd.to_datetime(["2024-07-01 06:30", None]).tz_localize("Europe/Oslo")
+    columns = {
+        "text": ["nan", None],
+        "kind": pd.Categorical(["b", None], ["b", "a"], ordered=True),
+        "time": stamps,
+        "day": [stamps[0].date(), None],
+        "span": pd.to_timedelta([36, None], unit="h"),
+        "flag": pd.array([True, None]),
+    }
+    expected = r("""data.frame(
+        text = c("nan", NA), kind = ordered(c("b", NA), c("b", "a")),
+        time = as.POSIXct(c("2024-07-01 06:30", NA), tz = "Europe/Oslo"),
+        day = as.Date(c("2024-07-01", NA)), span = as.difftime(c(1.5, NA), units = "days"),
+        flag = c(TRUE, NA))""")
+    assert r["identical"](to_r(pd.DataFrame(columns)), expected)[0]
+    assert r["identical"](to_r(pd.Series(columns["text"])), expected.rx2("text"))[0]
+
+
+def test_units_come_from_r(r):
+    angles = r('units::set_units(c(0.5, 1) * pi, "rad")')
+    np.testing.assert_allclose(from_r(angles, "degrees").coordinates, [90, 180])

@@ -12,6 +12,7 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 
 import rmquantile as rq
+from rmquantile._base import Message
 from rmquantile.r._angles import from_circular
 from rmquantile.r._wording import in_r_terms
 
@@ -47,10 +48,11 @@ def test_zero_and_rotation_change_no_answer_in_the_users_coordinates(zero, clock
         ('Pass nan_policy="omit".', 'Pass nan_policy = "omit".'),
         ("Use contains() or torus().", "Use rmq_contains() or rmq_torus()."),
         ("k must be a number, not None.", "k must be a number, not NULL."),
-        ("text, such as 'None', in row 2", "text, such as 'None', in row 2"),
         ("as VonMisesFisher([0, 0, 1], 10)", "as rmq_von_mises_fisher(c(0, 0, 1), 10)"),
         ("the level of a circle", "the level of a circle"),
     ],
 )
 def test_messages_use_rs_terms(python, r):
-    assert in_r_terms(python) == r
+    assert in_r_terms(Message(python)) == r
+    assert in_r_terms(python) == python
+    assert in_r_terms(Message("{name} in circle()", name=python)) == python + " in rmq_circle()"

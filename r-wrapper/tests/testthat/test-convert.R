@@ -50,7 +50,7 @@ test_that("matrices, data frames and tibbles give the same points, and stay as t
 test_that("a Python integer above 2^31 keeps its value", {
   outbound <- reticulate::import("rmquantile.r._outbound", convert = FALSE)
   for (code in c("2**40", "__import__('numpy').array([2**40])")) {
-    parts <- outbound$plain(outbound$to_parts(reticulate::py_eval(code, convert = FALSE)))
+    parts <- reticulate::import("rmquantile.r._parts", convert = FALSE)$plain(outbound$to_parts(reticulate::py_eval(code, convert = FALSE)))
     expect_identical(from_engine(reticulate::py_to_r(parts)), 2^40)
   }
 })
@@ -79,6 +79,5 @@ test_that("points are indexed like a vector", {
   expect_identical(y[c(TRUE, FALSE, TRUE), ], y[c(1, 3)])
   expect_identical(is.na(y[c(NA, 1, 3)]), c(TRUE, FALSE, TRUE))
   expect_error(y[, 1], "rows only")
-  expect_error(c(y, y), "does not join")
   expect_output(print(y), "3 points on S")
 })

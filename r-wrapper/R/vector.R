@@ -1,0 +1,330 @@
+# Points are their coordinates: a vector, or a matrix that passes for a vector of its rows, with a
+# `layout`. They are atomic, since na.omit() and complete.cases() pass over lists. But one point of
+# several coordinates sits in a list, which keeps it whole when tapply() and sapply() unlist it.
+new_points <- function(values, layout) {
+  layout$values <- NULL
+  width <- length(layout$names)
+  attributes(values) <- if (width > 1) list(dim = c(length(values) / width, width))
+  points <- structure(values, layout = layout, class = "rmq_points")
+  if (width > 1 && length(values) == width) {
+    points <- structure(list(points), layout = layout, class = "rmq_points")
+  }
+  points
+}
+
+open_points <- function(x) {
+  shared$open_points(x)
+}
+
+# The rows at these positions, of which NA gives a missing one.
+take_rows <- function(x, rows) {
+  own <- open_points(x)
+  new_points(own$values[rows, ], own)
+}
+
+point_fields <- c("coordinates", "vectors", "names", "manifold", "resolution", "charts")
+
+#' @export
+`$.rmq_points` <- function(x, name) {
+  name <- point_fields[pmatch(name, point_fields)]
+  computed <- name %in% c("vectors", if (isTRUE(layout_of(x)$joined)) "resolution")
+  if (computed) call_engine(name, receiver = x) else shared$field_of(x, name)
+}
+
+#' @export
+`$<-.rmq_points` <- function(x, name, value) { # nolint: object_name_linter.
+  refuse(NULL, "The fields of points cannot be changed. Assign rows, or make new points.")
+}
+
+#' @importFrom utils .DollarNames
+#' @export
+.DollarNames.rmq_points <- function(x, pattern = "") { # nolint: object_name_linter.
+  grep(pattern, point_fields, value = TRUE)
+}
+
+#' @export
+length.rmq_points <- function(x) {
+  NROW(if (is.list(x)) open_points(x)$values else unclass(x))
+}
+
+#' @export
+`length<-.rmq_points` <- function(x, value) {
+  x[seq_len(value)]
+}
+
+#' @export
+dim.rmq_points <- function(x) {
+  NULL
+}
+
+#' @export
+names.rmq_points <- function(x) {
+  NULL
+}
+
+#' @export
+`names<-.rmq_points` <- function(x, value) {
+  x
+}
+
+#' @export
+is.matrix.rmq_points <- function(x) {
+  FALSE
+}
+
+#' @export
+is.array.rmq_points <- is.matrix.rmq_points
+
+#' @export
+is.numeric.rmq_points <- is.matrix.rmq_points
+
+#' @export
+`[.rmq_points` <- function(x, i, j, ...) {
+  if (!missing(j)) {
+    refuse(NULL, "Points take rows only. For columns, index $coordinates.")
+  }
+  take_rows(x, seq_along(x)[i])
+}
+
+#' @export
+`[[.rmq_points` <- function(x, i, ...) {
+  if (is.character(i)) `$.rmq_points`(x, i) else take_rows(x, seq_along(x)[[i]])
+}
+
+#' @export
+`[<-.rmq_points` <- function(x, i, j, value) {
+  if (!missing(j)) {
+    refuse(NULL, "Points take rows only.")
+  }
+  rows <- seq_along(x)
+  rows[i] <- length(x) + seq_along(value)
+  take_rows(c(x, value), rows)
+}
+
+#' @export
+`[[<-.rmq_points` <- function(x, i, value) {
+  if (!is.numeric(i) || length(i) != 1 || length(value) != 1) {
+    refuse(NULL, "[[<- takes one row number and one point.")
+  }
+  `[<-`(x, i, value = value)
+}
+
+#' @export
+c.rmq_points <- function(...) {
+  vctrs::list_unchop(unname(list(...)))
+}
+
+#' @export
+rep.rmq_points <- function(x, ...) {
+  take_rows(x, rep(seq_along(x), ...))
+}
+
+#' @export
+as.list.rmq_points <- function(x, ...) {
+  vctrs::vec_chop(x)
+}
+
+#' @export
+is.na.rmq_points <- function(x) {
+  is.na(rowSums(open_points(x)$values))
+}
+
+#' @export
+anyNA.rmq_points <- function(x, recursive = FALSE) {
+  any(is.na(x))
+}
+
+#' @importFrom stats na.omit
+#' @export
+na.omit.rmq_points <- function(object, ...) {
+  object[!is.na(object)]
+}
+
+#' @export
+duplicated.rmq_points <- function(x, incomparables = FALSE, ...) {
+  duplicated(vctrs::vec_duplicate_id(x), ...)
+}
+
+#' @export
+anyDuplicated.rmq_points <- function(x, incomparables = FALSE, ...) {
+  anyDuplicated(vctrs::vec_duplicate_id(x), ...)
+}
+
+#' @export
+unique.rmq_points <- function(x, incomparables = FALSE, ...) {
+  x[!duplicated(x, ...)]
+}
+
+#' @export
+xtfrm.rmq_points <- function(x) {
+  vctrs::vec_rank(vec_proxy_equal(x), ties = "dense", incomplete = "na")
+}
+
+# match() and %in% compare these, which hold every digit.
+#' @rawNamespace if (getRversion() >= "4.2") S3method(mtfrm, rmq_points, exact_text)
+exact_text <- function(x) {
+  do.call(paste, lapply(unname(vec_proxy_equal.rmq_points(x)), sprintf, fmt = "%.17g"))
+}
+
+#' @export
+Ops.rmq_points <- function(e1, e2) {
+  operator <- .Generic # nolint: object_usage_linter.
+  if (!operator %in% c("==", "!=")) {
+    refuse_arithmetic()
+  }
+  vctrs::vec_equal(e1, e2) == (operator == "==")
+}
+
+#' @export
+Math.rmq_points <- function(x, ...) {
+  refuse_arithmetic()
+}
+
+#' @export
+Summary.rmq_points <- function(..., na.rm) { # nolint: object_name_linter.
+  refuse_arithmetic()
+}
+
+#' @export
+diff.rmq_points <- Math.rmq_points
+
+refuse_arithmetic <- function() {
+  refuse(
+    NULL, "Points have no arithmetic and no least or greatest. For their spread, use ",
+    "rmq_describe(); for plain numbers, $coordinates."
+  )
+}
+
+#' @export
+as.double.rmq_points <- function(x, ...) {
+  # sd() is not generic, and would take 1 and 359 degrees to be far apart.
+  if (identical(sys.function(sys.parent()), stats::sd)) {
+    refuse_arithmetic()
+  }
+  as.double(as.matrix(x))
+}
+
+#' @export
+as.matrix.rmq_points <- function(x, ...) {
+  own <- open_points(x)
+  columns <- if (isTRUE(own$stacked)) t(matrix(1:9, 3)) else seq_along(own$names)
+  `colnames<-`(own$values[, c(columns), drop = FALSE], own$names)
+}
+
+# data.frame() sets `optional`, and gets one column of points.
+#' @export
+as.data.frame.rmq_points <- function(x, row.names = NULL, optional = FALSE, ...) { # nolint
+  if (!optional) {
+    return(as.data.frame(as.matrix(x), row.names, ...))
+  }
+  structure(list(x), row.names = .set_row_names(length(x)), class = "data.frame")
+}
+
+#' @export
+all.equal.rmq_points <- function(target, current, ...) {
+  open <- function(x) if (inherits(x, "rmq_points")) open_points(x)[c("values", "charts")] else x
+  all.equal(open(target), open(current), ...)
+}
+
+#' @importFrom vctrs vec_proxy
+#' @export
+vec_proxy.rmq_points <- function(x, ...) {
+  vctrs::new_data_frame(list(values = open_points(x)$values))
+}
+
+#' @importFrom vctrs vec_restore
+#' @export
+vec_restore.rmq_points <- function(x, to, ...) {
+  new_points(x$values, layout_of(to))
+}
+
+layout_of <- function(x) {
+  own <- attr(x, "layout", exact = TRUE)
+  if (is.null(own)) open_points(x) else own
+}
+
+# A row that lacks one coordinate is missing as a whole.
+#' @importFrom vctrs vec_proxy_equal
+#' @export
+vec_proxy_equal.rmq_points <- function(x, ...) {
+  values <- as.matrix(x)
+  values[is.na(x), ] <- NA
+  as.data.frame(values)
+}
+
+#' @importFrom vctrs vec_ptype2
+#' @export
+vec_ptype2.rmq_points.rmq_points <- function(x, y, ...) {
+  if (have_one_layout(x, y)) x[0] else call_engine("joined", list(a = x[0], b = y[0]))
+}
+
+#' @importFrom vctrs vec_cast
+#' @export
+vec_cast.rmq_points.rmq_points <- function(x, to, ...) {
+  if (have_one_layout(x, to)) {
+    return(x)
+  }
+  converted <- call_engine("converted", list(points = x, like = to[0]))
+  new_points(open_points(converted)$values, layout_of(to))
+}
+
+have_one_layout <- function(a, b) {
+  a <- layout_of(a)
+  b <- layout_of(b)
+  identical(a$charts, b$charts) && identical(a$joined, b$joined)
+}
+
+#' @importFrom vctrs vec_ptype_abbr
+#' @export
+vec_ptype_abbr.rmq_points <- function(x, ...) {
+  layout_of(x)$space
+}
+
+#' @importFrom vctrs vec_ptype_full
+#' @export
+vec_ptype_full.rmq_points <- function(x, ...) {
+  paste("points on", layout_of(x)$space)
+}
+
+# The coordinates as a table to be read, in which bearings, times and dates are text.
+readable <- function(x) {
+  table <- as.data.frame(x)
+  if (isTRUE(layout_of(x)$dials)) {
+    labels <- call_engine("dial_labels", list(points = x))
+    table[labels$columns] <- labels$text
+  }
+  table
+}
+
+#' @export
+format.rmq_points <- function(x, digits = 5, ...) {
+  digits <- if (is.null(digits)) 5 else digits
+  write <- function(v) if (is.numeric(v)) sprintf("%.*g", as.integer(digits), v) else v
+  text <- do.call(paste, c(unname(lapply(readable(x), write)), sep = ", "))
+  replace(if (length(layout_of(x)$names) > 1) sprintf("(%s)", text) else text, is.na(x), NA)
+}
+
+#' @export
+as.character.rmq_points <- function(x, ...) {
+  format(x, digits = 15)
+}
+
+#' @export
+print.rmq_points <- function(x, ...) {
+  shown <- 6
+  n <- length(x)
+  writeLines(paste(thousands(n), ngettext(n, "point", "points"), "on", layout_of(x)$space))
+  print(readable(x[seq_len(min(n, shown))]), ...)
+  if (n > shown) {
+    cat("... and", thousands(n - shown), "more\n")
+  }
+  invisible(x)
+}
+
+#' @importFrom utils str
+#' @export
+str.rmq_points <- function(object, ...) {
+  first <- format(utils::head(object, 3))
+  cat("", vec_ptype_full(object), paste0("[1:", length(object), "]"), first)
+  cat(if (length(object) > length(first)) " ...", "\n", sep = "")
+}

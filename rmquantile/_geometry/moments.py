@@ -1,0 +1,132 @@
+"""Reading columns of dates, times and text, by the clock and calendar of their own place."""
+
+import re
+from collections.abc import Callable
+from datetime import datetime, timedelta
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from .._base import Floats, RowError, check_length, measured, read_labels
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+_CLOCK = re.compile(r"(\d\d?):([0-5]\d)(?::([0-5]\d(?:\.\d+)?))?\s*(?:([ap])\.?m\.?)?", re.I)
+_YEAR_FIRST = re.compile(r"(\d{4})[-/](\d\d?)[-/](\d\d?)([T ].+)?")
+_HOUR = np.timedelta64(1, "h")
+_NUMBERS = ("floating", "integer", "mixed-integer-float", "decimal", "empty")
+
+
+def is_numeric(values: Any) -> bool:
+    """Return whether a column holds numbers, or nothing."""
+    from pandas.api.types import infer_dtype
+
+    return bool(measured(values)) or infer_dtype(_series(values, "The input").dropna()) in _NUMBERS
+
+
+def read_text(values: Any, name: str, read: Callable[[str], Any], what: str, advice: str) -> Any:
+    """Apply `read` to each distinct text, and name the rows where it raises a ValueError."""
+    codes, labels = read_labels(_series(values, name), name)
+    found, faulty = [], []
+    for code, label in enumerate(labels):
+        try:
+            found.append(read(str(label).strip()))
+        except ValueError:
+            faulty.append(code)
+    if faulty:
+        rows = np.flatnonzero(np.isin(codes, faulty))
+        example = str(labels[codes[rows[0]]])
+        raise RowError(f"{name} is not {what} in {{rows}}, such as {example!r}. {advice}", rows)
+    return np.array([*found, np.nan])[codes]
+
+
+def hours_of_day(values: Any, name: str) -> Floats:
+    """Return the hours since midnight of times, dates with times, durations or text."""
+    from pandas import to_timedelta
+    from pandas.api.types import infer_dtype
+
+    column = _series(values, name)
+    kind = infer_dtype(column.dropna())
+    if kind in ("timedelta", "timedelta64"):
+        return (
+            to_timedelta(column).to_numpy("timedelta64[ns]", na_value=np.timedelta64("NaT")) / _HOUR
+        )
+    if kind == "datetime64":
+        moments = dates_and_times(column, name)
+        hours = (moments - moments.astype("datetime64[D]")) / _HOUR
+        if len(np.unique(moments[hours == 0])) > 1 and not np.any(hours > 0):
+            raise ValueError(f"{name} holds dates with no time of day: every one is at midnight.")
+        return hours
+    advice = 'Write times as "06:30" or "2024-03-14 06:30", or convert them first.'
+    return read_text(_written(column), name, _hours, "a time of day", advice)
+
+
+def dates_and_times(values: Any, name: str) -> np.ndarray:
+    """Return NumPy's times, as the local calendar and clock show them."""
+    from pandas import to_datetime
+    from pandas.api.types import infer_dtype
+
+    column = _series(values, name)
+    if infer_dtype(column) == "datetime64":
+        local = to_datetime(column).dt.tz_localize(None)
+        return local.to_numpy("datetime64[us]", na_value=np.datetime64("NaT"))
+    advice = (
+        'Write dates with the year first, as "2024-03-14", or convert them first. Numbers of days '
+        "are angles, in units of 365.25."
+    )
+    micros = read_text(_written(column), name, _microseconds, "a date", advice)
+    return to_datetime(micros, unit="us").to_numpy("datetime64[us]")
+
+
+def _series(values: Any, name: str) -> "pd.Series":
+    import pandas as pd
+
+    check_length(values, name)
+    if hasattr(values, "columns") and len(values.columns) == 1:
+        values = values[values.columns[0]]
+    if getattr(getattr(values, "dtype", None), "time_zone", None):  # polars would give UTC
+        values = values.dt.replace_time_zone(None)
+    if not hasattr(values, "isna"):
+        is_array = hasattr(values, "dtype") and not isinstance(values, np.ma.MaskedArray)
+        listed = values.tolist() if isinstance(values, np.ma.MaskedArray) else values
+        values = np.atleast_1d(np.asarray(listed, None if is_array else object))
+    if np.shape(values)[1:] not in ((), (1,)):
+        raise ValueError(f"{name} must be one column, but its shape is {np.shape(values)}.")
+    return pd.Series(values[:, 0] if np.ndim(values) == 2 else values)
+
+
+def _written(column: "pd.Series") -> "pd.Series":
+    """Objects of mixed kinds and zones all write themselves as text that `_moment` reads."""
+    return column.astype(object).map(str, na_action="ignore")
+
+
+def _moment(text: str) -> datetime:
+    if not (parts := _YEAR_FIRST.fullmatch(text)):
+        raise ValueError(text)
+    start = datetime(int(parts[1]), int(parts[2]), int(parts[3]))
+    return start + timedelta(hours=_clock(parts[4][1:].strip()) if parts[4] else 0)
+
+
+def _microseconds(text: str) -> float:
+    return (_moment(text) - datetime(1970, 1, 1)) / timedelta(microseconds=1)
+
+
+def _hours(text: str) -> float:
+    parts = _YEAR_FIRST.fullmatch(text)
+    return _clock(parts[4][1:].strip() if parts and parts[4] else text)
+
+
+def _clock(text: str) -> float:
+    """Read hours, minutes and seconds, and pass over a zone after them."""
+    if not (parts := _CLOCK.fullmatch(re.sub(r"\s*(Z|UTC|[-+]\d\d(:?\d\d){0,2})$", "", text))):
+        raise ValueError(text)
+    hours, half = int(parts[1]), (parts[4] or "").lower()
+    if half:
+        if not 1 <= hours <= 12:
+            raise ValueError(text)
+        hours = hours % 12 + 12 * (half == "p")
+    seconds = 3600 * hours + 60 * int(parts[2]) + float(parts[3] or 0)
+    if seconds > 24 * 3600:
+        raise ValueError(text)
+    return seconds / 3600
