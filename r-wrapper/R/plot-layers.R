@@ -42,9 +42,19 @@ mark_layers <- function(figure, places, table = NULL, looks = list()) {
       fixed$alpha <- mark$alpha
     }
     shown <- nzchar(mark$label) || !is.null(mark$rows) && !mark$series %in% labelled
+    data <- mark_table(mark, place, table, looks$names)
+    if (is.expression(fixed$label)) {
+      fixed[c("label", "parse")] <- list(vapply(fixed$label, deparse1, ""), TRUE)
+    }
+    # Facets may repeat the rows, so what varies along them must be a column.
+    for (name in names(which(lengths(fixed) > 1))) {
+      data[[paste0(".", name)]] <- fixed[[name]]
+      mapping[[name]] <- ggplot2::aes(I(.data[[!!paste0(".", name)]]))$x
+      fixed[[name]] <- NULL
+    }
     ggplot2::layer(
-      parts[[1]], "identity", mark_table(mark, place, table, looks$names), mapping, "identity",
-      fixed, inherit.aes = FALSE, show.legend = if (shown) NA else FALSE
+      parts[[1]], "identity", data, mapping, "identity", fixed,
+      inherit.aes = FALSE, show.legend = if (shown) NA else FALSE
     )
   }
   unlist(Map(function(panel, k) {

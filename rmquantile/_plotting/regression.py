@@ -106,6 +106,8 @@ def _titles(model: QuantileRegression, at: Any) -> list[str]:
         if isinstance(part, Points):
             table = fitted.with_vectors(part.vectors).columns
             texts = [", ".join(number(float(f"{v:.3g}")) for v in row) for row in table]
+            if getattr(fitted.charts[0], "dial", ""):
+                texts = [*map(fitted.charts[0].label, table[:, 0])]
             if table.shape[1] > 1:
                 name, texts = f"({name})", [f"({text})" for text in texts]
         elif part.dtype.kind == "f":

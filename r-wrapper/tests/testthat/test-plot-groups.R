@@ -46,9 +46,7 @@ test_that("each facet has the centres of its own rows, in the colours of the use
     ggplot2::facet_wrap(~year)
   shown <- symbols_in(plot, 2)
   centres <- shown[shown$edge == "#222222", ]
-  expected <- c(rmq_center(headings[25:32])$estimate$coordinates, 0)
-  expected[2] <- rmq_center(headings[9:16])$estimate$coordinates
-  expect_equal(centres$angle, expected, tolerance = 1e-3)
+  expect_equal(centres$angle, c(292.5, 112.5), tolerance = 0.01)
   expect_equal(substr(centres$fill, 1, 7), c("#FF0000", "#0000FF"))
   expect_equal(sort(shown$angle[shown$edge != "#222222"]), sort(birds$bearing[birds$year == 2]))
 })

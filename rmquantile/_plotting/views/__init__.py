@@ -84,8 +84,12 @@ def choose_view(
 
 
 def _dial_for(data: Points) -> str:
-    angles = (chart for chart in data.charts if isinstance(chart, Angle))
-    return "clock" if any(a.units in ("hours", "") and a.zero is None for a in angles) else "polar"
+    angle = next((chart for chart in data.charts if isinstance(chart, Angle)), None)
+    if angle is None:
+        return "polar"
+    if angle.dial:
+        return "compass" if angle.dial == "compass" else "clock"
+    return "clock" if angle.units in ("hours", "") and angle.zero is None else "polar"
 
 
 def _sphere_view(

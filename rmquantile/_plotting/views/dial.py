@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from ..._base import Floats
-from ..._geometry import Points
+from ..._geometry import COMPASS_POINTS, Points
 from ..axis import Axis
 from ..colors import GUIDE
 from ..scene import Layer, Mark, Scene, joined, text
@@ -92,11 +92,12 @@ class Dial(Rail):
 
     def scene(self) -> Scene:
         axis = Axis.around(self._page)
-        ticks = axis.ticks(most=8)[:-1]
-        names = [axis.label(tick) + "°" * (self._chart.units == "degrees") for tick in ticks]
+        ticks = axis.ticks(most=12 if self._chart.dial == "calendar" else 8)[:-1]
+        unit = "°" * (self._chart.units == "degrees" and not self._chart.dial)
+        names = [axis.label(tick) + unit for tick in ticks]
         if self._compass:
             ticks = np.arange(8) / 8 * self._chart.period
-            names = ["N", "NE", "E", "SE", "S", "SW", "W", "NW"]
+            names = list(COMPASS_POINTS[::2])
         ends, reach = self.on_page(ticks), self._reach
         scene = unframed(reach + 0.32, reach + 0.2, self._chart.names[0])
         spokes = [np.array([(0, 0), reach * end]) for end in ends]

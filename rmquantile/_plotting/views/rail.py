@@ -44,7 +44,7 @@ class Rail(View):
         return TRACKS * (number + 1) / (max(count, 3) + 0.5)
 
     def stacked(self, vectors: Floats, size: float, taken: float = 0) -> Floats:
-        """Return places for dots of this size, in stacks that are squeezed into the room not `taken`."""
+        """Return places for dots of this size, in stacks squeezed into the room not `taken`."""
         diameter = size / _RADIUS
         heights = _first_fit(self.lengths(vectors), diameter)
         step = min(1.1 * diameter, (self.room - taken) / heights.max(initial=1))
