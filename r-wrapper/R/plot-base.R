@@ -118,7 +118,7 @@ draw_marks <- function(panel) {
 draw_points <- function(mark, symbol) {
   graphics::points(
     mark$x, mark$y, pch = symbol$shape, cex = symbol_size(mark$size), col = symbol$colour,
-    bg = symbol$fill, lwd = 0.8
+    bg = symbol$fill, lwd = 2 * edge_width(mark) + 0.1
   )
 }
 

@@ -205,13 +205,16 @@ legend_layers <- function(key, title, place) {
   nowhere <- data.frame(.x = NA_real_, .y = NA_real_, entry = entries, place, row.names = NULL)
   mapping <- ggplot2::aes(.data$.x, .data$.y, linewidth = .data$entry, stroke = .data$entry)
   twice <- nowhere[c(entries, entries), ]
+  scale <- function(aesthetic, guide) {
+    ggplot2::scale_discrete_manual(
+      aesthetic, name = if (isTRUE(nzchar(title))) title, values = rep(0.35, nrow(keys)),
+      labels = as_plotmath(keys$label), guide = guide
+    )
+  }
   list(
     ggplot2::geom_path(mapping[-4], twice, na.rm = TRUE, inherit.aes = FALSE),
     ggplot2::geom_point(mapping[-3], nowhere, na.rm = TRUE, inherit.aes = FALSE),
-    ggplot2::scale_discrete_manual(
-      c("linewidth", "stroke"), name = if (isTRUE(nzchar(title))) title,
-      values = rep(0.35, nrow(keys)), labels = as_plotmath(keys$label),
-      guide = ggplot2::guide_legend(override.aes = as.list(keys[-1]))
-    )
+    scale("linewidth", ggplot2::guide_legend(override.aes = as.list(keys[-1]))),
+    scale("stroke", "legend")
   )
 }

@@ -26,7 +26,7 @@
 #'   \describe{
 #'     \item{`groups`, `confidence`}{For points: a label for each row, and the level of the
 #'       confidence region of each group's centre: by default 0.95, or `FALSE` for no centres.
-#'       `clusters` and `serial` are as in [rmq_center()]. `kind = "panels"` parts the groups.}
+#'       `clusters` and `serial` are as in `rmq_center()`. `kind = "panels"` parts the groups.}
 #'     \item{`view`}{`"polar"`, `"compass"` or `"clock"` on the circle; `"globe"`, `"disc"`,
 #'       `"mollweide"` or `"net"` on the sphere; `"square"` on the 2-torus; `"matrix"` in two
 #'       dimensions or more. The default suits the coordinates and hides no point.}
@@ -146,6 +146,11 @@ symbol_of <- function(mark) {
     colour = if (nzchar(mark$rim) && !mark$hollow) mark$rim else color,
     fill = if (mark$hollow) "white" else color
   )
+}
+
+# A hollow centre has a heavy edge, to stand out among hollow rows.
+edge_width <- function(mark) {
+  if (mark$hollow && nzchar(mark$rim)) 1 else 0.35
 }
 
 # R's PDF device has no pi and no less-or-equal sign in its text font, but plotmath has both.

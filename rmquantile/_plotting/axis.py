@@ -92,7 +92,10 @@ def _on_dial(value: float, angle: Angle) -> str:
     """Write a point of the compass, a time or a month."""
     value = round(value, 9) % angle.period
     if angle.dial != "compass":
-        return angle.label(value).removeprefix("1 ")
+        months: dict[float, str] = {
+            day: name for name, day in MONTHS.items() if angle.dial == "calendar"
+        }
+        return months.get(value) or angle.label(value)
     point, rest = divmod(value * len(COMPASS_POINTS) / angle.period, 1)
     return f"{number(value)}°" if rest else COMPASS_POINTS[int(point)]
 

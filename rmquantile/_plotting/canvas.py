@@ -13,6 +13,7 @@ from matplotlib.patheffects import withStroke
 from matplotlib.ticker import FuncFormatter, Locator, MaxNLocator
 
 from .axis import Axis
+from .colors import INK
 from .scene import Mark, Scene
 
 #: Users' names are text, never mathematics or TeX.
@@ -143,7 +144,8 @@ def line_style(mark: Mark) -> dict[str, Any]:
     size = mark.size * _EQUAL_AREA.get(mark.style, 1)
     style |= {"linestyle": "none", "marker": _MARKERS[mark.style], "markersize": size}
     if mark.hollow:
-        return style | {"markerfacecolor": "white", "markeredgewidth": min(mark.size / 5, 0.9)}
+        edge = mark.size / 4 if mark.rim == INK else min(mark.size / 5, 0.9)
+        return style | {"markerfacecolor": "white", "markeredgewidth": edge}
     rim = min(mark.size / 9, 0.8) if mark.rim else 0
     return style | {"markeredgecolor": mark.rim or "none", "markeredgewidth": rim}
 
