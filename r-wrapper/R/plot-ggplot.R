@@ -78,7 +78,10 @@ as_ggplot <- function(figure, mapping, data, marks_of = NULL) {
     (if (framed) ggplot2::theme_test() else ggplot2::theme_void()) +
     (if (alike) common_axes(panels[[1]]) else ggplot2::labs(x = NULL, y = NULL)) +
     (if (length(panels) > 1) facets(figure, alike)) +
-    ggplot2::theme(aspect.ratio = panels[[1]]$aspect, plot.margin = ggplot2::margin(8, 8, 8, 8))
+    ggplot2::theme(
+      aspect.ratio = panels[[1]]$aspect, plot.margin = ggplot2::margin(8, 8, 8, 8),
+      panel.spacing = ggplot2::unit(1.3, "lines")
+    )
 }
 
 # The plot's own data: the rows that are drawn, with their places on the page.
@@ -187,10 +190,7 @@ facets <- function(figure, alike) {
   list(
     layout,
     if (!alike) ggplot2::coord_cartesian(expand = FALSE),
-    ggplot2::theme(
-      strip.background = ggplot2::element_blank(), strip.placement = "outside",
-      panel.spacing = ggplot2::unit(1, "lines")
-    )
+    ggplot2::theme(strip.background = ggplot2::element_blank(), strip.placement = "outside")
   )
 }
 

@@ -7,10 +7,11 @@ ggplot_unit <- 2.13
 mark_geom <- function(mark) {
   color <- color_of(mark)
   size <- mark$size / ggplot_unit
+  stroke <- edge_width(mark)
   switch(mark$kind,
     area = list(ggplot2::GeomPolygon, list(fill = color, linetype = 0)),
     lines = list(ggplot2::GeomPath, list(colour = color, linewidth = size, linetype = mark$style)),
-    points = list(ggplot2::GeomPoint, c(symbol_of(mark), list(size = size, stroke = edge_width(mark)))),
+    points = list(ggplot2::GeomPoint, c(symbol_of(mark), size = list(size), stroke = stroke)),
     text = list(ggplot2::GeomText, list(
       label = as_plotmath(mark$texts), hjust = mark$hjust, vjust = mark$vjust, colour = color,
       size = mark$size / ggplot2::.pt

@@ -36,7 +36,7 @@ centre 0.95, and for points or a comparison none.}
 \describe{
 \item{\code{groups}, \code{confidence}}{For points: a label for each row, and the level of the
 confidence region of each group's centre: by default 0.95, or \code{FALSE} for no centres.
-\code{clusters} and \code{serial} are as in \code{\link[=rmq_center]{rmq_center()}}. \code{kind = "panels"} parts the groups.}
+\code{clusters} and \code{serial} are as in \code{rmq_center()}. \code{kind = "panels"} parts the groups.}
 \item{\code{view}}{\code{"polar"}, \code{"compass"} or \code{"clock"} on the circle; \code{"globe"}, \code{"disc"},
 \code{"mollweide"} or \code{"net"} on the sphere; \code{"square"} on the 2-torus; \code{"matrix"} in two
 dimensions or more. The default suits the coordinates and hides no point.}

@@ -45,10 +45,11 @@ test_that("each facet has the centres of its own rows, in the colours of the use
     ggplot2::scale_colour_manual(values = c(a = "#FF0000", b = "#0000FF")) +
     ggplot2::facet_wrap(~year)
   shown <- symbols_in(plot, 2)
-  centres <- shown[shown$edge == "#222222", ]
+  rimmed <- startsWith(shown$edge, "#222222")
+  centres <- shown[rimmed, ]
   expect_equal(centres$angle, c(292.5, 112.5), tolerance = 0.01)
   expect_equal(substr(centres$fill, 1, 7), c("#FF0000", "#0000FF"))
-  expect_equal(sort(shown$angle[shown$edge != "#222222"]), sort(birds$bearing[birds$year == 2]))
+  expect_equal(sort(shown$angle[!rimmed]), sort(birds$bearing[birds$year == 2]))
 })
 
 test_that("scales reach the levels of regions and the groups of a comparison", {

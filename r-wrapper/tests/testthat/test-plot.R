@@ -20,7 +20,7 @@ test_that("both kinds of plot show the data, and a line on which the level is as
 test_that("every space and result is drawn, with its labels, and par() is left alone", {
   y <- draws("S3", 40)
   cases <- list(
-    "180" = list(rmq_quantiles(bearings(1:30 * 3)), fill = TRUE),
+    "NW" = list(rmq_quantiles(bearings(1:30 * 3)), fill = TRUE),
     "dec, inc" = list(rmq_quantiles(rmq_decinc(1:30 * 7, -10:19 * 2)), col = "red", fill = TRUE),
     "60.N" = list(y, view = "mollweide"),
     "Grid" = list(rmq_quantiles(draws("T3", 40)), panel = "both", signs = 4),
