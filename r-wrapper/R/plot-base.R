@@ -37,6 +37,7 @@ legend_inches <- function(figure) {
 panel_boxes <- function(figure) {
   framed <- any(vapply(figure$panels, `[[`, NA, "framed"))
   gap <- graphics::par("csi") * if (framed && !figure$matrix) 4.5 else 0.8
+  gap <- gap + c(0, graphics::par("csi") * nzchar(figure$panels[[1]]$title))
   room <- graphics::par("pin") - c(max(legend_inches(figure) - graphics::par("mai")[4], 0), 0)
   counts <- c(figure$columns, figure$rows)
   cell <- (room - gap * (counts - 1)) / counts
@@ -97,16 +98,13 @@ draw_marks <- function(panel) {
     if (mark$kind != "text") {
       graphics::clip(limits[1], limits[2], limits[3], limits[4])
     }
-    color <- grDevices::adjustcolor(mark$color, mark$alpha)
+    color <- color_of(mark)
     switch(mark$kind,
       area = graphics::polypath(mark$x, mark$y, col = color, border = NA, rule = "evenodd"),
       lines = graphics::lines(
         mark$x, mark$y, col = color, lwd = line_width(mark), lty = mark$style, lend = "butt"
       ),
-      points = graphics::points(
-        mark$x, mark$y, pch = symbol_of(mark), cex = symbol_size(mark$size),
-        col = symbol_colors(mark)[1], bg = symbol_colors(mark)[2], lwd = 0.8
-      ),
+      points = draw_points(mark, symbol_of(mark)),
       text = for (k in seq_along(mark$x)) {
         graphics::text(
           mark$x[k], mark$y[k], as_plotmath(mark$texts[k]), adj = c(mark$hjust[k], mark$vjust[k]),
@@ -115,6 +113,13 @@ draw_marks <- function(panel) {
       }
     )
   }
+}
+
+draw_points <- function(mark, symbol) {
+  graphics::points(
+    mark$x, mark$y, pch = symbol$shape, cex = symbol_size(mark$size), col = symbol$colour,
+    bg = symbol$fill, lwd = 2 * edge_width(mark) + 0.1
+  )
 }
 
 # Marks are measured in printer's points. R's unit line is 1/96 inch, and its unit dot 5.4 points.
@@ -136,7 +141,7 @@ draw_legend <- function(figure, left_inches) {
     graphics::grconvertY(0.5, "npc"),
     as_plotmath(keys$label), title = if (nzchar(figure$key_title)) figure$key_title,
     col = keys$colour, pt.bg = keys$fill, pch = keys$shape, pt.cex = symbol_size(keys$size),
-    lty = keys$linetype, lwd = 1.8, pt.lwd = 0.8,
+    lty = keys$linetype, lwd = keys$linewidth * 96 / 72, pt.lwd = 0.8,
     bty = "n", cex = 0.8, seg.len = 1.4, yjust = 0.5, xpd = NA
   )
 }
@@ -144,14 +149,15 @@ draw_legend <- function(figure, left_inches) {
 # One row for each entry of the legend. An area is shown as a large square.
 legend_keys <- function(marks) {
   do.call(rbind, lapply(marks, function(mark) {
-    mark$alpha <- if (mark$kind == "area") mark$alpha else 1
-    colors <- symbol_colors(mark)
+    mark$alpha <- if (mark$kind == "points") 1 else mark$alpha
+    symbol <- symbol_of(replace(mark, "style", if (mark$kind == "points") mark$style else "circle"))
     data.frame(
       label = mark$label,
-      colour = colors[1],
-      fill = colors[2],
-      shape = switch(mark$kind, points = symbol_of(mark), area = 15, NA_real_),
+      colour = symbol$colour,
+      fill = symbol$fill,
+      shape = switch(mark$kind, points = symbol$shape, area = 15, NA_real_),
       size = if (mark$kind == "area") 10 else max(mark$size, 5),
+      linewidth = mark$size,
       linetype = if (mark$kind == "lines") mark$style else "blank"
     )
   }))

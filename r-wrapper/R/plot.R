@@ -6,13 +6,27 @@
 #' A plot leaves `par()` as it was, so it can take one cell of a layout. A plot of several panels
 #' divides that cell. On a torus the coordinates of the plot are the angles themselves.
 #'
-#' @param x,object [Points][rmq_points], regions, a regression or the result of a test.
-#' @param levels The probabilities of the regions; by default 0.25, 0.5, 0.75 and 0.9.
+#' @section ggplot2:
+#' The plot's data are the drawn rows: their places `.x` and `.y`, their numbers `.row`, their
+#' `.group`, and the columns of `data`. Scales of colour and shape apply to groups and levels, or
+#' to what `mapping` names. In facets of points, each has its own stacks, centres and regions.
+#' `autolayer()` adds other points or regions in the same view.
+#'
+#' @param x,object [Points][rmq_points], regions, a centre, a regression or the result of a test.
+#' @param levels The probabilities of the regions; by default 0.25, 0.5, 0.75 and 0.9, for a
+#'   centre 0.95, and for points or a comparison none.
+#' @param mapping For the rows: `ggplot2::aes()` with `colour`, `shape`, `size` or `alpha`. With
+#'   `confidence` or `levels`, a discrete colour stands for `groups`.
+#' @param data A data frame with a row for each point, for mappings and facets. Or, also in
+#'   `plot()`: `TRUE`, `FALSE`, or `"level"` to colour the rows of regions.
 #' @param main A title.
 #' @param add Whether to draw over the latest plot of this package, in its view. The legend
 #'   stays as it is.
 #' @param ... Further options:
 #'   \describe{
+#'     \item{`groups`, `confidence`}{For points: a label for each row, and the level of the
+#'       confidence region of each group's centre: by default 0.95, or `FALSE` for no centres.
+#'       `clusters` and `serial` are as in `rmq_center()`. `kind = "panels"` parts the groups.}
 #'     \item{`view`}{`"polar"`, `"compass"` or `"clock"` on the circle; `"globe"`, `"disc"`,
 #'       `"mollweide"` or `"net"` on the sphere; `"square"` on the 2-torus; `"matrix"` in two
 #'       dimensions or more. The default suits the coordinates and hides no point.}
@@ -20,26 +34,30 @@
 #'       many degrees of the sphere to show around it.}
 #'     \item{`fill`, `median`, `legend`}{Whether to shade the regions, mark the median and draw a
 #'       legend.}
-#'     \item{`data`}{`TRUE`, `FALSE`, or `"level"` to colour the observations.}
 #'     \item{`signs`}{The number of sign curves.}
 #'     \item{`panel`}{For regions, `"data"`, `"grid"` or `"both"`. For a comparison of samples,
-#'       `"images"`, `"data"`, `"null"` or `"both"`.}
+#'       `"data"`, `"images"`, `"null"`, or `"both"` of the last two.}
 #'     \item{`at`, `kind`}{For a regression: values of the covariates, and whether to show their
 #'       regions as `"panels"` or as an `"overlay"`. Without `at`, they are drawn along the
 #'       covariate, as `"bands"` for a response on the circle and otherwise as a `"tube"`.}
-#'     \item{`colors`, `linestyle`}{R colours for the levels, and `"solid"` or `"dashed"`.}
+#'     \item{`colors`, `linestyle`}{R colours for the levels or groups, and
+#'       `"solid"` or `"dashed"`.}
 #'     \item{`columns`}{The names of the coordinates that a matrix shows.}
-#'     \item{`color`, `size`, `label`}{For points: an R colour, a diameter in printer's points, and
-#'       an entry for the legend. `col` stands for `color` or `colors`.}
+#'     \item{`color`, `size`, `label`}{For points: one R colour or one for each row, a diameter in
+#'       printer's points, and an entry for the legend.
+#'       `col` stands for `color` or `colors`.}
 #'   }
 #' @return `plot()`, `points()` and `lines()` return `x` invisibly.
 #' @examplesIf rmq_ready()
-#' sites <- subset(rmq_palaeomagnetic_sites(), polarity == "reversed")
-#' q <- rmq_quantiles(rmq_decinc(sites$dec, sites$inc))
+#' sites <- rmq_palaeomagnetic_sites()
+#' y <- rmq_decinc(sites$dec, sites$inc)
+#' plot(y, groups = sites$polarity)
+#' q <- rmq_quantiles(y[sites$polarity == "reversed"])
 #' plot(q, levels = c(0.5, 0.9), fill = TRUE)
 #' points(rmq_decinc(180, 84), color = "red", size = 8)
 #' if (requireNamespace("ggplot2")) {
-#'   ggplot2::autoplot(q, view = "globe") + ggplot2::ggtitle("Reversed sites")
+#'   library(ggplot2)
+#'   autoplot(y, aes(colour = age), sites) + facet_wrap(~polarity)
 #' }
 #' @name rmq_plots
 NULL
@@ -82,8 +100,10 @@ get_figure <- function(what, options, call, under = NULL) {
     names(options)[names(options) == "col"] <- colour
   }
   for (name in intersect(names(options), c("color", "colors"))) {
-    channels <- t(grDevices::col2rgb(options[[name]]))
-    options[[name]] <- grDevices::rgb(channels, maxColorValue = 255)
+    options[[name]] <- as_hex(options[[name]], call)
+  }
+  for (name in intersect(names(options), c("groups", "clusters"))) {
+    options[[name]] <- as.factor(options[[name]])
   }
   arguments <- list(what = what, options = options[names(options) != "at"])
   arguments$at <- if (!is.null(options[["at"]])) covariates_for(what, options[["at"]])
@@ -92,18 +112,45 @@ get_figure <- function(what, options, call, under = NULL) {
   c(figure, list(arguments = arguments))
 }
 
-symbol_of <- function(mark) {
-  if (mark$style == "circle" && !mark$hollow) {
-    return(16)
-  }
-  filled <- c(circle = 21, square = 22, diamond = 23, star = 23, triangle = 24, wedge = 25)
-  c(filled, arrow = utf8ToInt(">"))[[mark$style]]
+# As in base graphics, numbers and factors pick from palette().
+as_hex <- function(colors, call) {
+  channels <- tryCatch(
+    grDevices::col2rgb(if (is.factor(colors)) as.integer(colors) else colors, alpha = TRUE),
+    error = function(error) {
+      refuse(call, conditionMessage(error), ". To colour rows by a label, pass it as groups.")
+    }
+  )
+  grDevices::rgb(t(channels), alpha = channels[4, ], maxColorValue = 255)
 }
 
-# The colours of a symbol's outline and inside. The median has a white rim, to stand out.
-symbol_colors <- function(mark) {
-  color <- grDevices::adjustcolor(mark$color, mark$alpha)
-  c(if (mark$style == "star") "white" else color, if (mark$hollow) "white" else color)
+color_of <- function(mark) {
+  if (!is.null(mark$colors)) {
+    return(mark$colors)
+  }
+  channels <- grDevices::col2rgb(mark$color, alpha = TRUE) / 255
+  grDevices::rgb(t(channels), alpha = ifelse(channels[4, ] < 1, channels[4, ], mark$alpha))
+}
+
+symbols <- c(circle = 21, square = 22, diamond = 23, triangle = 24, wedge = 25, star = 23)
+
+# A mark's symbol, and the colours of its outline and inside.
+symbol_of <- function(mark) {
+  color <- color_of(mark)
+  shape <- mark$shape
+  if (is.null(shape)) {
+    plain <- mark$style == "circle" && !mark$hollow && !nzchar(paste0(mark$rim, mark$series))
+    shape <- if (plain) 16 else c(symbols, arrow = utf8ToInt(">"))[[mark$style]]
+  }
+  list(
+    shape = shape,
+    colour = if (nzchar(mark$rim) && !mark$hollow) mark$rim else color,
+    fill = if (mark$hollow) "white" else color
+  )
+}
+
+# A hollow centre has a heavy edge, to stand out among hollow rows.
+edge_width <- function(mark) {
+  if (mark$hollow && nzchar(mark$rim)) 1 else 0.35
 }
 
 # R's PDF device has no pi and no less-or-equal sign in its text font, but plotmath has both.
@@ -117,5 +164,6 @@ as_plotmath <- function(texts) {
     }
     as.call(c(quote(paste), ifelse(is.na(which), as.list(pieces), signs[which])))
   }
-  as.expression(lapply(gsub("\u2212", "-", texts), one))
+  texts <- gsub("\u2212", "-", unname(unlist(texts)))
+  if (any(grepl("[\u03c0\u2264]", texts))) as.expression(lapply(texts, one)) else texts
 }

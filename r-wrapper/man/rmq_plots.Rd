@@ -3,6 +3,8 @@
 \name{autoplot.rmq_result}
 \alias{autoplot.rmq_result}
 \alias{autoplot.rmq_points}
+\alias{autolayer.rmq_result}
+\alias{autolayer.rmq_points}
 \alias{rmq_plots}
 \alias{plot.rmq_result}
 \alias{plot.rmq_points}
@@ -10,9 +12,13 @@
 \alias{lines.rmq_points}
 \title{Plots}
 \usage{
-\method{autoplot}{rmq_result}(object, levels = NULL, ...)
+\method{autoplot}{rmq_result}(object, levels = NULL, ..., mapping = NULL, data = NULL)
 
-\method{autoplot}{rmq_points}(object, ...)
+\method{autoplot}{rmq_points}(object, mapping = NULL, data = NULL, ...)
+
+\method{autolayer}{rmq_result}(object, ...)
+
+\method{autolayer}{rmq_points}(object, ...)
 
 \method{plot}{rmq_result}(x, levels = NULL, ..., main = NULL, add = FALSE)
 
@@ -23,10 +29,14 @@
 \method{lines}{rmq_points}(x, ...)
 }
 \arguments{
-\item{levels}{The probabilities of the regions; by default 0.25, 0.5, 0.75 and 0.9.}
+\item{levels}{The probabilities of the regions; by default 0.25, 0.5, 0.75 and 0.9, for a
+centre 0.95, and for points or a comparison none.}
 
 \item{...}{Further options:
 \describe{
+\item{\code{groups}, \code{confidence}}{For points: a label for each row, and the level of the
+confidence region of each group's centre: by default 0.95, or \code{FALSE} for no centres.
+\code{clusters} and \code{serial} are as in \code{rmq_center()}. \code{kind = "panels"} parts the groups.}
 \item{\code{view}}{\code{"polar"}, \code{"compass"} or \code{"clock"} on the circle; \code{"globe"}, \code{"disc"},
 \code{"mollweide"} or \code{"net"} on the sphere; \code{"square"} on the 2-torus; \code{"matrix"} in two
 dimensions or more. The default suits the coordinates and hides no point.}
@@ -34,20 +44,27 @@ dimensions or more. The default suits the coordinates and hides no point.}
 many degrees of the sphere to show around it.}
 \item{\code{fill}, \code{median}, \code{legend}}{Whether to shade the regions, mark the median and draw a
 legend.}
-\item{\code{data}}{\code{TRUE}, \code{FALSE}, or \code{"level"} to colour the observations.}
 \item{\code{signs}}{The number of sign curves.}
 \item{\code{panel}}{For regions, \code{"data"}, \code{"grid"} or \code{"both"}. For a comparison of samples,
-\code{"images"}, \code{"data"}, \code{"null"} or \code{"both"}.}
+\code{"data"}, \code{"images"}, \code{"null"}, or \code{"both"} of the last two.}
 \item{\code{at}, \code{kind}}{For a regression: values of the covariates, and whether to show their
 regions as \code{"panels"} or as an \code{"overlay"}. Without \code{at}, they are drawn along the
 covariate, as \code{"bands"} for a response on the circle and otherwise as a \code{"tube"}.}
-\item{\code{colors}, \code{linestyle}}{R colours for the levels, and \code{"solid"} or \code{"dashed"}.}
+\item{\code{colors}, \code{linestyle}}{R colours for the levels or groups, and
+\code{"solid"} or \code{"dashed"}.}
 \item{\code{columns}}{The names of the coordinates that a matrix shows.}
-\item{\code{color}, \code{size}, \code{label}}{For points: an R colour, a diameter in printer's points, and
-an entry for the legend. \code{col} stands for \code{color} or \code{colors}.}
+\item{\code{color}, \code{size}, \code{label}}{For points: one R colour or one for each row, a diameter in
+printer's points, and an entry for the legend.
+\code{col} stands for \code{color} or \code{colors}.}
 }}
 
-\item{x, object}{\link[=rmq_points]{Points}, regions, a regression or the result of a test.}
+\item{mapping}{For the rows: \code{ggplot2::aes()} with \code{colour}, \code{shape}, \code{size} or \code{alpha}. With
+\code{confidence} or \code{levels}, a discrete colour stands for \code{groups}.}
+
+\item{data}{A data frame with a row for each point, for mappings and facets. Or, also in
+\code{plot()}: \code{TRUE}, \code{FALSE}, or \code{"level"} to colour the rows of regions.}
+
+\item{x, object}{\link[=rmq_points]{Points}, regions, a centre, a regression or the result of a test.}
 
 \item{main}{A title.}
 
@@ -65,14 +82,25 @@ engine's own contours, in the same views as in Python.
 A plot leaves \code{par()} as it was, so it can take one cell of a layout. A plot of several panels
 divides that cell. On a torus the coordinates of the plot are the angles themselves.
 }
+\section{ggplot2}{
+
+The plot's data are the drawn rows: their places \code{.x} and \code{.y}, their numbers \code{.row}, their
+\code{.group}, and the columns of \code{data}. Scales of colour and shape apply to groups and levels, or
+to what \code{mapping} names. In facets of points, each has its own stacks, centres and regions.
+\code{autolayer()} adds other points or regions in the same view.
+}
+
 \examples{
 \dontshow{if (rmq_ready()) withAutoprint(\{ # examplesIf}
-sites <- subset(rmq_palaeomagnetic_sites(), polarity == "reversed")
-q <- rmq_quantiles(rmq_decinc(sites$dec, sites$inc))
+sites <- rmq_palaeomagnetic_sites()
+y <- rmq_decinc(sites$dec, sites$inc)
+plot(y, groups = sites$polarity)
+q <- rmq_quantiles(y[sites$polarity == "reversed"])
 plot(q, levels = c(0.5, 0.9), fill = TRUE)
 points(rmq_decinc(180, 84), color = "red", size = 8)
 if (requireNamespace("ggplot2")) {
-  ggplot2::autoplot(q, view = "globe") + ggplot2::ggtitle("Reversed sites")
+  library(ggplot2)
+  autoplot(y, aes(colour = age), sites) + facet_wrap(~polarity)
 }
 \dontshow{\}) # examplesIf}
 }

@@ -1,6 +1,5 @@
-"""`plot`, and the plots of points and of regions."""
+"""`plot`, and the plots of regions."""
 
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -8,11 +7,11 @@ import numpy as np
 from .._base import check_choice, draw
 from .._geometry import Points
 from .._quantiles import QuantileRegions
-from .._regions import Regions
-from .colors import DATA, INK
-from .figures import read_colors, show_in_view, show_matrix, side_by_side
-from .marks import counted_dots, curves, dot_style, hemisphere_key, rose
-from .matrix import matrix_scenes
+from .._regions import Regions, fitted_rows
+from .colors import INK, PAPER, read_colors
+from .figures import show_in_view, show_matrix, side_by_side
+from .marks import dot_style, symbol
+from .matrix import matrix_scenes, needs_matrix
 from .regions import (
     LEVELS,
     Style,
@@ -23,8 +22,8 @@ from .regions import (
     middle_of,
     regions_scene,
 )
-from .scene import Layer, Mark, Scene
-from .views import Dial, View, choose_view, read_center, views_of
+from .scene import Layer
+from .views import choose_view, read_center
 
 
 def plot(what: Any, *args: Any, **options: Any) -> Any:
@@ -35,9 +34,16 @@ def plot(what: Any, *args: Any, **options: Any) -> Any:
 
     Parameters
     ----------
-    what : Points, Regions, QuantileRegression or TestResult
-    levels : float or sequence of float, default (0.25, 0.5, 0.75, 0.9)
-        The probabilities of the regions.
+    what : Points, Regions, Center, QuantileRegression or TestResult
+    levels : float or sequence of float
+        The probabilities of the regions. By default 0.25, 0.5, 0.75 and 0.9; for a centre 0.95;
+        and for points or a comparison none.
+    groups : column of labels, optional
+        For points: each group gets a colour and a symbol, and its centre and confidence region.
+    confidence : float or False, optional
+        The level of those regions, by default 0.95. Give it without `groups` for one centre.
+    clusters, serial
+        How rows depend on each other, as in `center`.
     ax : matplotlib.axes.Axes, optional
         Where to draw; by default a new figure. A plot of several panels takes as many axes, or
         one subplot whose place they share.
@@ -58,17 +64,20 @@ def plot(what: Any, *args: Any, **options: Any) -> Any:
         The number of sign curves.
     panel : str, optional
         The regions of the "data", those of the "grid", or "both" side by side. For a comparison
-        of samples: "data", "images", "null", or "both" of the last two.
+        of samples: "data" (the default), "images", "null", or "both" of the last two.
     median, legend : bool, default True
     colors, linestyle
-        One matplotlib colour, or one for each level; "solid" or "dashed".
+        One matplotlib colour, or one for each level or group; "solid" or "dashed".
+    color, size, label, line
+        For points: one colour or one for each row, a diameter in printer's points, an entry for
+        the legend, and whether to join the rows by geodesics.
     columns : sequence of str, optional
         The coordinates that a matrix shows.
     at : covariates, optional
         For a regression: the values at which to draw the regions.
     kind : {"panels", "overlay", "bands", "tube"}, optional
-        For a regression: a panel for each value of `at`, or all in one; without `at`, bands of
-        an angle along the covariate, or a tube of slices in two dimensions.
+        A panel for each group or value of `at`, or all in one. For a regression without `at`,
+        bands along the covariate, or a tube of slices in two dimensions.
 
     Returns
     -------
@@ -85,68 +94,6 @@ def plot(what: Any, *args: Any, **options: Any) -> Any:
     ('phi (°)', ['50%', '90%', 'median', 'new'])
     """
     return draw(what, *args, **options)
-
-
-def needs_matrix(points: Points, view: str | None, columns: Any = None) -> bool:
-    """Return whether points are drawn as a matrix, which is the only view above two dimensions."""
-    if view is not None:
-        check_choice(view, f"On {points.manifold}, view", views_of(points.manifold))
-    matrix = view == "matrix" or points.manifold.dim > 2
-    if columns is not None and not matrix:
-        raise ValueError('columns is for view="matrix".')
-    return matrix
-
-
-def symbol(color: str, label: str = "", layer: Layer = Layer.DATA, **look: Any) -> Mark:
-    """Return a mark for points, with none in it yet."""
-    return replace(
-        Mark("points", np.empty((0, 2)), layer, color, style="circle", label=label), **look
-    )
-
-
-@draw.register
-def plot_points(
-    points: Points,
-    *,
-    ax: Any = None,
-    view: str | None = None,
-    center: Any = None,
-    radius: float | None = None,
-    color: Any = None,
-    size: float | None = None,
-    label: str = "",
-    line: bool = False,
-    legend: bool = True,
-    columns: Any = None,
-) -> Any:
-    """Draw the complete rows as dots, or as a line through them."""
-    points = points[~points.missing]
-    if not len(points) and ax is None:
-        raise ValueError("There is nothing to draw: the points have no complete rows.")
-    look: dict[str, Any] = {"size": 1.4} if line else {}
-    look |= {"color": (read_colors(color) or [DATA])[0], "label": str(label)}
-    look |= {} if size is None else {"size": float(size)}
-    if needs_matrix(points, view, columns):
-        if line:
-            raise ValueError("A matrix shows points only, and no line.")
-        mark = symbol(**dot_style(len(points)) | look)
-        scenes = matrix_scenes(points, [(points, mark)], read_center(center, points), columns)
-        return show_matrix(scenes, ax, [mark] if legend else [])
-
-    def compose(shown: View, scene: Scene) -> Scene:
-        vectors = points.vectors
-        if line:
-            scene.marks += curves(shown, [vectors] if len(vectors) else [], **look)
-            return scene
-        # Only a picture of its own gets a rose, which would cover that of an earlier plot.
-        if isinstance(shown, Dial) and scene.marks:
-            scene.marks += rose(shown, vectors)
-        scene.marks += counted_dots(shown, vectors, **look) + hemisphere_key(shown, vectors)
-        return scene
-
-    return show_in_view(
-        points.manifold, lambda: choose_view(points, view, center, radius), compose, ax, legend
-    )
 
 
 @draw.register
@@ -225,16 +172,21 @@ def _plot_matrix(
     middle, middle_name = middle_of(regions)
     if of_grid and isinstance(regions, QuantileRegions):
         points, levels, star = grid_points(regions), grid_levels(regions), regions.pole
+        used = None
     else:
         points, star = fitted_points(regions), middle
         levels = regions.level(points)
+        used = np.flatnonzero(fitted_rows(regions.data, regions.weights))
     size = 0.8 * dot_style(len(points))["size"]
-    sets = [(points[rows], symbol(c, name, size=size)) for rows, c, name in style.bands(levels)]
+    sets = [
+        (points[part], symbol(size=size, rows=None if used is None else used[part], **look))
+        for part, look in style.bands(levels)
+    ]
     key = [mark for _, mark in sets]
     # The inner bands go on top, so each panel shows the shadows of the nested regions.
     sets.reverse()
     if style.median and len(middle) == 1:
-        key.append(symbol(INK, middle_name, Layer.MEDIAN, size=10, style="star"))
+        key.append(symbol(INK, middle_name, Layer.MEDIAN, size=10, style="star", rim=PAPER))
         sets.append((star, key[-1]))
     scenes = matrix_scenes(points, sets, center, columns)
     return show_matrix(scenes, ax, key if legend else [])

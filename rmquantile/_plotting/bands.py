@@ -1,11 +1,11 @@
-"""The regions of an angle as bands along one covariate."""
+"""The regions of one coordinate as bands along one covariate."""
 
 from itertools import pairwise
 
 import numpy as np
 
-from .._base import Floats
-from .._geometry import Angle, Points
+from .._base import Floats, Ints
+from .._geometry import Chart, Points
 from .._quantiles import QuantileRegions
 from .axis import Axis
 from .colors import DATA, tint
@@ -16,6 +16,10 @@ from .scene import Layer, Mark, Scene, joined
 from .views import angle_chart, cut_at_seams
 
 _COLUMNS, _ROWS = 400, 721
+_LONG = 100
+
+#: The middle and the half-length of each arc of a region.
+Arcs = list[tuple[float, float]]
 
 
 def bands_scene(
@@ -24,40 +28,48 @@ def bands_scene(
     fits: list[QuantileRegions | None],
     values: Floats,
     y: Points,
+    used: Ints,
     center: Points | None,
     style: Style,
 ) -> Scene:
-    """Return bands through the regions at increasing `places`, over the data (`values`, `y`).
+    """Return bands through the regions at increasing `places`, over the `used` rows of `y`.
 
     There is a gap around each place that has no fit.
     """
     if len(places) < 2:
         raise ValueError("Bands need at least two values of the covariate. For one, use at=.")
-    chart = angle_chart(y)
-    axis = Axis.around(chart, None if center is None else _angles(chart, center)[0])
-    angles = axis.place(_angles(chart, y))
+    if y.manifold.real_columns.size:
+        chart, axis = y.charts[0], Axis.over(y.vectors[used], y.names[0])
+    else:
+        chart = angle_chart(y)
+        axis = Axis.around(chart, None if center is None else _angles(chart, center)[0])
+    angles = axis.place(_angles(chart, y[used]))
+    # A real response is drawn as a short stretch of a long circle.
+    period = (axis.high - axis.low) * (1 if axis.angle else _LONG)
     if x.angle is not None:
         places = np.r_[places[-1] - x.angle.cycle, places, places[0] + x.angle.cycle]
         fits = [fits[-1], *fits, fits[0]]
     medians = axis.place(np.array([_angles(chart, f.median)[0] if f else np.nan for f in fits]))
     tight = Axis.over(angles, "", margin=0.25)
     low, high = axis.low, axis.high
-    if 0 < np.ptp(angles) < chart.cycle / 3:
+    if 0 < np.ptp(angles) < period / 3:
         low, high = max(low, tight.low), min(high, tight.high)
-    scene = Scene(x, Axis(low, high, axis.title, chart), framed=True, aspect=0.62)
+    scene = Scene(x, Axis(low, high, axis.title, axis.angle), framed=True, aspect=0.62)
 
     columns = np.linspace(max(x.low, places[0]), min(x.high, places[-1]), _COLUMNS)
     columns = np.union1d(columns, places.clip(x.low, x.high))
     rows = np.linspace(low, high, _ROWS)
     for level, color in zip(style.levels, style.colors, strict=True):
-        depths = _depths(places, fits, medians, level, chart, columns, rows)
+        arcs = [None if fit is None else _arcs(fit, level, chart, period) for fit in fits]
+        depths, name = _depths(places, arcs, medians, period, columns, rows), percent(level)
         edges = joined(lines_at_zero(columns, rows, depths))
-        scene.marks.append(Mark("lines", edges, Layer.CURVE, color, 1.1, label=percent(level)))
+        scene.marks.append(Mark("lines", edges, Layer.CURVE, color, 1.1, label=name, series=name))
         if style.fill:
             rings = joined(areas_above(columns, rows, depths))
-            scene.marks.insert(0, Mark("area", rings, Layer.FILL, tint(color, FILL_STRENGTH)))
+            shade = tint(color, FILL_STRENGTH)
+            scene.marks.insert(0, Mark("area", rings, Layer.FILL, shade, series=name))
     if style.data:
-        scene.marks += tied_points(np.column_stack([values, angles]), color=DATA)
+        scene.marks += tied_points(np.column_stack([values, angles]), used, color=DATA)
     if style.median:
         runs = np.split(np.column_stack([places, medians]), np.flatnonzero(np.isnan(medians)))
         straight = Axis(x.low, x.high)
@@ -67,16 +79,15 @@ def bands_scene(
     return scene
 
 
-def _angles(chart: Angle, points: Points) -> Floats:
+def _angles(chart: Chart, points: Points) -> Floats:
     return chart.to_columns(points.vectors)[:, 0]
 
 
 def _depths(
     places: Floats,
-    fits: list[QuantileRegions | None],
+    arcs: list[Arcs | None],
     medians: Floats,
-    level: float,
-    chart: Angle,
+    period: float,
     columns: Floats,
     rows: Floats,
 ) -> Floats:
@@ -85,8 +96,6 @@ def _depths(
     Between two places the arcs are blended while they travel with the median, so that a thin,
     steep band stays in one piece.
     """
-    period = chart.cycle
-    arcs = [None if fit is None else _arcs(fit, level, chart) for fit in fits]
     depths = np.full((len(rows), len(columns)), np.nan)
     for k, (before, after) in enumerate(pairwise(arcs)):
         if before is None or after is None:
@@ -101,16 +110,15 @@ def _depths(
     return depths
 
 
-def _arcs(regions: QuantileRegions, level: float, chart: Angle) -> list[tuple[float, float]]:
-    """Return the middle and the half-length of each arc."""
+def _arcs(regions: QuantileRegions, level: float, chart: Chart, period: float) -> Arcs:
     ends = [_angles(chart, arc) for arc in regions.contour(level)]
     if not ends and holds_everything(regions, level):
-        return [(0, chart.cycle)]
-    halves = [(end - start) % chart.cycle / 2 for start, end in ends]
+        return [(0, period)]
+    halves = [(end - start) % period / 2 for start, end in ends]
     return [(start + half, half) for (start, _), half in zip(ends, halves, strict=True)]
 
 
-def _inside(arcs: list[tuple[float, float]], angles: Floats, period: float) -> Floats:
+def _inside(arcs: Arcs, angles: Floats, period: float) -> Floats:
     """Return the distance to the nearest end of an arc, negative outside them."""
     depths = np.full(angles.shape, -period / 2)
     for middle, half in arcs:

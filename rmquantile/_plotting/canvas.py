@@ -10,10 +10,11 @@ from matplotlib.lines import Line2D
 from matplotlib.patches import Patch, PathPatch
 from matplotlib.path import Path
 from matplotlib.patheffects import withStroke
-from matplotlib.ticker import FuncFormatter, Locator
+from matplotlib.ticker import FuncFormatter, Locator, MaxNLocator
 
 from .axis import Axis
-from .scene import Layer, Mark, Scene
+from .colors import INK
+from .scene import Mark, Scene
 
 #: Users' names are text, never mathematics or TeX.
 PLAIN: dict[str, Any] = {"parse_math": False, "usetex": False}
@@ -27,10 +28,11 @@ _MARKERS = {
     "star": "*",
     "arrow": ">",
 }
-_DASHES: dict[str, Any] = {"solid": "-", "dashed": (0, (3, 1.3))}
+_EQUAL_AREA = {"triangle": 1.2, "wedge": 1.2, "square": 0.89, "diamond": 0.89}
+_DASHES: dict[str, Any] = {"solid": "-", "dashed": (0, (3, 1.3)), "dotted": (0, (1, 1))}
 # Above this many points, PDF and SVG files get them as an image.
 _RASTER_FROM = 5_000
-_PANEL_INCHES = 4.2
+_PANEL_INCHES, _WIDEST = 4.2, 7.5
 
 
 def panels(
@@ -39,7 +41,7 @@ def panels(
     """Return a table of axes: those given, those that take the place of one, or a new figure's."""
     rows, columns = shape
     if ax is None:
-        width = _PANEL_INCHES / min(aspect, 1) ** 0.65 / max(rows, columns - 1) ** 0.5
+        width = min(_PANEL_INCHES / min(aspect, 1) ** 0.65, _WIDEST) / max(rows, columns - 1) ** 0.5
         size = (columns * width + 1.3, rows * width * aspect + 0.5)
         options: dict[str, Any] = {"subplot_kw": {"projection": projection}, "layout": "compressed"}
         return plt.subplots(rows, columns, figsize=size, squeeze=False, **options)[1]
@@ -74,10 +76,12 @@ def frame(ax: Axes, scene: Scene, most_ticks: int = 6) -> None:
 def set_axis(target: Any, axis: Axis, most_ticks: int) -> None:
     """Give a matplotlib axis its title, and ticks that follow it when it is zoomed."""
     target.set_label_text(axis.title, **PLAIN)
-    if most_ticks and axis.angle is not None:
+    if not axis.ticked:
+        target.set_ticks([])
+    elif most_ticks and axis.angle is not None:
         target.set_major_locator(_AngleLocator(axis, most_ticks))
         target.set_major_formatter(FuncFormatter(_Label(axis)))
-    elif most_ticks:
+    elif most_ticks and isinstance(target.get_major_locator(), MaxNLocator):
         target.get_major_locator().set_params(nbins=most_ticks)
 
 
@@ -86,6 +90,7 @@ def paint(ax: Axes, marks: list[Mark]) -> None:
     for mark in marks:
         if not len(mark.xy):
             continue
+        many = mark.kind == "points" and len(mark.xy) > _RASTER_FROM
         if mark.kind == "text":
             _paint_text(ax, mark)
         elif mark.kind == "image":
@@ -95,8 +100,9 @@ def paint(ax: Axes, marks: list[Mark]) -> None:
             ax.set(**limits)
         elif mark.kind == "area":
             ax.add_artist(PathPatch(_path(mark.xy), **_area_style(mark)))
+        elif mark.colors is not None:
+            _paint_colored(ax, mark, many)
         else:
-            many = mark.kind == "points" and len(mark.xy) > _RASTER_FROM
             ax.add_line(Line2D(*mark.xy.T, rasterized=many, **line_style(mark)))
 
 
@@ -127,15 +133,21 @@ def add_legend(ax: Axes, entries: list[Mark], title: str = "", place: str = "rig
 
 def line_style(mark: Mark) -> dict[str, Any]:
     """Return the properties of a Line2D that shows points or lines."""
-    style: dict[str, Any] = {"color": mark.color, "alpha": mark.alpha, "zorder": _height(mark)}
+    style: dict[str, Any] = {
+        "color": mark.color[:7],
+        "alpha": mark.opacity,
+        "zorder": _height(mark),
+    }
     if mark.kind == "lines":
         ends = {"solid_capstyle": "butt", "solid_joinstyle": "round"}
         return style | ends | {"linewidth": mark.size, "linestyle": _DASHES[mark.style]}
-    style |= {"linestyle": "none", "marker": _MARKERS[mark.style], "markersize": mark.size}
+    size = mark.size * _EQUAL_AREA.get(mark.style, 1)
+    style |= {"linestyle": "none", "marker": _MARKERS[mark.style], "markersize": size}
     if mark.hollow:
-        return style | {"markerfacecolor": "white", "markeredgewidth": min(mark.size / 5, 0.9)}
-    rim = mark.size / 16 if mark.layer == Layer.MEDIAN else 0
-    return style | {"markeredgecolor": "white", "markeredgewidth": rim}
+        edge = mark.size / 4 if mark.rim == INK else min(mark.size / 5, 0.9)
+        return style | {"markerfacecolor": "white", "markeredgewidth": edge}
+    rim = min(mark.size / 9, 0.8) if mark.rim else 0
+    return style | {"markeredgecolor": mark.rim or "none", "markeredgewidth": rim}
 
 
 def _height(mark: Mark) -> float:
@@ -144,14 +156,25 @@ def _height(mark: Mark) -> float:
 
 
 def _area_style(mark: Mark) -> dict[str, Any]:
-    return {"facecolor": mark.color, "linewidth": 0, "alpha": mark.alpha, "zorder": _height(mark)}
+    return {"facecolor": mark.color, "linewidth": 0, "alpha": mark.opacity, "zorder": _height(mark)}
 
 
 def _handle(mark: Mark) -> Any:
     if mark.kind == "area":
         return Patch(**_area_style(mark))
-    size = max(mark.size, 5) if mark.kind == "points" else mark.size
-    return Line2D([], [], **line_style(replace(mark, alpha=1, size=size)))
+    if mark.kind == "points":
+        mark = replace(mark, alpha=1, size=max(mark.size, 5))
+    return Line2D([], [], **line_style(mark))
+
+
+def _paint_colored(ax: Axes, mark: Mark, many: bool) -> None:
+    digits = "".join(mark.row_colors).replace("#", "")
+    rgba = np.frombuffer(bytes.fromhex(digits), np.uint8).reshape(-1, 4) / 255
+    look: dict[str, Any] = {"facecolors": rgba, "linewidths": 0}
+    if mark.hollow:
+        look = {"facecolors": "white", "edgecolors": rgba, "linewidths": min(mark.size / 5, 0.9)}
+    x, y = mark.xy.T
+    ax.scatter(x, y, s=mark.size**2, zorder=_height(mark), rasterized=many, **look)
 
 
 def _path(xy: np.ndarray) -> Path:

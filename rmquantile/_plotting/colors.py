@@ -1,10 +1,14 @@
 """Colours that readers with any common colour blindness can tell apart."""
 
+import re
+from typing import Any
+
 import numpy as np
 
 from .._base import Floats
 
 INK = "#222222"
+PAPER = "#ffffff"
 DATA = "#6e6e6e"
 GUIDE = "#cfcfcf"
 
@@ -14,6 +18,27 @@ SYMBOLS = ("circle", "triangle", "square", "diamond", "wedge")
 
 # Lightness rises all along, so the order survives in grey.
 _RAMP = ("#1b1a7a", "#7a1fa2", "#cc4778", "#f5a02e")
+_HEX = re.compile("#[0-9a-f]{6}([0-9a-f]{2})?", re.IGNORECASE)
+
+
+def read_colors(colors: Any) -> list[str] | None:
+    """Turn one matplotlib colour, or several, into "#rrggbb", or "#rrggbbaa" if not opaque."""
+    if colors is None:
+        return None
+    listed = [colors] if isinstance(colors, str) else list(colors)
+    # R sends these, and has no matplotlib.
+    if all(isinstance(c, str) and _HEX.fullmatch(c) for c in listed):
+        return [c.lower() if c[7:].lower() != "ff" else c[:7].lower() for c in listed]
+    from matplotlib.colors import to_rgba_array
+
+    try:
+        table = to_rgba_array(colors if isinstance(colors, np.ndarray | tuple) else listed)
+    except ValueError as error:
+        raise ValueError(f"{error} To colour rows by a label, pass it as groups=.") from None
+    return [
+        "#" + (row if row[3] < 255 else row[:3]).tobytes().hex()
+        for row in np.round(255 * table).astype(np.uint8)
+    ]
 
 
 def ramp(count: int) -> list[str]:
@@ -25,8 +50,8 @@ def ramp(count: int) -> list[str]:
 
 
 def tint(color: str, strength: float) -> str:
-    """Return a colour thinned with white."""
-    return _to_hex(1 - strength * (1 - to_rgb(color)))
+    """Return a colour thinned with white, and as opaque as before."""
+    return _to_hex(1 - strength * (1 - to_rgb(color))) + color[7:]
 
 
 def to_rgb(color: str) -> Floats:

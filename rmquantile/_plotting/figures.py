@@ -1,8 +1,8 @@
 """Putting scenes on matplotlib axes, new or already in use, or on a `Sheet`."""
 
-import re
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -14,16 +14,25 @@ from .views import View
 
 # Axes remember their view and scene under this name, so that later plots can be laid over them.
 _MEMORY = "_rmquantile"
+#: A page has room for so many panels, of which four fit side by side.
+MOST_PANELS = 24
+_MOST_ACROSS = 4
 
 
-def side_by_side(ax: Any, count: int) -> Any:
-    """Return places for panels, in reading order; more than four go in several rows."""
+def grid_of(count: int) -> tuple[int, int]:
+    """Return the numbers of rows and columns for some panels."""
+    rows = -(-count // _MOST_ACROSS)
+    return rows, -(-count // rows)
+
+
+def side_by_side(ax: Any, count: int, aspect: float = 1) -> Any:
+    """Return places for panels, in reading order."""
     if isinstance(ax, Sheet):
         return np.array([Sheet(ax.scenes) for _ in range(count)])
     from . import canvas
 
-    rows = 1 if ax is not None and np.size(ax) == count else -(-count // 4)
-    axes = canvas.panels(ax, (rows, -(-count // rows))).ravel()
+    shape = (1, count) if ax is not None and np.size(ax) == count else grid_of(count)
+    axes = canvas.panels(ax, shape, aspect).ravel()
     for spare in axes[count:]:
         spare.remove()
     return axes[:count]
@@ -56,7 +65,7 @@ def show_in_view(
     view, scene, witness = getattr(ax, _MEMORY, (None, None, None))
     # Clearing matplotlib axes replaces their title, and ends the claim of the earlier view.
     if view is None or scene is None or witness is not getattr(ax, "title", None):
-        view = choose()
+        view = (ax.view if isinstance(ax, Sheet) else None) or choose()
         scene = compose(view, replace(view.scene(), title=title))
         ax = show(scene, ax, legend)
         setattr(ax, _MEMORY, (view, scene, getattr(ax, "title", None)))
@@ -75,10 +84,32 @@ def show_in_view(
     return ax
 
 
-def show_matrix(scenes: dict[tuple[int, int], Scene], ax: Any, key: list[Mark]) -> Any:
+def show_panels(
+    view: View,
+    titles: list[str],
+    compose: Callable[[int, View, Scene], Scene],
+    ax: Any,
+    legend: bool,
+) -> Any:
+    """Paint a panel for each title, all in one view. The legend stands beside the last."""
+    count = len(titles)
+    if count > MOST_PANELS:
+        raise ValueError(f"That would take {count:,} panels, and the limit is {MOST_PANELS}.")
+    places = [ax] if count == 1 else side_by_side(ax, count, view.scene().aspect)
+    for k, title in enumerate(titles):
+        key = legend and k == count - 1
+        places[k] = show_in_view(
+            view.manifold, lambda: view, partial(compose, k), places[k], key, title
+        )
+    return places[0] if count == 1 else places
+
+
+def show_matrix(
+    scenes: dict[tuple[int, int], Scene], ax: Any, key: list[Mark], key_title: str = ""
+) -> Any:
     """Paint a lower triangle of scenes, with ticks on its outer edges only."""
     if isinstance(ax, Sheet):
-        scenes[0, 0].key = entries(key)
+        scenes[0, 0].key, scenes[0, 0].key_title = entries(key), key_title
         ax.add(scenes)
         return ax
     from . import canvas
@@ -94,7 +125,7 @@ def show_matrix(scenes: dict[tuple[int, int], Scene], ax: Any, key: list[Mark]) 
         cell.tick_params(labelbottom=row == size - 1, labelleft=column == 0, labelsize="small")
         cell.xaxis.label.set_visible(row == size - 1)
         cell.yaxis.label.set_visible(column == 0)
-    canvas.add_legend(axes[0, -1], entries(key), place="center" if size > 1 else "right")
+    canvas.add_legend(axes[0, -1], entries(key), key_title, "center" if size > 1 else "right")
     return axes
 
 
@@ -102,15 +133,3 @@ def entries(marks: list[Mark]) -> list[Mark]:
     """Return the labelled marks, each look once, and those that only explain symbols last."""
     marks = sorted(marks, key=lambda mark: mark.layer == Layer.TEXT)
     return list({(m.label, m.color, m.style): m for m in marks if m.label}.values())
-
-
-def read_colors(colors: Any) -> list[str] | None:
-    """Turn one matplotlib colour, or a list of them, into "#rrggbb"."""
-    listed = [colors] if isinstance(colors, str) else colors
-    if colors is None or all(
-        isinstance(c, str) and re.fullmatch("#[0-9a-fA-F]{6}", c) for c in listed
-    ):
-        return None if colors is None else list(listed)
-    from matplotlib.colors import to_hex, to_rgba_array
-
-    return [to_hex(tuple(rgba)) for rgba in to_rgba_array(colors)]

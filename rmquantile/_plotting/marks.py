@@ -5,14 +5,21 @@ from typing import Any
 
 import numpy as np
 
-from .._base import Floats
+from .._base import Floats, Ints
 from .._geometry import Ties, merge_ties
 from .colors import DATA, tint
 from .scene import Layer, Mark, Scene, joined
-from .views import Dial, View
+from .views import Dial, Rail, View
 
+#: Some rows, and the fields of the marks that show them.
+Rows = tuple[Ints, dict[str, Any]]
+
+_ROUND: dict[str, Any] = {"style": "circle"}
 _FEW_TIES = 0.7
 _LARGEST_DOT = 6.0
+# The share of a dial's radius that a rose takes, and that stays free without one, where stacks
+# would run into each other.
+_ROSE, _HUB = 0.62, 0.35
 
 
 def dot_style(count: int) -> dict[str, Any]:
@@ -32,33 +39,60 @@ def _by_count(count: int, values: tuple[float, ...]) -> float:
     return float(np.interp(np.log(count + 1), np.log((80, 1000, 10_000, 200_000)), values))
 
 
+def symbol(color: str, label: str = "", layer: Layer = Layer.DATA, **look: Any) -> Mark:
+    """Return a mark for points, with none in it yet."""
+    return Mark("points", np.empty((0, 2)), layer, color, label=label, **_ROUND | look)
+
+
 def dots(view: View, vectors: Floats, layer: Layer = Layer.DATA, **style: Any) -> list[Mark]:
-    """Return the visible points. Those of a net's upper hemisphere are hollow."""
-    style = {"color": grey(len(vectors)), "style": "circle", **dot_style(len(vectors)), **style}
-    seen = view.visible(vectors)
-    marks = [Mark("points", np.vstack(view.copies(view.project(vectors[seen]))), layer, **style)]
+    """Return points that are no rows of the data, each in its own place."""
+    look = {"color": grey(len(vectors)), **dot_style(len(vectors)), **style}
+    marks = _seen(view, vectors, view.project(vectors), np.arange(len(vectors)), layer, look)
+    return [replace(mark, rows=None) for mark in marks]
+
+
+def row_dots(view: View, vectors: Floats, sets: list[Rows], rose: bool = True) -> list[Mark]:
+    """Return sets of rows. In one dimension they stack, and may leave room for a `rose`."""
+    used = np.concatenate([rows for rows, _ in sets])
+    xy = np.empty((len(vectors), 2))
+    if isinstance(view, Rail):
+        taken = (_ROSE if rose else _HUB) * isinstance(view, Dial)
+        xy[used] = view.stacked(vectors[used], sets[0][1]["size"], taken)
+    else:
+        xy[used] = view.project(vectors[used])
+    return [m for rows, look in sets for m in _seen(view, vectors, xy, rows, Layer.DATA, look)]
+
+
+def _seen(
+    view: View, vectors: Floats, xy: Floats, rows: Ints, layer: Layer, look: dict[str, Any]
+) -> list[Mark]:
+    """Return the visible rows. Those of a net's upper hemisphere are hollow."""
+    seen = view.visible(vectors[rows])
+    copies = view.copies(xy[rows[seen]])
+    front = np.tile(rows[seen], len(copies))
+    marks = [Mark("points", np.vstack(copies), layer, rows=front, **_ROUND | look)]
     if view.back is not None:
-        behind = view.back.project(vectors[~seen & view.back.visible(vectors)])
-        marks.append(replace(marks[0], xy=behind, hollow=True, label=""))
+        behind = rows[~seen & view.back.visible(vectors[rows])]
+        places = view.back.project(vectors[behind])
+        marks.append(replace(marks[0], xy=places, rows=behind, hollow=True, label=""))
     return marks
 
 
-def counted_dots(view: View, vectors: Floats, **style: Any) -> list[Mark]:
-    """Return `dots` whose area grows with the number of rows on them, if many rows are tied."""
-    return [
-        m
-        for rows, look in _by_ties(view.manifold.ties(vectors))
-        for m in dots(view, vectors[rows], **look | style)
-    ]
+def counted_dots(view: View, vectors: Floats, rows: Ints, **style: Any) -> list[Mark]:
+    """Return rows so that their ties show: by stacks, or else by the area of a dot."""
+    if isinstance(view, Rail):
+        sets = [(rows, {"color": DATA, **dot_style(len(rows))})]
+    else:
+        sets = [(rows[part], look) for part, look in _by_ties(view.manifold.ties(vectors[rows]))]
+    return row_dots(view, vectors, [(part, look | style) for part, look in sets])
 
 
-def tied_points(xy: Floats, **style: Any) -> list[Mark]:
-    """Return the like of `counted_dots` for places on the page."""
+def tied_points(xy: Floats, rows: Ints, **style: Any) -> list[Mark]:
+    """Return the like of `counted_dots` for rows at these places on the page."""
+    ties = merge_ties((xy - xy.min(axis=0)) / (np.ptp(xy, axis=0) + 1e-300))
     return [
-        Mark("points", xy[rows], Layer.DATA, style="circle", **look | style)
-        for rows, look in _by_ties(
-            merge_ties((xy - xy.min(axis=0)) / (np.ptp(xy, axis=0) + 1e-300))
-        )
+        Mark("points", xy[part], Layer.DATA, style="circle", rows=rows[part], **look | style)
+        for part, look in _by_ties(ties)
     ]
 
 
@@ -78,20 +112,23 @@ def _by_ties(ties: Ties) -> list[tuple[Any, dict[str, Any]]]:
 def curves(
     view: View, pieces: list[Floats], layer: Layer = Layer.CURVE, **style: Any
 ) -> list[Mark]:
-    """Return lines along geodesics. Those of a net's upper hemisphere are dashed."""
+    """Return lines along geodesics. Solid ones are dashed in a net's upper hemisphere."""
 
     def cut(sheet: View) -> Floats:
         return joined([part for piece in pieces for part in sheet.lines(piece)])
 
     marks = [Mark("lines", cut(view), layer, **style)]
     if view.back is not None:
-        marks.append(replace(marks[0], xy=cut(view.back), style="dashed", label=""))
+        dashes = "dashed" if marks[0].style == "solid" else marks[0].style
+        marks.append(replace(marks[0], xy=cut(view.back), style=dashes, label=""))
     return marks
 
 
-def rose(view: Dial, vectors: Floats, weights: Floats | None = None) -> list[Mark]:
-    """Return a rose diagram."""
-    petals = joined(view.rose(vectors, weights))
+def rose(view: View, vectors: Floats, weights: Floats | None = None) -> list[Mark]:
+    """Return a rose diagram, if the view is a dial."""
+    if not isinstance(view, Dial):
+        return []
+    petals = _ROSE * joined(view.rose(vectors, weights))
     return [
         Mark("area", petals, Layer.FILL, tint(DATA, 0.3)),
         Mark("lines", petals, Layer.GUIDE, DATA, 0.4),

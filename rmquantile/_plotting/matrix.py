@@ -7,25 +7,32 @@ from typing import Any
 import numpy as np
 
 from .._base import Floats, check_choice
-from .._geometry import Euler, Points, Rotations, frechet_mean, product, real
+from .._geometry import Chart, Euler, Points, Rotations, frechet_mean, real
 from .scene import Mark, Scene
-from .views import coordinate_axes
+from .views import coordinate_axes, views_of
 
 _MOST_COLUMNS = 10
+
+
+def needs_matrix(points: Points, view: str | None, columns: Any = None) -> bool:
+    """Return whether points are drawn as a matrix, which is the only view above two dimensions."""
+    if view is not None:
+        check_choice(view, f"On {points.manifold}, view", views_of(points.manifold))
+    matrix = view == "matrix" or points.manifold.dim > 2
+    if columns is not None and not matrix:
+        raise ValueError('columns is for view="matrix".')
+    return matrix
 
 
 def matrix_scenes(
     like: Points, sets: list[tuple[Points, Mark]], center: Points | None, columns: Any = None
 ) -> dict[tuple[int, int], Scene]:
     """Return the lower triangle, by row and column. Each set is drawn like the mark beside it."""
-    if (
-        columns is None
-        and like.manifold.factors == (Rotations(),)
-        and not isinstance(like.charts[0], Euler)
-    ):
+    if columns is None and any(map(_is_rotation, like.charts)):
         about = frechet_mean(like.manifold, like.vectors) if center is None else center.vectors[0]
-        sets = [(_turns_from(about, points), mark) for points, mark in sets]
-        like, center = _turns_from(about, like), None
+        sets = [(_with_turns(like, about, points), mark) for points, mark in sets]
+        center = None if center is None else _with_turns(like, about, center)
+        like = _with_turns(like, about, like)
     names = like.names
     if columns is None:
         chosen = list(range(len(names)))
@@ -50,15 +57,26 @@ def matrix_scenes(
     return scenes
 
 
-def _turns_from(center: Floats, points: Points) -> Points:
-    """Return rotation vectors from the centre, in its own axes. Unlike quaternions, they do not
-    part a cluster where a sign changes.
+def _is_rotation(chart: Chart) -> bool:
+    return chart.factor == Rotations() and not isinstance(chart, Euler)
+
+
+def _with_turns(like: Points, center: Floats, points: Points) -> Points:
+    """Replace rotations by rotation vectors from the centre, in its own axes. Unlike quaternions,
+    they do not part a cluster where a sign changes.
     """
     from scipy.spatial.transform import Rotation
 
-    turns = Rotation.from_quat(center.copy()).inv() * Rotation.from_quat(points.vectors.copy())
-    plain = product(*(real(column, resolution=0) for column in turns.as_rotvec(degrees=True).T))
-    pairs = zip(plain.charts, "xyz", strict=True)
-    return Points(
-        [replace(c, names=(f"turn about {axis} (°)",)) for c, axis in pairs], plain.vectors
-    )
+    several = sum(map(_is_rotation, like.charts)) > 1
+    charts, parts = [], []
+    for k, (chart, own) in enumerate(zip(like.charts, like.manifold.slices, strict=True), 1):
+        part = points.vectors[:, own].copy()
+        if _is_rotation(chart):
+            turns = Rotation.from_quat(center[own].copy()).inv() * Rotation.from_quat(part)
+            part, number = turns.as_rotvec(degrees=True), real([0], resolution=0).charts[0]
+            name = f"turn {k}" if several else "turn"
+            charts += [replace(number, names=(f"{name} about {axis} (°)",)) for axis in "xyz"]
+        else:
+            charts.append(chart)
+        parts.append(part)
+    return Points(charts, np.hstack(parts))

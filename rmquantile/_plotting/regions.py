@@ -1,17 +1,18 @@
 """The picture of quantile regions, and that of the grid behind them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
-from .._base import Floats, check_choice, check_count, check_levels
+from .._base import Floats, Ints, check_choice, check_count, check_levels
 from .._geometry import Points
 from .._quantiles import QuantileRegions, fit_of
 from .._ranking import make_grid
 from .._regions import DensityRegions, Regions, fitted_rows
-from .colors import DATA, GROUPS, INK, ramp, tint, to_rgb
+from .colors import DATA, GROUPS, INK, PAPER, ramp, tint, to_rgb
 from .marks import (
+    Rows,
     counted_dots,
     curves,
     dot_style,
@@ -19,10 +20,11 @@ from .marks import (
     grey,
     hemisphere_key,
     rose,
+    row_dots,
     without_inner_labels,
 )
 from .scene import Layer, Mark, Scene, joined
-from .views import Dial, Ring, View
+from .views import Rail, Ring, View
 
 LEVELS = (0.25, 0.5, 0.75, 0.9)
 _MOST_LEVELS = 50
@@ -66,12 +68,15 @@ class Style:
         check_choice(linestyle, "linestyle", ("solid", "dashed"))
         return cls(ordered.tolist(), chosen, fill, data, count, median, linestyle)
 
-    def bands(self, levels: Floats) -> list[tuple[np.ndarray, str, str]]:
+    def bands(self, levels: Floats) -> list[Rows]:
         """Return the rows between each level and the one before, with a colour and a label."""
         numbers = np.searchsorted(self.levels, levels)
-        labels = [f"≤ {percent(level)}" for level in self.levels] + ["beyond"]
-        pairs = enumerate(zip([*self.colors, tint(DATA, 0.6)], labels, strict=True))
-        return [(np.flatnonzero(numbers == k), color, label) for k, (color, label) in pairs]
+        looks = [
+            {"color": color, "label": f"≤ {percent(level)}", "series": percent(level)}
+            for level, color in zip(self.levels, self.colors, strict=True)
+        ]
+        looks.append({"color": tint(DATA, 0.6), "label": "beyond", "series": "beyond"})
+        return [(np.flatnonzero(numbers == k), look) for k, look in enumerate(looks)]
 
 
 def percent(level: float) -> str:
@@ -101,30 +106,24 @@ def holds_everything(regions: Regions, level: float) -> bool:
 def regions_scene(regions: Regions, view: View, style: Style, scene: Scene | None = None) -> Scene:
     """Return the data with their contours, fills, sign curves and median."""
     scene = scene or view.scene()
-    rows = fitted_rows(regions.data, regions.weights)
-    vectors = regions.data.vectors[rows]
-    if isinstance(view, Dial):
-        scene.marks += _arcs(regions, view, style)
-        if style.data:
-            weights = None if regions.weights is None else regions.weights[rows]
-            scene.marks += rose(view, vectors, weights)
-    else:
-        boundaries = [[piece.vectors for piece in regions.contour(t)] for t in style.levels]
-        for level, color, boundary in zip(style.levels, style.colors, boundaries, strict=True):
-            line: dict[str, Any] = {"color": color, "size": 1.4, "style": style.linestyle}
-            scene.marks += curves(view, boundary, label=percent(level), **line)
-        if style.fill:
-            scene.marks += _fills(regions, view, style, boundaries)
-        if style.signs and isinstance(regions, QuantileRegions):
-            scene.marks += _sign_marks(view, _sign_curves(regions, style))
+    rows = np.flatnonzero(fitted_rows(regions.data, regions.weights))
+    vectors = regions.data.vectors
+    scene.marks += outlines(regions, view, style)
+    if style.signs and isinstance(regions, QuantileRegions) and not isinstance(view, Rail):
+        scene.marks += _sign_marks(view, _sign_curves(regions, style))
+    if style.data:
+        weights = None if regions.weights is None else regions.weights[rows]
+        scene.marks += rose(view, vectors[rows], weights)
     if style.data == "level":
-        scene.marks += _banded_dots(view, vectors, regions.level(regions.data[rows]), style)
+        scene.marks += _banded_dots(view, vectors, rows, regions.level(regions.data[rows]), style)
     elif style.data:
-        scene.marks += counted_dots(view, vectors, color=DATA if style.fill else grey(len(vectors)))
+        scene.marks += counted_dots(
+            view, vectors, rows, color=DATA if style.fill else grey(len(rows))
+        )
     if style.median:
         middle, name = middle_of(regions)
-        scene.marks += _median(view, middle.vectors, style, name)
-    scene.marks += hemisphere_key(view, vectors)
+        scene.marks += median_marks(view, middle.vectors, style, name)
+    scene.marks += hemisphere_key(view, vectors[rows])
     return scene
 
 
@@ -153,63 +152,79 @@ def grid_scene(
     for level, color in zip(style.levels, style.colors, strict=True):
         edges = [(1 - level) / 2, (1 + level) / 2] if fit.layout.bands else [level]
         rings = [frame.invert(layout.slide(rays, np.full(len(rays), edge))) for edge in edges]
-        if not isinstance(view, Dial):
+        if not isinstance(view, Rail):
+            name = percent(level)
             sides = [np.vstack([s, s[:1]]) for ring in rings for s in np.split(ring, 1 + two_sided)]
-            scene.marks += curves(view, sides, color=color, size=1.4, label=percent(level))
-    if style.signs and not isinstance(view, Dial):
+            scene.marks += curves(view, sides, color=color, size=1.4, label=name, series=name)
+    if style.signs and not isinstance(view, Rail):
         scene.marks += _sign_marks(view, [vectors[ray] for ray in _rays(regions, style)])
-    if style.data == "level" or isinstance(view, Dial):
-        scene.marks += _banded_dots(view, vectors, grid_levels(regions), style)
+    if style.data == "level" or isinstance(view, Rail):
+        marks = _banded_dots(view, vectors, np.arange(len(vectors)), grid_levels(regions), style)
+        scene.marks += [replace(mark, rows=None) for mark in marks]
     elif style.data:
         scene.marks += dots(view, vectors)
     if style.median:
         central = vectors[: grid.n_center] if layout.median_dim else regions.pole.vectors
-        scene.marks += _median(view, central, style) if len(central) else []
+        scene.marks += median_marks(view, central, style) if len(central) else []
     return scene
 
 
-def _arcs(regions: Regions, view: Dial, style: Style) -> list[Mark]:
-    count = len(style.levels)
-    marks = []
+def outlines(
+    regions: Regions,
+    view: View,
+    style: Style,
+    first: int = 0,
+    count: int | None = None,
+    widths: list[float] | None = None,
+) -> list[Mark]:
+    """Return the contours and fills. In one dimension they take some of `count` tracks."""
+    lines: list[Mark] = []
+    fills: list[Mark] = []
+    count = count or len(style.levels)
     for k, (level, color) in enumerate(zip(style.levels, style.colors, strict=True)):
-        arcs = [arc for ends in regions.contour(level) for arc in view.arcs(ends.vectors)]
+        edge = [piece.vectors for piece in regions.contour(level)]
+        name = percent(level)
+        line: dict[str, Any] = {"color": color, "style": style.linestyle, "label": name}
+        shade: dict[str, Any] = {"color": tint(color, FILL_STRENGTH), "series": name}
+        if not isinstance(view, Rail):
+            lines += curves(view, edge, size=widths[k] if widths else 1.4, series=name, **line)
+            if style.fill and not isinstance(view, Ring):
+                fills = areas(regions, view, level, edge, **shade) + fills
+            continue
+        arcs = [arc for ends in edge for arc in view.arcs(ends)]
         if not arcs and holds_everything(regions, level):
             arcs = [view.outline()]
-        line, width = view.track(k, count) * joined(arcs), min(3.5, 15 / count)
-        marks.append(
-            Mark("lines", line, Layer.CURVE, color, width, style.linestyle, label=percent(level))
-        )
+        xy = view.beside(joined(arcs), view.track(first + k, count))
+        width = widths[k] if widths else min(3.5, 15 / count)
+        lines.append(Mark("lines", xy, Layer.CURVE, size=width, series=name, **line))
         if style.fill:
-            sectors = joined([np.vstack([(0, 0), arc, (0, 0)]) for arc in arcs])
-            marks.insert(0, Mark("area", sectors, Layer.SURFACE, tint(color, FILL_STRENGTH)))
-    return marks
-
-
-def _fills(regions: Regions, view: View, style: Style, edges: list[list[Floats]]) -> list[Mark]:
-    tints = [tint(color, FILL_STRENGTH) for color in style.colors]
-    if isinstance(view, Ring):
+            sectors = [np.vstack([arc, view.beside(arc[[-1, 0]], -1), arc[:1]]) for arc in arcs]
+            fills.insert(0, Mark("area", joined(sectors), Layer.SURFACE, **shade))
+    if style.fill and isinstance(view, Ring):
         levels = regions.level(regions.data.with_vectors(view.pixels()[1]))
-        palette = np.array([*map(to_rgb, tints), (1, 1, 1)])
-        return [view.surface(palette[np.searchsorted(style.levels, levels)], Layer.FILL)]
+        palette = np.array([*(to_rgb(tint(c, FILL_STRENGTH)) for c in style.colors), (1, 1, 1)])
+        fills = [view.surface(palette[np.searchsorted(style.levels, levels)], Layer.FILL)]
+    return lines + fills
+
+
+def areas(
+    regions: Regions, view: View, level: float, edge: list[Floats], **look: Any
+) -> list[Mark]:
+    """Return what can be seen of the region that has this edge."""
     marks = []
-    for level, color, boundary in reversed([*zip(style.levels, tints, edges, strict=True)]):
-        for sheet in filter(None, (view, view.back)):
-            middle = regions.data.with_vectors(sheet.middle())
-            holds = (
-                regions.contains(middle, level).item()
-                if boundary
-                else holds_everything(regions, level)
-            )
-            marks.append(Mark("area", joined(sheet.area(boundary, holds)), Layer.FILL, color))
+    for sheet in filter(None, (view, view.back)):
+        middle = regions.data.with_vectors(sheet.middle())
+        holds = regions.contains(middle, level).item() if edge else holds_everything(regions, level)
+        marks.append(Mark("area", joined(sheet.area(edge, holds)), Layer.FILL, **look))
     return marks
 
 
-def _banded_dots(view: View, vectors: Floats, levels: Floats, style: Style) -> list[Mark]:
-    look: dict[str, Any] = {"size": dot_style(len(vectors))["size"], "alpha": 0.9}
-    bands = reversed(style.bands(levels))
-    return [
-        mark for rows, color, _ in bands for mark in dots(view, vectors[rows], color=color, **look)
-    ]
+def _banded_dots(
+    view: View, vectors: Floats, rows: Ints, levels: Floats, style: Style
+) -> list[Mark]:
+    common = {"size": dot_style(len(rows))["size"], "alpha": 0.9, "label": ""}
+    sets = [(rows[part], look | common) for part, look in reversed(style.bands(levels))]
+    return row_dots(view, vectors, sets)
 
 
 def _rays(regions: QuantileRegions, style: Style) -> list[np.ndarray]:
@@ -235,9 +250,9 @@ def _sign_marks(view: View, lines: list[Floats]) -> list[Mark]:
     return curves(view, lines, color=GROUPS[2], size=0.9, label="sign curves")
 
 
-def _median(view: View, vectors: Floats, style: Style, name: str = "median") -> list[Mark]:
+def median_marks(view: View, vectors: Floats, style: Style, name: str = "median") -> list[Mark]:
     """Return a star for a cap's median, or the points of a strip's."""
     color = style.colors[0] if len(set(style.colors)) == 1 < len(style.colors) else INK
     symbol, size = ("star", 10) if len(vectors) == 1 else ("diamond", 3.4)
     look: dict[str, Any] = {"color": color, "size": size, "style": symbol, "alpha": 1}
-    return dots(view, vectors, Layer.MEDIAN, label=name, **look)
+    return dots(view, vectors, Layer.MEDIAN, label=name, rim=PAPER, **look)

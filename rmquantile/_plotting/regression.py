@@ -9,18 +9,18 @@ from .._base import Floats, check_choice, draw
 from .._geometry import Points
 from .._quantiles import QuantileRegions
 from .._regression import Covariates, QuantileRegression, rows_of
-from .api import needs_matrix, plot_regions
+from .api import plot_regions
 from .axis import Axis, number, round_step
 from .bands import bands_scene
-from .colors import ramp
-from .figures import read_colors, show, show_in_view, side_by_side
+from .colors import ramp, read_colors
+from .figures import MOST_PANELS, show, show_in_view, show_panels
 from .marks import counted_dots
-from .regions import LEVELS, Style, percent, regions_scene
-from .scene import Layer, Scene
+from .matrix import needs_matrix
+from .regions import LEVELS, Style, median_marks, outlines, percent, regions_scene
+from .scene import Scene
 from .tube import tube_scene
-from .views import Dial, Ring, View, angle_chart, choose_view, read_center
+from .views import Ring, View, angle_chart, choose_view, read_center
 
-_MOST_PLACES = 24
 _UNITS = {"time": " (year)", "duration": " (days)"}
 _DAY = 86_400e6
 _YEAR = 365.2425 * _DAY
@@ -77,22 +77,16 @@ def plot_regression(
             raise ValueError("An overlay takes one level, and one colour for each value of at.")
         parts = list(zip(found, titles, hues, strict=True))
         return show_in_view(
-            y.manifold, lambda: shown, lambda v, s: _overlay(y, parts, v, style, s), ax, legend
+            y.manifold,
+            lambda: shown,
+            lambda v, s: _overlay(model.y, parts, v, style, s),
+            ax,
+            legend,
         )
 
-    def panel(k: int, where: Any) -> Any:
-        def compose(view: View, scene: Scene) -> Scene:
-            return regions_scene(found[k], view, style, scene)
-
-        last = k == len(found) - 1
-        return show_in_view(y.manifold, lambda: shown, compose, where, legend and last, titles[k])
-
-    if len(found) == 1:
-        return panel(0, ax)
-    places = side_by_side(ax, len(found))
-    for k, where in enumerate(places):
-        panel(k, where)
-    return places
+    return show_panels(
+        shown, titles, lambda k, v, s: regions_scene(found[k], v, style, s), ax, legend
+    )
 
 
 def _titles(model: QuantileRegression, at: Any) -> list[str]:
@@ -101,8 +95,8 @@ def _titles(model: QuantileRegression, at: Any) -> list[str]:
         raise ValueError("Choose the values of the covariates to draw, with at=.")
     rows = Covariates.read(at, "at", model.x) if isinstance(model.x, Covariates) else rows_of(at)
     rows = rows if isinstance(rows, Covariates) else list(rows)
-    if not 1 <= len(rows) <= _MOST_PLACES:
-        raise ValueError(f"at must have from 1 to {_MOST_PLACES} values, not {len(rows):,}.")
+    if not 1 <= len(rows) <= MOST_PANELS:
+        raise ValueError(f"at must have from 1 to {MOST_PANELS} values, not {len(rows):,}.")
     if not isinstance(rows, Covariates):
         return [f"x = {row}" for row in rows]
     import pandas as pd
@@ -112,6 +106,8 @@ def _titles(model: QuantileRegression, at: Any) -> list[str]:
         if isinstance(part, Points):
             table = fitted.with_vectors(part.vectors).columns
             texts = [", ".join(number(float(f"{v:.3g}")) for v in row) for row in table]
+            if getattr(fitted.charts[0], "dial", ""):
+                texts = [*map(fitted.charts[0].label, table[:, 0])]
             if table.shape[1] > 1:
                 name, texts = f"({name})", [f"({text})" for text in texts]
         elif part.dtype.kind == "f":
@@ -125,18 +121,14 @@ def _titles(model: QuantileRegression, at: Any) -> list[str]:
 def _overlay(
     y: Points, parts: list[tuple[QuantileRegions, str, str]], view: View, style: Style, scene: Scene
 ) -> Scene:
-    scene.marks += counted_dots(view, y.vectors) if style.data else []
+    scene.marks += counted_dots(view, y.vectors, np.flatnonzero(~y.missing)) if style.data else []
     for k, (regions, title, color) in enumerate(parts):
-        own = replace(style, colors=[color], data=False)
-        for mark in regions_scene(regions, view, own, replace(scene, marks=[])).marks:
-            if mark.kind == "lines":
-                outward = (
-                    view.track(k, len(parts)) / view.track(0, 1) if isinstance(view, Dial) else 1
-                )
-                mark = replace(mark, xy=outward * mark.xy, label=mark.label and title)
-            elif mark.layer == Layer.MEDIAN:
-                mark = replace(mark, color=color, label="")
-            scene.marks.append(replace(mark, alpha=0.6) if mark.kind == "area" else mark)
+        for mark in outlines(regions, view, replace(style, colors=[color]), k, len(parts)):
+            alpha = 0.6 if mark.kind == "area" else 1
+            scene.marks.append(replace(mark, alpha=alpha, label=mark.label and title, series=title))
+        if style.median:
+            stars = median_marks(view, regions.median.vectors, style, "")
+            scene.marks += [replace(mark, color=color, series=title) for mark in stars]
     scene.key_title = f"{percent(style.levels[0])} region"
     return scene
 
@@ -175,7 +167,7 @@ def _along(
         sites = like.with_vectors(angle_chart(like).to_vectors(places[:, None]))
     fits = model.sweep(sites, far="omit" if at is None else "raise")
     if bands:
-        return bands_scene(axis, places, fits, values, model.y[used], center, style)
+        return bands_scene(axis, places, fits, values, model.y, np.flatnonzero(used), center, style)
     pairs = [(place, fit) for place, fit in zip(places, fits, strict=True) if fit is not None]
     return tube_scene(axis, pairs, view, style)
 

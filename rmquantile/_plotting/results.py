@@ -1,28 +1,31 @@
 """The plots of tests: the statistic in its null distribution, and where samples differ."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from .._base import Floats, Ints, Nearby, check_choice, draw
-from .._geometry import Manifold, Points
+from .._geometry import Manifold
 from .._inference import ComparisonResult, TestResult
-from .api import needs_matrix, symbol
 from .axis import Axis, number
-from .colors import DATA, GROUPS, SYMBOLS, tint
+from .colors import DATA, GROUPS, read_colors, tint
 from .figures import show, show_in_view, show_matrix, side_by_side
+from .groups import Group, group_dots, group_matrix, show_groups, split
 from .isolines import areas_above
-from .marks import dot_style, dots, hemisphere_key, without_inner_labels
-from .matrix import matrix_scenes
+from .marks import hemisphere_key, without_inner_labels
+from .matrix import needs_matrix
+from .points import read_confidence, with_fits
+from .regions import FILL_STRENGTH, Style
 from .scene import Layer, Mark, Scene, joined
-from .views import Dial, Ring, View, choose_view, read_center, views_of
+from .views import Rail, Ring, Ruler, View, choose_view, read_center, views_of
 
 _BINS = 40
 # Places are shaded where a sample's smoothed share is this many standard errors too high, and
 # only if the test rejects, so that equal samples are seldom shaded at all.
 _EXCESS, _REJECTS = 2.0, 0.05
 _NODES = 600
-_TURNS = 8
+_IMAGES = "Images under the transport\nto an even grid (not the data)"
 
 
 @draw.register
@@ -36,40 +39,56 @@ def plot_comparison(
     result: ComparisonResult,
     *,
     ax: Any = None,
-    panel: str | None = None,
+    panel: str = "data",
     view: str | None = None,
     center: Any = None,
     radius: float | None = None,
     legend: bool = True,
     columns: Any = None,
+    levels: Any = (),
+    confidence: Any = None,
+    kind: str = "overlay",
+    fill: bool = False,
+    colors: Any = None,
 ) -> Any:
-    """Draw the samples' images beside the null distribution, or one panel."""
-    if panel is None:
-        panel = "null" if hasattr(ax, "figure") else "both"
-    if check_choice(panel, "panel", ("both", "null", "images", "data")) == "null":
+    """Draw the samples with their centres; or their images, the null distribution, or "both"."""
+    if check_choice(panel, "panel", ("data", "images", "null", "both")) == "null":
         return plot_test(result, ax=ax, legend=legend)
-    points, numbers, labels = labelled(result, result.data if panel == "data" else result.images)
-    matrix = needs_matrix(points, view, columns)
+    groups = groups_of(result, read_colors(colors))
+    if panel == "data":
+        sure, style = read_confidence(confidence, True), Style.of(levels, fill)
+        centers = list(result.centers.values()) if sure else None
+        return show_groups(
+            result.data,
+            with_fits(result.data, groups, centers, style),
+            sure,
+            style,
+            kind=kind,
+            ax=ax,
+            view=view,
+            center=center,
+            radius=radius,
+            legend=legend,
+            columns=columns,
+            key_title=f"p = {result.pvalue:.2g}",
+        )
+    images = result.images[~result.images.missing]
+    matrix = needs_matrix(images, view, columns)
     where, null_ax = side_by_side(ax, 2) if panel == "both" else (ax, None)
-
     if matrix:
-        key = [symbol(label=name, **_look(k, len(points))) for k, name in enumerate(labels)]
-        sets = [(points[rows], key[k]) for k, rows in _taking_turns(numbers)]
-        scenes = matrix_scenes(points, sets, read_center(center, points), columns)
-        where = show_matrix(scenes, where, key if legend else [])
+        scenes, key = group_matrix(result.images, groups, read_center(center, images), columns)
+        where = show_matrix(scenes, where, key if legend else [], _IMAGES)
     else:
-        pooled = result.data[~result.data.missing]
-        middle = read_center("median", pooled)
+        middle = read_center("median", result.data[~result.data.missing])
         # Images cover the whole sphere, and their pattern is about the centre of the data.
-        whole = view is None and panel != "data" and "disc" in views_of(points.manifold)
-        name = "disc" if whole else view
-        compose = samples_scene if panel == "data" else images_scene
+        name = "disc" if view is None and "disc" in views_of(images.manifold) else view
         where = show_in_view(
-            points.manifold,
-            lambda: choose_view(points, name, center, radius, middle),
-            lambda shown, scene: compose(result, shown, scene),
+            images.manifold,
+            lambda: choose_view(images, name, center, radius, middle),
+            lambda shown, scene: images_scene(result, groups, shown, scene),
             where,
             legend,
+            _IMAGES,
         )
     if null_ax is None:
         return where
@@ -122,27 +141,27 @@ def null_scene(result: TestResult) -> Scene:
     )
 
 
-def labelled(result: ComparisonResult, points: Points) -> tuple[Points, Ints, list[str]]:
-    """Return the rows that were tested, the number of each row's sample, and the samples' names."""
-    used = ~result.images.missing
+def groups_of(result: ComparisonResult, colors: list[str] | None = None) -> list[Group]:
+    """Return the samples that were tested."""
     order = {label: k for k, label in enumerate(result._comparison.samples)}
-    numbers = np.array([order[label] for label in result.groups[used]])
-    return points[used], numbers, [*map(str, order)]
+    return split(np.array([order.get(label, -1) for label in result.groups]), list(order), colors)
 
 
-def samples_scene(result: ComparisonResult, view: View, scene: Scene | None = None) -> Scene:
-    """Return the samples themselves, each in its own colour and symbol."""
-    scene = scene or view.scene()
-    scene.marks += _group_dots(view, *labelled(result, result.data))
-    return scene
-
-
-def images_scene(result: ComparisonResult, view: View, scene: Scene | None = None) -> Scene:
+def images_scene(
+    result: ComparisonResult, groups: list[Group], view: View, scene: Scene | None = None
+) -> Scene:
     """Return the samples' images, with the places shaded where one sample is over-represented."""
     scene = without_inner_labels(scene or view.scene())
-    points, numbers, labels = labelled(result, result.images)
-    scene.marks += _group_dots(view, points, numbers, labels)
-    if result.pvalue > _REJECTS or isinstance(view, Ring):
+    points = result.images[np.concatenate([group.rows for group in groups])]
+    numbers = np.repeat(np.arange(len(groups)), [len(group.rows) for group in groups])
+    marks = group_dots(view, result.images, groups)
+    if isinstance(view, Rail):
+        # Images are evenly spaced, so each sample's pattern shows best on a track of its own.
+        for k, group in enumerate(groups):
+            xy = np.vstack(view.copies(view.project(result.images.vectors[group.rows])))
+            marks[k] = replace(marks[k], xy=view.beside(xy, view.track(k, len(groups))))
+    scene.marks += marks + hemisphere_key(view, points.vectors)
+    if result.pvalue > _REJECTS or isinstance(view, Ring | Ruler):
         return scene
     outline = view.outline()
     x, y = (np.linspace(ends.min(), ends.max(), 101) for ends in outline.T)
@@ -150,14 +169,13 @@ def images_scene(result: ComparisonResult, view: View, scene: Scene | None = Non
     margins = _depth_inside(outline, xy)
     for sheet in filter(None, (view, view.back)):
         scores = excess(points.manifold, points.vectors, numbers, sheet.unproject(xy))
-        for k, (label, own) in enumerate(zip(labels, scores.T, strict=True)):
+        for k, (group, own) in enumerate(zip(groups, scores.T, strict=True)):
             rivals = np.delete(scores, k, axis=1).max(axis=1)
             field = np.minimum(own - np.maximum(rivals, _EXCESS), 100 * margins)
             if rings := areas_above(x, y, field.reshape(len(y), len(x))):
-                color = tint(GROUPS[k % len(GROUPS)], 0.25)
-                scene.marks.append(
-                    Mark("area", joined(rings), Layer.FILL, color, label=f"excess of {label}")
-                )
+                area = Mark("area", joined(rings), Layer.FILL, tint(group.color, FILL_STRENGTH))
+                label = f"excess of {group.label}"
+                scene.marks.append(replace(area, label=label, series=group.label))
     return scene
 
 
@@ -194,25 +212,3 @@ def _depth_inside(outline: Floats, xy: Floats) -> Floats:
     inward = sides[:, ::-1] * (-1, 1) / np.linalg.norm(sides, axis=1, keepdims=True)
     depths = xy @ inward.T - np.einsum("ij,ij->i", corners[:-1], inward)
     return depths.min(axis=1) / np.ptp(outline, axis=0).max() + 1e-9
-
-
-def _look(k: int, count: int) -> dict[str, Any]:
-    size = 1.2 * dot_style(count)["size"]
-    return {"color": GROUPS[k % len(GROUPS)], "style": SYMBOLS[k % len(SYMBOLS)], "size": size}
-
-
-def _taking_turns(numbers: Ints) -> list[tuple[int, Ints]]:
-    """Split the samples into interleaved parts, so that the last one does not cover the rest."""
-    turns = _TURNS if len(numbers) > 1000 and numbers.max() < _TURNS else 1
-    samples = [np.flatnonzero(numbers == k) for k in range(numbers.max() + 1)]
-    return [(k, rows[turn::turns]) for turn in range(turns) for k, rows in enumerate(samples)]
-
-
-def _group_dots(view: View, points: Points, numbers: Ints, labels: list[str]) -> list[Mark]:
-    marks = []
-    for k, rows in _taking_turns(numbers):
-        own = dots(view, points.vectors[rows], label=labels[k], alpha=1, **_look(k, len(points)))
-        if isinstance(view, Dial):
-            own[0].xy[:] *= view.track(k, len(labels))
-        marks += own
-    return marks + hemisphere_key(view, points.vectors)

@@ -5,7 +5,7 @@ from enum import IntEnum
 
 import numpy as np
 
-from .._base import Floats
+from .._base import Floats, Ints
 from .axis import Axis
 from .colors import INK
 
@@ -32,14 +32,20 @@ class Mark:
     xy : ndarray
         Two columns. Rows of NaN part the lines, or the closed rings of an area, whose holes run
         clockwise. An image has its lower left and upper right corners here.
+    color : str
+        "#rrggbb", or "#rrggbbaa", whose opacity then holds instead of `alpha`.
     size : float
         In printer's points: a symbol's diameter, a line's width or a text's height.
     style : str
-        "solid" or "dashed" for lines, and one of `SYMBOLS`, "star" or "arrow" for points.
-    hollow : bool
-        Whether symbols are outlines.
+        "solid", "dashed" or "dotted" for lines, and one of `SYMBOLS`, "star" or "arrow" for points.
+    hollow, rim
+        Whether symbols are outlines, and the colour of a filled one's edge, if any.
     label : str
         The entry in the legend, if any. Marks with no rows may have one.
+    series : str
+        The group or level that the colour stands for, which ggplot2 maps to a scale.
+    rows, colors
+        For the data: which row each point is, and the colours of all rows if they have their own.
     texts, anchors
         For text: each row's string, and the point of its box that lies at xy, from (0, 0) at the
         lower left to (1, 1).
@@ -55,10 +61,25 @@ class Mark:
     style: str = "solid"
     alpha: float = 1.0
     hollow: bool = False
+    rim: str = ""
     label: str = ""
+    series: str = ""
+    rows: Ints | None = None
+    colors: np.ndarray | None = None
     texts: tuple[str, ...] = ()
     anchors: Floats | None = None
     pixels: Floats | None = None
+
+    @property
+    def opacity(self) -> float:
+        """From 0 to 1."""
+        return int(self.color[7:], 16) / 255 if self.color[7:] else self.alpha
+
+    @property
+    def row_colors(self) -> list[str]:
+        """Each point's "#rrggbbaa", where rows have their own colours."""
+        usual = f"{round(255 * self.alpha):02x}"
+        return [(color + usual)[:9] for color in np.asarray(self.colors)[self.rows].tolist()]
 
 
 @dataclass(eq=False)

@@ -1,6 +1,7 @@
 """A stand-in for matplotlib axes that only keeps the scenes, for R to paint."""
 
 from .scene import Mark, Scene
+from .views import View
 
 
 class Sheet:
@@ -10,10 +11,13 @@ class Sheet:
     ----------
     scenes : dict
         The panels, by row and column.
+    view : View or None
+        The view to draw in, if it is not to be chosen from the data.
     """
 
     def __init__(self, scenes: dict[tuple[int, int], Scene] | None = None) -> None:
         self.scenes = {} if scenes is None else scenes
+        self.view: View | None = None
 
     @property
     def key(self) -> list[Mark]:

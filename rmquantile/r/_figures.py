@@ -5,15 +5,25 @@ from typing import Any
 import numpy as np
 
 from .._base import draw
-from .._plotting import Axis, Mark, Scene, Sheet, entries
+from .._geometry import Points
+from .._plotting import FILL_STRENGTH, Axis, Mark, Scene, Sheet, choose_view, entries, grid_of
 
 Scenes = dict[tuple[int, int], Scene]
 
 
 def figure(
-    what: Any, options: Any, at: Any = None, under: Any = None, under_options: Any = ()
+    what: Any,
+    options: Any,
+    at: Any = None,
+    under: Any = None,
+    under_options: Any = (),
+    rows: Any = None,
 ) -> dict[str, Any]:
-    """Return the panels and the legend; over an `under` plot, with only the new marks."""
+    """Return the panels and the legend.
+
+    Over an `under` plot they have only the new marks. With `rows`, numbered from 1, they show those
+    of the points, in the view that suits them all.
+    """
     sheet, painted, options = Sheet(), 0, dict(options)
     if options.get("view") == "ring":
         raise ValueError('R draws flat views only. Use view="square".')
@@ -22,25 +32,42 @@ def figure(
     if under is not None:
         draw(under, ax=sheet, **dict(under_options))
         painted = len(sheet.scenes[0, 0].marks)
+    if rows is not None:
+        framing = [options.get(name) for name in ("view", "center", "radius")]
+        sheet.view = choose_view(what[~what.missing], *framing)
+        what = what[np.array(rows, dtype=np.int64, ndmin=1) - 1]
     draw(what, ax=sheet, **options)
-    scenes = sheet.scenes
+    scenes, in_matrix = sheet.scenes, (1, 0) in sheet.scenes
     if under is not None and len(scenes) > 1:
         raise ValueError("Only points and regions can be added to a plot of points or regions.")
-    rows, columns = np.max(list(scenes), axis=0) + 1
+    if not in_matrix:
+        across = grid_of(len(scenes))[1]
+        scenes = {divmod(column, across): scene for (_, column), scene in scenes.items()}
+    n_rows, n_columns = np.max(list(scenes), axis=0) + 1
     return {
-        "panels": [_panel(scenes, *place, painted) for place in sorted(scenes)],
-        "rows": rows,
-        "columns": columns,
-        "matrix": rows > 1 and rows == columns,
+        "panels": [_panel(scenes, *place, painted, in_matrix) for place in sorted(scenes)],
+        "rows": n_rows,
+        "columns": n_columns,
+        "matrix": bool(in_matrix and n_rows == n_columns),
         "key": [_look(mark) for mark in entries(sheet.key)],
         "key_title": sheet.key_title,
+        "fill_strength": FILL_STRENGTH,
+        **_rows(
+            what if isinstance(what, Points) else getattr(what, "data", getattr(what, "y", None))
+        ),
     }
 
 
-def _panel(scenes: Scenes, row: int, column: int, painted: int) -> dict[str, Any]:
+def _rows(points: Points | None) -> dict[str, Any]:
+    if points is None:
+        return {"n": 0}
+    missing = np.flatnonzero(points.missing) + 1
+    return {"n": len(points), "missing": missing, "dim": points.manifold.dim}
+
+
+def _panel(scenes: Scenes, row: int, column: int, painted: int, in_matrix: bool) -> dict[str, Any]:
     scene = scenes[row, column]
     below, left = scenes.get((row + 1, column)), scenes.get((row, column - 1))
-    in_matrix = (1, 0) in scenes
     most = (4 if in_matrix else 6) if scene.framed else 0
     marks = sorted(scene.marks[painted:], key=lambda mark: mark.layer)
     return {
@@ -56,23 +83,29 @@ def _panel(scenes: Scenes, row: int, column: int, painted: int) -> dict[str, Any
 
 
 def _axis(axis: Axis, most_ticks: int, shared: bool) -> dict[str, Any]:
-    ticks = axis.ticks(most=most_ticks) if most_ticks else np.empty(0)
+    ticks = axis.ticks(most=most_ticks) if most_ticks and axis.ticked else np.empty(0)
     return {
         "limits": np.array([axis.low, axis.high], dtype=float),
         "title": axis.title,
         "ticks": ticks,
         "labels": [axis.label(tick) for tick in ticks],
         "labelled": not shared,
+        "real": axis.angle is None and len(ticks) > 0,
     }
 
 
 def _look(mark: Mark) -> dict[str, Any]:
-    names = ("kind", "color", "size", "style", "alpha", "hollow", "label")
-    return {name: getattr(mark, name) for name in names}
+    names = ("kind", "size", "style", "hollow", "rim", "label", "series")
+    look = {name: getattr(mark, name) for name in names}
+    return look | {"color": mark.color[:7], "alpha": mark.opacity}
 
 
 def _mark(mark: Mark) -> dict[str, Any]:
     parts = {**_look(mark), "x": mark.xy[:, 0], "y": mark.xy[:, 1]}
+    if mark.rows is not None:
+        parts["rows"] = mark.rows + 1
+    if mark.colors is not None:
+        parts["colors"] = mark.row_colors
     if mark.anchors is not None:
         parts |= {"texts": mark.texts, "hjust": mark.anchors[:, 0], "vjust": mark.anchors[:, 1]}
     return parts

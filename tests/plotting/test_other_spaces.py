@@ -1,5 +1,6 @@
 """Pictures of axes, rotations and cylinders."""
 
+import matplotlib.pyplot as plt
 import numpy as np
 import pytest
 from matplotlib.path import Path
@@ -62,7 +63,8 @@ def test_a_net_shows_the_pole_of_a_plane_opposite_its_dip():
 def test_east_west_axes_lie_east_and_west_on_a_compass():
     y = rq.circle([90, 270, 90], "degrees", axial=True)
     xy = np.vstack([mark.xy for mark in marks(y, "points", view="compass")])
-    assert {tuple(place) for place in xy.round(9) + 0} == {(1, 0), (-1, 0)}
+    assert_allclose(xy[:, 1], 0, atol=1e-9)
+    assert np.sign(xy[:, 0]).tolist() == [1] * 3 + [-1] * 3
     petals = marks(y, "area", view="compass")[0].xy
     assert np.nanmax(petals[:, 0]) == pytest.approx(-np.nanmin(petals[:, 0]))
     with pytest.raises(ValueError, match="180 is not a full turn"):
@@ -81,3 +83,25 @@ def test_rotations_near_a_half_turn_stay_together():
         Rotation.from_rotvec([np.pi, 0, 0]) * Rotation.from_rotvec(turns, degrees=True)
     )
     assert_allclose(marks(y, "points")[0].xy, turns[:, :2], atol=1e-6)
+    with_others = rq.product(y, rq.circle([1, 2, 3, 4], "hours"), y)
+    scenes = rq.plot(with_others, ax=Sheet()).scenes
+    assert_allclose(scenes[4, 4].marks[0].xy, turns[:, :2], atol=1e-6)
+    assert scenes[4, 4].x.title == "turn 3 about x (°)"
+
+
+def test_a_real_factor_alone_has_its_regions_under_its_own_axis():
+    q = rq.quantiles(SPEEDS)
+    (line,) = [mark for mark in marks(q, "lines", 0.5) if mark.label == "50%"]
+    assert_allclose(line.xy[:, 0], np.quantile(SPEEDS.coordinates, [0.25, 0.75]), rtol=0.05)
+    (dots,) = marks(SPEEDS, "points")
+    assert_allclose(dots.xy[:, 0], SPEEDS.coordinates)
+
+
+def test_bands_of_a_real_response_hold_their_share_on_a_log_axis():
+    dose = np.geomspace(1, 100, 600)
+    y = rq.real(1e4 * (np.log(dose) + RNG.normal(size=600)))
+    ax = plt.subplots(subplot_kw={"xscale": "log"})[1]
+    rq.quantile_regression(y, dose).plot(0.8, ax=ax).figure.canvas.draw()
+    inside = ax.patches[0].get_path().contains_points(np.column_stack([dose, y.coordinates]))
+    assert ax.get_xscale() == "log"
+    assert inside.mean() == pytest.approx(0.8, abs=0.05)

@@ -2,12 +2,12 @@
 
 from dataclasses import replace
 
-import matplotlib.pyplot as plt
 import numpy as np
 import pytest
 
 import rmquantile as rq
-from rmquantile._plotting.results import excess, images_scene, null_scene
+from rmquantile._plotting import Sheet
+from rmquantile._plotting.results import excess, groups_of, images_scene, null_scene
 from rmquantile._plotting.views import choose_view
 from rmquantile._plotting.views.view import signed_area
 from rmquantile.distributions import Uniform, VonMisesFisher
@@ -51,7 +51,7 @@ def test_excess_is_standard_under_permutation(n):
 
 def test_a_tighter_sample_is_shaded_in_the_middle_and_equal_ones_nowhere():
     def shaded(result):
-        marks = images_scene(result, choose_view(result.data, "disc")).marks
+        marks = images_scene(result, groups_of(result), choose_view(result.data, "disc")).marks
         return {m.label: np.nanmean(np.hypot(*m.xy.T)) for m in marks if m.kind == "area"}
 
     radii = shaded(two_caps(6))
@@ -65,14 +65,20 @@ def test_every_tested_row_is_drawn_under_its_label(dims, panel):
     groups = ["_a", "$b", None, "c$"] * 8
     y = Uniform(dims).rvs(32, rng=0)
     result = rq.k_sample_test(y, groups, n_resamples=19, rng=0, nan_policy="omit")
-    axes = np.atleast_2d(result.plot(panel=panel))
+    axes = np.atleast_2d(result.plot(panel=panel, confidence=False))
     dots = [line for line in axes[0, 0].lines if line.get_marker() != "None"]
     assert [len(line.get_xdata()) for line in dots] == [8, 8, 8]
     assert {t.get_text() for t in axes[0, -1].get_legend().get_texts()} >= {"_a", "$b", "c$"}
     axes[0, 0].figure.canvas.draw()
 
 
-def test_a_comparison_has_two_panels_unless_it_is_given_one():
-    result, ax = two_caps(6), plt.subplots()[1]
-    assert [a.get_xlabel() for a in result.plot()] == ["lat, lon", "statistic"]
-    assert result.plot(ax=ax) is ax
+def test_a_comparison_shows_its_data_and_says_when_it_shows_images():
+    result = two_caps(6)
+    scene = result.plot(ax=Sheet(), view="mollweide").scenes[0, 0]
+    shown = np.vstack([mark.xy for mark in scene.marks if mark.rows is not None])
+    assert shown == pytest.approx(
+        choose_view(result.data, "mollweide").project(result.data.vectors)
+    )
+    images, null = result.plot(panel="both")
+    assert "not the data" in images.get_title()
+    assert null.get_xlabel() == "statistic"

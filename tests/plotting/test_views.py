@@ -123,3 +123,22 @@ def test_a_rose_of_evenly_spread_rounded_angles_is_round(step):
     radii = [np.hypot(*petal[1]) for petal in choose_view(y).rose(y.vectors)]
     assert len(radii) >= 8
     assert np.ptp(radii) < 1e-12
+
+
+@pytest.mark.parametrize(
+    ("y", "names"),
+    [
+        (rq.compass(["E", "S"]), ["E", "S"]),
+        (rq.time_of_day(["06:00", "12:00"]), ["06:00", "12:00"]),
+        (rq.time_of_year(np.array(["2001-04-01", "2001-07-01"], "M8[D]")), ["Apr", "Jul"]),
+    ],
+    ids=["compass", "clock", "calendar"],
+)
+def test_bearings_times_and_dates_are_drawn_in_their_own_terms(y, names):
+    ax = rq.plot(y)
+    places = {text.get_text(): np.array(text.get_position()) for text in ax.texts}
+    (dots,) = [line.get_xydata() for line in ax.lines if line.get_marker() == "o"]
+    assert dots == pytest.approx(np.array([(1, 0), (0, -1)]), abs=0.04)
+    assert np.array([places[name] for name in names]) / 1.33 == pytest.approx(dots, abs=0.02)
+    flat = rq.plot(rq.product(y, rq.real([1, 2])), view="square")
+    assert names[1] in [tick.get_text() for tick in flat.get_xticklabels()]

@@ -1,11 +1,3 @@
-# Draw on a PDF device, whose fonts lack the most characters, and return the drawing's operations.
-drawn <- function(code) {
-  withr::local_pdf(NULL)
-  grDevices::dev.control("enable")
-  testthat::expect_no_warning(code)
-  lapply(grDevices::recordPlot()[[1]], function(operation) as.list(operation[[2]]))
-}
-
 # Return the coordinates of every set of points ("p") or lines ("l").
 coordinates_of <- function(operations, type) {
   xy <- Filter(function(o) identical(o[[1]]$name, "C_plotXY") && o[[3]] == type, operations)
@@ -16,7 +8,7 @@ test_that("both kinds of plot show the data, and a line on which the level is as
   q <- rmq_quantiles(draws("T2", 100))
   operations <- drawn(plot(q, 0.5, median = FALSE, legend = FALSE))
   layers <- ggplot2::ggplot_build(ggplot2::autoplot(q, 0.5, median = FALSE, legend = FALSE))$data
-  shown <- lapply(layers[-1], function(layer) cbind(layer$x, layer$y))
+  shown <- lapply(layers[-(1:2)], function(layer) cbind(layer$x, layer$y))
   for (parts in list(c(coordinates_of(operations, "p"), coordinates_of(operations, "l")), shown)) {
     expect_length(parts, 2)
     expect_equal(parts[[1]], unname(q$data$coordinates))
@@ -28,7 +20,7 @@ test_that("both kinds of plot show the data, and a line on which the level is as
 test_that("every space and result is drawn, with its labels, and par() is left alone", {
   y <- draws("S3", 40)
   cases <- list(
-    "180" = list(rmq_quantiles(bearings(1:30 * 3)), fill = TRUE),
+    "NW" = list(rmq_quantiles(bearings(1:30 * 3)), fill = TRUE),
     "dec, inc" = list(rmq_quantiles(rmq_decinc(1:30 * 7, -10:19 * 2)), col = "red", fill = TRUE),
     "60.N" = list(y, view = "mollweide"),
     "Grid" = list(rmq_quantiles(draws("T3", 40)), panel = "both", signs = 4),
@@ -45,7 +37,7 @@ test_that("every space and result is drawn, with its labels, and par() is left a
       do.call(plot, cases[[label]])
       expect_identical(graphics::par("mar", "mfrow", "xpd", "cex"), before)
     })
-    expect_match(toString(unlist(lapply(operations, Filter, f = is.expression))), label)
+    expect_match(toString(unlist(lapply(operations, Filter, f = is_text))), label)
     expect_gt(length(drawn(print(do.call(ggplot2::autoplot, cases[[label]])))), 1)
   }
 })

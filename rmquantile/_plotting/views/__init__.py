@@ -10,6 +10,7 @@ from .axial import Hemisphere
 from .coordinates import angle_chart, coordinate_axes
 from .dial import Dial
 from .polar import Polar, starts_at_zero
+from .rail import Rail, Ruler
 from .ring import Ring
 from .sphere import Azimuthal, Mollweide, Net
 from .square import Square, cut_at_seams
@@ -18,7 +19,9 @@ from .view import View
 __all__ = [
     "Dial",
     "Net",
+    "Rail",
     "Ring",
+    "Ruler",
     "View",
     "angle_chart",
     "choose_view",
@@ -31,6 +34,7 @@ __all__ = [
 _DIALS = "polar", "compass", "clock"
 _VIEWS: dict[tuple[Kind, ...], tuple[str, ...]] = {
     (Kind.CIRCLE,): _DIALS,
+    (Kind.LINE,): ("line",),
     (Kind.CIRCLE, Kind.CIRCLE): ("square", "ring", "matrix"),
     (Kind.CIRCLE, Kind.LINE): (*_DIALS, "square", "matrix"),
     (Kind.LINE, Kind.LINE): ("square", "matrix"),
@@ -46,10 +50,7 @@ def views_of(manifold: Manifold) -> tuple[str, ...]:
     """Return the names of a space's views."""
     if manifold.dim > 2:
         return ("matrix",)
-    kinds = tuple(sorted(factor.kind for factor in manifold.factors))
-    if kinds not in _VIEWS:
-        raise ValueError("A real factor alone has no plot. Join it to a direction with product().")
-    return _VIEWS[kinds]
+    return _VIEWS[tuple(sorted(factor.kind for factor in manifold.factors))]
 
 
 def choose_view(
@@ -71,6 +72,8 @@ def choose_view(
         raise ValueError('radius is for the views "globe", "disc" and "net" of the sphere.')
     if "globe" in views:
         return _sphere_view(data, view, chosen, radius, median)
+    if "line" in views:
+        return Ruler(data)
     if views == _DIALS:
         return Dial(data, view or _dial_for(data))
     if view in _DIALS or (view is None and "polar" in views and starts_at_zero(data)):
@@ -81,8 +84,12 @@ def choose_view(
 
 
 def _dial_for(data: Points) -> str:
-    angles = (chart for chart in data.charts if isinstance(chart, Angle))
-    return "clock" if any(a.units in ("hours", "") and a.zero is None for a in angles) else "polar"
+    angle = next((chart for chart in data.charts if isinstance(chart, Angle)), None)
+    if angle is None:
+        return "polar"
+    if angle.dial:
+        return "compass" if angle.dial == "compass" else "clock"
+    return "clock" if angle.units in ("hours", "") and angle.zero is None else "polar"
 
 
 def _sphere_view(

@@ -5,26 +5,27 @@ from dataclasses import replace
 import numpy as np
 
 from ..._base import Floats
-from ..._geometry import Points
+from ..._geometry import COMPASS_POINTS, Points
 from ..axis import Axis
 from ..colors import GUIDE
 from ..scene import Layer, Mark, Scene, joined, text
 from .coordinates import angle_chart
-from .view import View, circle, unframed
+from .rail import TRACKS, Rail
+from .view import circle, unframed
 
 _MOST_PETALS = 36
-# Tracks lie between the circle and this radius, and the labels beyond it.
-_REACH = 1.3
 # The lengths of a full turn in the units of bearings: also grads, mils, and points of the compass.
 _FULL_TURNS = 360, 2 * np.pi, 24, 400, 6000, 6400, 1, 8, 16, 32, 36
 
 
-class Dial(View):
+class Dial(Rail):
     """The unit circle. "polar" starts on the right and runs anticlockwise, unless the data state
     otherwise; "clock" and "compass" start at the top and run clockwise. Axes have both ends drawn.
     """
 
-    def __init__(self, like: Points, name: str, reach: float = _REACH) -> None:
+    room = 0.95
+
+    def __init__(self, like: Points, name: str, reach: float = 1 + TRACKS) -> None:
         self.manifold, self._compass, self._reach = like.manifold, name == "compass", reach
         self._chart = angle_chart(like)
         self._page = replace(self._chart, axial=False)
@@ -53,12 +54,18 @@ class Dial(View):
     def outline(self) -> Floats:
         return circle()
 
-    def track(self, number: int, count: int) -> float:
-        """Return the radius of one of `count` tracks around the circle, numbered from 0."""
-        return 1 + (_REACH - 1) * (number + 1) / (max(count, 3) + 0.5)
+    def beside(self, xy: Floats, offset: Floats | float) -> Floats:
+        return xy * (1 + offset)
+
+    def lengths(self, vectors: Floats) -> Floats:
+        # The circle is cut open in its widest gap, so that no stack is parted.
+        turn = 2 * np.pi * self._chart.cycle / self._chart.period
+        lengths = self._chart.to_columns(vectors)[:, 0] * (2 * np.pi / self._chart.period)
+        ends = np.sort(lengths)
+        start = ends[np.diff(ends, prepend=ends[-1] - turn).argmax()] if len(ends) else 0
+        return (lengths - start) % turn
 
     def arcs(self, ends: Floats) -> list[Floats]:
-        """Return the lines from the first point to the second, towards larger angles."""
         start, end = self._chart.to_columns(ends)[:, 0]
         return self.copies(self._sweep(start, start + (end - start) % self._chart.cycle))
 
@@ -76,7 +83,7 @@ class Dial(View):
         edges = origin - step / 2 + np.linspace(0, period, count + 1)
         angles = edges[0] + (self._chart.to_columns(vectors)[:, 0] - edges[0]) % period
         masses = np.histogram(angles, edges, weights=weights)[0]
-        radii = 0.88 * np.sqrt(masses / max(masses.max(), 1e-300))
+        radii = np.sqrt(masses / max(masses.max(), 1e-300))
         return [
             np.vstack([(0, 0), radii[k] * arc, (0, 0)])
             for k in np.flatnonzero(masses)
@@ -85,11 +92,12 @@ class Dial(View):
 
     def scene(self) -> Scene:
         axis = Axis.around(self._page)
-        ticks = axis.ticks(most=8)[:-1]
-        names = [axis.label(tick) + "°" * (self._chart.units == "degrees") for tick in ticks]
+        ticks = axis.ticks(most=12 if self._chart.dial == "calendar" else 8)[:-1]
+        unit = "°" * (self._chart.units == "degrees" and not self._chart.dial)
+        names = [axis.label(tick) + unit for tick in ticks]
         if self._compass:
             ticks = np.arange(8) / 8 * self._chart.period
-            names = ["N", "NE", "E", "SE", "S", "SW", "W", "NW"]
+            names = list(COMPASS_POINTS[::2])
         ends, reach = self.on_page(ticks), self._reach
         scene = unframed(reach + 0.32, reach + 0.2, self._chart.names[0])
         spokes = [np.array([(0, 0), reach * end]) for end in ends]

@@ -1,0 +1,246 @@
+"""Rows by group, with each group's centre, confidence region and quantile regions."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from .._base import Ints, check_choice
+from .._geometry import Points
+from .._inference import Center
+from .._regions import Regions
+from .colors import DATA, GROUPS, INK, PAPER, SYMBOLS
+from .figures import show_in_view, show_matrix, show_panels
+from .marks import Rows, curves, dot_style, dots, hemisphere_key, rose, row_dots, symbol
+from .matrix import matrix_scenes, needs_matrix
+from .regions import Style, areas, holds_everything, outlines, percent
+from .scene import Layer, Mark, Scene, joined, text
+from .views import Dial, Rail, Ring, View, choose_view, read_center
+
+# Above this many rows a group's cloud is solid. Groups then take turns, so that the last does not
+# cover the rest, and their centres and curves get a white edge.
+_CROWD, _TURNS = 1000, 8
+# The opacity of a confidence region, and of each of the quantile regions.
+_CONFIDENCE_SHADE, _QUANTILE_SHADE = 0.35, 0.1
+# Half the length of an error bar's caps, in radii of a dial.
+_CAP = 0.025
+_MOST_NAMED = 4
+# Panels are about this much smaller than a figure of one, and so are their dots.
+_IN_PANELS = 0.75
+
+
+@dataclass(frozen=True)
+class Group:
+    """Some rows, their look, and what is drawn with them. A lone sample has no label."""
+
+    label: str
+    rows: Ints
+    color: str
+    style: str
+    center: Center | None = None
+    regions: Regions | None = None
+
+
+def split(numbers: Ints, labels: list[Any], colors: list[str] | None = None) -> list[Group]:
+    """Return the groups that have rows. A row's number is −1 if it is in none."""
+    if colors is not None and len(colors) not in (1, len(labels)):
+        raise ValueError(f"colors needs one colour, or one for each of {len(labels)} groups.")
+    palette = colors or GROUPS
+    return [
+        Group(str(label), rows, palette[k % len(palette)], SYMBOLS[k % len(SYMBOLS)])
+        for k, label in enumerate(labels)
+        if len(rows := np.flatnonzero(numbers == k))
+    ]
+
+
+def show_groups(
+    points: Points,
+    groups: list[Group],
+    confidence: list[float],
+    style: Style,
+    *,
+    kind: str = "overlay",
+    size: float | None = None,
+    ax: Any = None,
+    view: str | None = None,
+    center: Any = None,
+    radius: float | None = None,
+    legend: bool = True,
+    columns: Any = None,
+    key_title: str = "",
+) -> Any:
+    """Draw the groups in one panel, or each in its own."""
+    check_choice(kind, "kind", ("overlay", "panels"))
+    shown = points[np.concatenate([group.rows for group in groups])]
+    if needs_matrix(points, view, columns):
+        if kind == "panels" or style.levels:
+            raise ValueError('A matrix shows rows and centres. It has no levels or "panels".')
+        scenes, key = group_matrix(points, groups, read_center(center, shown), columns, size)
+        return show_matrix(scenes, ax, key if legend else [], key_title)
+    chosen = choose_view(_with_error_bars(shown, groups, confidence), view, center, radius)
+
+    def compose(some: list[Group], view: View, scene: Scene) -> Scene:
+        scene.key_title = key_title
+        scene.marks += _summaries(some, view, confidence, style)
+        if unclear := [group.label for group in some if _unclear(group, confidence)]:
+            scene.marks.append(_note(scene, unclear if len(some) > 1 else []))
+        if style.data:
+            alone = len(some) == 1 and not some[0].label
+            scene.marks += rose(view, shown.vectors) if alone else []
+            shrink = _IN_PANELS if kind == "panels" and size is None else 1
+            marks = group_dots(view, points, some, size, rose=alone)
+            scene.marks += [replace(mark, size=shrink * mark.size) for mark in marks]
+        if kind == "panels":
+            scene.marks = [replace(m, label="") if m.series else m for m in scene.marks]
+        scene.marks += _key(groups, view, confidence, style) + hemisphere_key(view, shown.vectors)
+        return scene
+
+    if kind == "panels":
+        titles = [group.label for group in groups]
+        return show_panels(chosen, titles, lambda k, v, s: compose([groups[k]], v, s), ax, legend)
+    return show_in_view(
+        points.manifold, lambda: chosen, lambda v, s: compose(groups, v, s), ax, legend
+    )
+
+
+def _with_error_bars(rows: Points, groups: list[Group], confidence: list[float]) -> Points:
+    """Add what must fit on a real axis besides the rows."""
+    if rows.manifold.dim > 1 or not rows.manifold.real_columns.size:
+        return rows
+    centers = [group.center for group in groups if group.center is not None]
+    ends = [arc.vectors for c in centers for level in confidence for arc in c.contour(level)]
+    return rows.with_vectors(np.vstack([rows.vectors, *ends]))
+
+
+def group_dots(
+    view: View, points: Points, groups: list[Group], size: float | None = None, rose: bool = False
+) -> list[Mark]:
+    """Return each group's rows in its own colour and symbol."""
+    return row_dots(view, points.vectors, _sets(groups, size, not isinstance(view, Rail)), rose)
+
+
+def group_matrix(
+    points: Points,
+    groups: list[Group],
+    center: Points | None,
+    columns: Any,
+    size: float | None = None,
+) -> tuple[dict[tuple[int, int], Scene], list[Mark]]:
+    """Return the scenes of a matrix with the rows and the centres, and its legend."""
+    sets = [(points[rows], symbol(rows=rows, **look)) for rows, look in _sets(groups, size, True)]
+    key = [mark for _, mark in sets]
+    for group in groups:
+        if group.center is not None:
+            sets.append((group.center.estimate, symbol(layer=Layer.MEDIAN, **_center(group))))
+    like = points[np.concatenate([group.rows for group in groups])]
+    return matrix_scenes(like, sets, center, columns), key + _center_key(groups)
+
+
+def _sets(groups: list[Group], size: float | None, interleave: bool) -> list[Rows]:
+    count = sum(len(group.rows) for group in groups)
+    look = dot_style(count) | ({} if size is None else {"size": float(size)})
+    looks = [_look(g) | {"label": g.label} if g.label else {"color": DATA} for g in groups]
+    turns = _TURNS if interleave and count > _CROWD and 1 < len(groups) <= _TURNS else 1
+    return [
+        (group.rows[turn::turns], look | own)
+        for turn in range(turns)
+        for group, own in zip(groups, looks, strict=True)
+    ]
+
+
+def _look(group: Group) -> dict[str, Any]:
+    return {"color": group.color, "style": group.style, "series": group.label}
+
+
+def _center(group: Group) -> dict[str, Any]:
+    crowded = len(group.rows) > _CROWD
+    return _look(group) | {"size": 7.5, "rim": PAPER if crowded else INK, "alpha": 1}
+
+
+def _summaries(
+    groups: list[Group], view: View, confidence: list[float], style: Style
+) -> list[Mark]:
+    """Return the centres and the regions. In one dimension each has a track of its own."""
+    each = len(confidence) + len(style.levels)
+    count, marks = each * len(groups), []
+    for k, group in enumerate(groups):
+        own = []
+        if group.center is not None:
+            own += _confidence(group, group.center, view, confidence, k * each, count)
+        if group.regions is not None:
+            first = k * each + len(confidence)
+            for mark in outlines(group.regions, view, style, first, count, _widths(style)):
+                alpha = _QUANTILE_SHADE if mark.kind == "area" else 1
+                own += [replace(mark, alpha=alpha)] * (mark.kind != "image")
+        if len(group.rows) > _CROWD and not isinstance(view, Rail):
+            lines = [mark for mark in own if mark.kind == "lines"]
+            marks += [Mark("lines", m.xy, m.layer, PAPER, m.size + 1.2, alpha=0.8) for m in lines]
+        marks += [replace(m, color=group.color, series=group.label, label="") for m in own]
+    return marks
+
+
+def _unclear(group: Group, confidence: list[float]) -> bool:
+    """Return whether the confidence region is the whole space."""
+    center, level = group.center, max(confidence, default=0)
+    return center is not None and holds_everything(center, level) and not center.contour(level)
+
+
+def _note(scene: Scene, labels: list[str]) -> Mark:
+    """Say in a corner whose confidence region is the whole space."""
+    names = ", ".join(labels) if len(labels) <= _MOST_NAMED else f"{len(labels)} groups"
+    x, y = (axis.low + 0.01 * (axis.high - axis.low) for axis in (scene.x, scene.y))
+    words = "no clear\ncentre" + f": {names}" * bool(labels)
+    return text(np.array([(x, y)]), [words], np.array([(1, 1)]), 7.5)
+
+
+def _confidence(
+    group: Group, center: Center, view: View, levels: list[float], first: int, count: int
+) -> list[Mark]:
+    """Return a centre with error bars, or in two dimensions with dotted, shaded regions."""
+    marks = dots(view, center.estimate.vectors, Layer.MEDIAN, **_center(group))
+    if not isinstance(view, Rail):
+        for level in levels:
+            edge = [piece.vectors for piece in center.contour(level)]
+            marks += curves(view, edge, size=1.3, style="dotted")
+            if edge and not isinstance(view, Ring):
+                marks += areas(center, view, level, edge, alpha=_CONFIDENCE_SHADE)
+        return marks
+    places = marks[0].xy
+    marks = [replace(marks[0], xy=view.beside(places, view.track(first, count)), size=6)]
+    if isinstance(view, Dial) and not _unclear(group, levels):
+        rays = joined([np.array([(0, 0), place]) for place in marks[0].xy])
+        marks.append(Mark("lines", rays, Layer.GUIDE, size=0.9))
+    for k, level in enumerate(levels, first):
+        arcs = [arc for ends in center.contour(level) for arc in view.arcs(ends.vectors)]
+        offset = view.track(k, count)
+        across = offset + _CAP * np.array([[-1], [1]])
+        caps = [view.beside(arc[[end, end]], across) for arc in arcs for end in (0, -1)]
+        arcs = arcs or [view.outline()] * holds_everything(center, level)
+        bars = joined([view.beside(arc, offset) for arc in arcs] + caps)
+        marks.append(Mark("lines", bars, Layer.CURVE, size=1.1))
+    return marks
+
+
+def _widths(style: Style) -> list[float]:
+    """Return the width of each quantile contour: the inner ones are the heavier."""
+    return np.linspace(2.2, 0.8, len(style.levels)).tolist() if style.levels[1:] else [1.8]
+
+
+def _center_key(groups: list[Group]) -> list[Mark]:
+    drawn = any(group.center is not None for group in groups)
+    return [symbol(PAPER, "centre", Layer.TEXT, size=7.5, rim=INK)] * drawn
+
+
+def _key(groups: list[Group], view: View, confidence: list[float], style: Style) -> list[Mark]:
+    """Return the entries of the legend that explain symbols and lines."""
+    line = Mark("lines", np.empty((0, 2)), Layer.TEXT, DATA)
+    key = _center_key(groups)
+    if key:
+        label = ", ".join(map(percent, confidence)) + " confidence"
+        bar = isinstance(view, Rail)
+        key.append(replace(line, size=1.1, style="solid" if bar else "dotted", label=label))
+    if not style.data:
+        key += [symbol(label=group.label, size=4.5, **_look(group)) for group in groups]
+    for level, width in zip(style.levels, _widths(style), strict=False):
+        key.append(replace(line, size=width, label=f"{percent(level)} of rows"))
+    return key

@@ -1,0 +1,146 @@
+"""Rows by group, stacks, centres, and the colours of rows."""
+
+import matplotlib.pyplot as plt
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from matplotlib.colors import to_rgba_array
+from matplotlib.path import Path
+from numpy.testing import assert_allclose
+from scipy.spatial.distance import pdist
+
+import rmquantile as rq
+from rmquantile._plotting import Sheet
+from rmquantile.distributions import BivariateSine
+
+RNG = np.random.default_rng(0)
+GROUPS = np.repeat(["b", "_a", "$c$"], 20)
+ANGLES = np.round(RNG.normal(np.repeat([80, 90, 100], 20), 20), -1)
+BIRDS = rq.circle(ANGLES, "degrees")
+PAIRS = BivariateSine((180, 180), (4, 4), 2, "degrees").rvs(60, rng=0)
+
+
+def scene_of(what, *args, **options):
+    return rq.plot(what, *args, ax=Sheet(), **options).scenes[0, 0]
+
+
+def of_group(scene, label, kind):
+    return [mark for mark in scene.marks if mark.series == label and mark.kind == kind]
+
+
+def angles_of(xy):
+    return np.degrees(np.arctan2(xy[:, 1], xy[:, 0])) % 360
+
+
+@given(st.lists(st.sampled_from([0, 0.5, 1, 10, 90, 359, 359.9]), min_size=1, max_size=6))
+def test_stacked_rows_keep_their_angles_and_do_not_touch(angles):
+    (dots,) = [m for m in scene_of(rq.circle(angles, "degrees")).marks if m.rows is not None]
+    assert_allclose(angles_of(dots.xy), np.array(angles)[dots.rows], atol=1e-9)
+    assert (pdist(dots.xy) > 0.035).all()
+
+
+def test_tall_stacks_stay_inside_the_dial_in_proportion_to_their_counts():
+    y = rq.circle([0, 90], "degrees").repeat([3000, 1000])
+    (dots,) = [mark for mark in scene_of(y).marks if mark.rows is not None]
+    depths = 1 - np.hypot(*dots.xy.T)
+    assert depths.max() < 0.5
+    assert depths[:3000].max() / depths[3000:].max() == pytest.approx(3, rel=0.01)
+
+
+def test_on_the_circle_no_group_hides_another():
+    scene = scene_of(BIRDS, 0.5, groups=GROUPS)
+    dots = [mark for mark in scene.marks if mark.rows is not None]
+    assert [set(GROUPS[mark.rows]) for mark in dots] == [{mark.label} for mark in dots]
+    assert len({(mark.color, mark.style) for mark in dots}) == 3
+    assert pdist(np.vstack([mark.xy for mark in dots])).min() > 0.02
+    arcs = [m for g in set(GROUPS) for m in of_group(scene, g, "lines") if np.hypot(*m.xy[0]) > 1]
+    assert len({np.hypot(*arc.xy[0]).round(3) for arc in arcs}) == 6
+
+
+@pytest.mark.parametrize("design", [{}, {"clusters": np.arange(60) // 2}, {"serial": True}])
+def test_an_error_bar_is_the_groups_confidence_interval(design):
+    scene = scene_of(BIRDS, groups=GROUPS, confidence=0.9, **design)
+    own = {name: value if name == "serial" else value[:20] for name, value in design.items()}
+    center = rq.center(BIRDS[:20], **own)
+    _, bar = of_group(scene, "b", "lines")
+    ends = np.nanmin(angles_of(bar.xy)), np.nanmax(angles_of(bar.xy))
+    assert_allclose(ends, center.contour(0.9)[0].coordinates)
+    assert_allclose(angles_of(of_group(scene, "b", "points")[0].xy), center.estimate.coordinates)
+
+
+def test_a_confidence_region_is_shaded_and_dotted_and_a_quantile_region_is_neither():
+    scene, center = scene_of(PAIRS, 0.5, groups=GROUPS), rq.center(PAIRS[:20])
+    (area,) = of_group(scene, "b", "area")
+    places = RNG.uniform(140, 220, (2000, 2))
+    inside = center.contains(rq.torus(places, "degrees"), 0.95)
+    assert 0.05 < inside.mean() < 0.95
+    assert np.mean(Path(area.xy).contains_points(places) != inside) < 0.01
+    assert [line.style for line in of_group(scene, "b", "lines")] == ["dotted", "solid"]
+    assert [entry.label for entry in scene_of(center).key] == ["centre", "95% confidence"]
+
+
+def test_a_group_without_a_clear_centre_gets_a_note_and_a_whole_ring():
+    y = rq.circle(np.r_[ANGLES[:20], np.arange(0, 360, 18)], "degrees")
+    scene = scene_of(y, groups=["home"] * 20 + ["lost"] * 20)
+    (ring,) = of_group(scene, "lost", "lines")
+    assert np.ptp(angles_of(ring.xy)) > 358
+    assert any(text.endswith("centre: lost") for mark in scene.marks for text in mark.texts)
+
+
+def test_panels_share_a_view_and_have_their_groups_as_titles():
+    axes = rq.plot(PAIRS, groups=GROUPS, kind="panels", center="median")
+    assert [ax.get_title() for ax in axes] == ["$c$", "_a", "b"]
+    assert len({ax.get_xlim() for ax in axes}) == 1
+    axes[0].figure.canvas.draw()
+
+
+def test_groups_follow_pandas_labels_and_incomplete_rows_are_left_out():
+    table = pd.DataFrame({"angle": ANGLES, "group": GROUPS})
+    table.loc[0, "angle"], table.loc[1, "group"] = np.nan, None
+    scene = scene_of(rq.circle(table.angle, "degrees"), groups=table.group[::-1])
+    assert of_group(scene, "b", "points")[-1].rows.tolist() == list(range(2, 20))
+
+
+@pytest.mark.parametrize("y", [BIRDS, PAIRS, rq.product(BIRDS, PAIRS), rq.real(ANGLES)], ids=repr)
+def test_groups_of_one_row_or_one_value_are_drawn(y):
+    scene = scene_of(y[[0, 1, 1, 1, 1, 1, 1, 2, 3]], groups=list("abbbbbbcc"))
+    assert sum(len(mark.xy) for mark in scene.marks if mark.rows is not None) == 9
+
+
+def test_each_row_can_have_its_own_colour():
+    colors = plt.get_cmap("viridis")(np.linspace(0, 1, 60), alpha=0.4)
+    vectors = PAIRS.vectors.copy()
+    vectors[0] = np.nan
+    (dots,) = rq.plot(PAIRS.with_vectors(vectors), color=colors).collections
+    assert_allclose(dots.get_facecolors(), colors[1:], atol=0.003)
+    assert_allclose(dots.get_offsets(), PAIRS.columns[1:])
+
+
+@pytest.mark.parametrize("color", [(1, 0, 0, 0.2), "#ff000033", ("red", 0.2)])
+def test_a_colour_keeps_its_opacity(color):
+    ax = rq.plot(PAIRS, color=color)
+    rq.quantiles(PAIRS).plot(0.5, ax=ax, colors=color, data=False, median=False, fill=True)
+    for line in ax.lines:
+        assert_allclose(to_rgba_array(line.get_color(), line.get_alpha()), [[1, 0, 0, 0.2]])
+    assert ax.patches[0].get_alpha() == pytest.approx(0.2)
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"groups": GROUPS[1:]}, "59 labels for 60"),
+        ({"groups": [None] * 60}, "no complete row has a group"),
+        ({"groups": GROUPS, "colors": ["red", "blue"]}, "each of 3 groups"),
+        ({"groups": GROUPS, "confidence": 95}, "write 0.95"),
+        ({"groups": np.arange(60), "kind": "panels"}, "limit is 24"),
+        ({"groups": GROUPS, "line": True}, "bare points"),
+        ({"color": GROUPS}, "pass it as groups="),
+        ({"color": ["red", "blue"]}, "each of 60 rows"),
+    ],
+)
+def test_bad_options_are_refused_before_a_figure_opens(options, message):
+    with pytest.raises(ValueError, match=message):
+        rq.plot(BIRDS, **options)
+    assert not plt.get_fignums()
