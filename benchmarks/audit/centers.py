@@ -31,7 +31,11 @@ def coverage(law, truth, n, recording, rng, effort):
         hits.append(c.contains(c.data.with_vectors(truth), 0.95)[0])
         whole.append(c._confidence.ceiling <= 0.95)
     about = f"{manifold}, {n} rows, {law}, {recording}"
-    return about + f", whole space in {np.mean(whole):.0%}" * any(whole), np.mean(hits), np.mean(whole)
+    return (
+        about + f", whole space in {np.mean(whole):.0%}" * any(whole),
+        np.mean(hits),
+        np.mean(whole),
+    )
 
 
 def symmetric(rng, effort):

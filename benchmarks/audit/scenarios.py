@@ -71,12 +71,16 @@ class Mode:
         return cls(manifold, center, kappa, shape, np.linalg.svd(tangents)[2], widths)
 
     def sample(self, n, rng):
-        noise, centers = rng.standard_normal((n, self.manifold.width)), self.center
+        noise = rng.standard_normal((n, self.manifold.width))
         if self.shape == "skewed":
             noise[:, 0] = (rng.gamma(2, size=n) - 2) / 2**0.5
+        return self.placed(noise, rng.uniform(-np.pi, np.pi, n * (self.shape == "girdle")))
+
+    def placed(self, noise, along):
+        """Make draws from noise of variance 1, and for a girdle from the angles `along` it."""
+        centers = self.center
         if self.shape == "girdle":
-            along = rng.uniform(-np.pi, np.pi, (n, 1))
-            centers = self.manifold.exp(self.center, along * self.axes[0])
+            centers = self.manifold.exp(self.center, along[:, None] * self.axes[0])
         stretch = np.array([f.stretch for f in self.manifold.factors])[self.manifold.column_factors]
         offsets = noise * self.widths @ self.axes / self.kappa**0.5
         return self.manifold.normalize(centers + offsets / stretch)

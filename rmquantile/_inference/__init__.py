@@ -4,6 +4,7 @@ from .comparison_result import ComparisonResult
 from .estimates import Center, center, describe
 from .goodness import goodness_of_fit_test
 from .independence import independence_test
+from .prediction import center_test
 from .result import TestResult
 from .samples import k_sample_test, two_sample_test
 from .symmetry import symmetry_test
@@ -14,6 +15,7 @@ __all__ = [
     "ComparisonResult",
     "TestResult",
     "center",
+    "center_test",
     "describe",
     "goodness_of_fit_test",
     "independence_test",

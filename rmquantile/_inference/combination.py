@@ -41,6 +41,13 @@ class Moments(NamedTuple):
         df = np.where(cubes > 0, df, _NORMAL).clip(1, _NORMAL)
         return cls(mean, variance, df, np.broadcast_to(top, df.shape))
 
+    @classmethod
+    def sampled(cls, forms: Floats) -> "Moments":
+        """Take the moments of forms in columns. With the data's among them, a test stays exact."""
+        mean = forms.mean(axis=0)
+        variance, third = (np.mean((forms - mean) ** power, axis=0) for power in (2, 3))
+        return cls.of(mean, variance, variance / 2, third / 8)
+
     @property
     def varies(self) -> np.ndarray:
         """Which forms can take more than one value."""
@@ -53,7 +60,23 @@ class Moments(NamedTuple):
         The p only put the forms on one scale. The test's p-value comes from the null law of T.
         """
         parts = zip(forms.T[self.varies], *(values[self.varies] for values in self), strict=True)
-        return _combined(np.reshape([_normal_scores(*part) for part in parts], (-1, len(forms))).T)
+        shape = np.count_nonzero(self.varies), len(forms)
+        return _combined(np.reshape([_normal_scores(*part) for part in parts], shape).T)
+
+
+def gaussian_moments(weights: Floats, covariance: Floats | None) -> tuple[Moments, Floats]:
+    """Return the law of the parts Σ_j w_j z_j², and half their covariance; z is normal.
+
+    A covariance of None is the identity.
+    """
+    if covariance is None:
+        mean, overlap, cubes = weights.sum(axis=0), weights.T @ weights, np.sum(weights**3, axis=0)
+    else:
+        mean, overlap = covariance.diagonal() @ weights, weights.T @ covariance**2 @ weights
+        parts = (np.sqrt(np.outer(w, w)) * covariance for w in weights.T)
+        cubes = np.array([np.vdot(part @ part, part) for part in parts])
+    squares = overlap.diagonal()
+    return Moments.of(mean, 2 * squares, squares, cubes), overlap
 
 
 def _normal_scores(form: Floats, mean: float, variance: float, df: float, top: float) -> Floats:

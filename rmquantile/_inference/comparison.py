@@ -2,19 +2,18 @@
 
 from collections.abc import Hashable, Iterator, Mapping
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import combinations
 
 import numpy as np
 
-from .._base import Floats, progress
+from .._base import progress
 from .._geometry import Points, frechet_mean, on_common_lattice
-from .location import location_test, robust_center
-from .omnibus import any_difference
-from .pool import Pool, frame_at
+from .designs import FEWEST, Design
+from .pool import Pool
 from .resampling import MAX_RESAMPLES, Outcome, Resampling
 from .scatter import shape_test, spread_test
-from .scores import Scores
+from .strata import Stratum
 
 NULLS = {
     "any": "the samples have one distribution",
@@ -22,9 +21,6 @@ NULLS = {
     "spread": "the samples have one spread",
     "shape": "the samples have one shape",
 }
-_NAMED = {"location": location_test, "spread": spread_test, "shape": shape_test}
-# In a smaller group, a difference of one kind too often looks like one of another.
-FEWEST = 5
 # A pair that fewer resamples than this reach is run again, with so many for each pair that the
 # least p-value is 0.02 after Bonferroni's correction.
 _NEAR_FLOOR, _RESAMPLES_PER_PAIR = 10, 50
@@ -34,30 +30,38 @@ _OPPOSED, _OPPOSED_AXES = np.radians(100), 0.9
 
 
 class Comparison:
-    """Labelled samples of one space, on one lattice, with what their tests share."""
+    """Labelled samples of one space, on one lattice, with what their tests share.
+
+    The design has the samples' rows, one sample after another.
+    """
 
     def __init__(
-        self, samples: Mapping[Hashable, Points], scores: str, resampling: Resampling
+        self,
+        samples: Mapping[Hashable, Points],
+        design: Design,
+        scores: str,
+        resampling: Resampling,
     ) -> None:
+        self.design = design
         self.samples, self.scores, self.resampling = samples, scores, resampling
         self.manifold = next(iter(samples.values())).manifold
         self.lattice = on_common_lattice(list(samples.values()))
         self.pool = Pool(self.manifold, np.vstack(self.lattice.vectors))
         ends = np.cumsum([len(sample) for sample in samples.values()])
-        self._groups = np.split(np.arange(ends[-1]), ends[:-1])
+        self.groups = np.split(np.arange(ends[-1]), ends[:-1])
         self._outcomes: dict[str, Outcome] = {}
 
     def obstacle(self, against: str) -> str:
         """Say why this difference cannot be tested; empty if it can."""
         if against == "shape" and self.manifold.dim == 1:
             return 'The circle has no shape to test, nor has a line. Use against="spread" or "any".'
-        label = min(self.samples, key=lambda label: len(self.samples[label]))
-        if against != "any" and len(self.samples[label]) < FEWEST:
-            return (
-                f"Sample {label!r} has too few points: telling {against} from other differences "
-                f'takes {FEWEST}, and it has {len(self.samples[label])}. Use against="any", which '
-                "is exact at every size."
-            )
+        for label, rows in zip(self.samples, self.groups, strict=True):
+            if against != "any" and (count := self.design.replicates(rows, against)) < FEWEST:
+                return (
+                    f"Sample {label!r} has too few {self.design.replicate}: telling {against} from "
+                    f'other differences takes {FEWEST}, and it has {count}. Use against="any", '
+                    "which holds its level at every size."
+                )
         if against == "shape" and self._opposed:
             return (
                 "The samples lie so far apart that their shapes differ by the path along which one "
@@ -67,9 +71,11 @@ class Comparison:
 
     def approximation(self, against: str) -> str:
         """Say why a test's level is not exact; empty if it is."""
-        if against != "any":
+        if against not in self.design.exact:
             return "the samples may differ in other ways"
-        return "the samples were rounded differently" * self.lattice.split
+        return (
+            self.design.approximation or "the samples were rounded differently" * self.lattice.split
+        )
 
     def test(self, against: str) -> Outcome:
         """Run one of the four tests, once."""
@@ -77,16 +83,28 @@ class Comparison:
             raise ValueError(reason)
         if against not in self._outcomes:
             if against == "any":
-                scores = Scores.of(*self.pool.coordinates(self.scores))
-                outcome = any_difference(scores, self._groups, self.resampling)
+                outcome = self.design.any_difference(
+                    self.pool, self.scores, self.groups, self.resampling
+                )
+            elif against == "location":
+                outcome = self.design.location(self.pool, self.groups, self.resampling)
             else:
-                pool = self.pool if against == "location" else self._levelled_pool
-                outcome = _NAMED[against](pool, self._groups, self.resampling)
+                (strata, design), test = (
+                    self.strata,
+                    spread_test if against == "spread" else shape_test,
+                )
+                exchange = partial(design.exchange, resampling=self.resampling)
+                outcome = test(self.levelled_pool, strata, exchange)
             self._outcomes[against] = outcome
         return self._outcomes[against]
 
     @cached_property
-    def _levelled_pool(self) -> Pool:
+    def strata(self) -> tuple[list[Stratum], Design]:
+        """The units of `levelled_pool` whose pairs show spread and shape, and their design."""
+        return self.design.strata(self.levelled_pool, self.groups)
+
+    @cached_property
+    def levelled_pool(self) -> Pool:
         """Each sample's real columns about their own medians, so that a shift sets no scale."""
         real = self.manifold.real_columns
         if not real.size:
@@ -103,7 +121,7 @@ class Comparison:
         curved = np.array([factor.dim > 1 for factor in manifold.factors])
         if not curved.any():
             return False
-        samples = [self.pool.points[self.pool.index[rows]] for rows in self._groups]
+        samples = [self.pool.points[self.pool.index[rows]] for rows in self.groups]
         centers = np.array([frechet_mean(manifold, v, np.ones(len(v))) for v in samples])
         spreads = np.array(
             [
@@ -119,23 +137,16 @@ class Comparison:
                 return True
         return False
 
-    def pairs(self, against: str) -> Iterator[tuple[Hashable, Hashable, Outcome]]:
+    def pairs(self, against: str) -> Iterator[tuple[int, int, Outcome]]:
         """Test every two samples alone, with enough resamples to survive a correction."""
-        pairs = list(combinations(self.samples, 2))
+        labels, pairs = list(self.samples), list(combinations(range(len(self.samples)), 2))
         count = min(_RESAMPLES_PER_PAIR * len(pairs), MAX_RESAMPLES)
         finer = replace(self.resampling, default=count)
         for pair in progress(pairs, "Pairs", len(pairs)):
-            samples = {label: self.samples[label] for label in pair}
-            outcome = Comparison(samples, self.scores, self.resampling).test(against)
+            samples = {labels[k]: self.samples[labels[k]] for k in pair}
+            design = self.design.take(np.concatenate([self.groups[k] for k in pair]))
+            outcome = Comparison(samples, design, self.scores, self.resampling).test(against)
             near_floor = outcome.pvalue * self.resampling.count < _NEAR_FLOOR
             if near_floor and outcome.method != "limit law" and finer.count > self.resampling.count:
-                outcome = Comparison(samples, self.scores, finer).test(against)
+                outcome = Comparison(samples, design, self.scores, finer).test(against)
             yield *pair, outcome
-
-    def center_and_spread(self, sample: Points) -> tuple[Floats, float]:
-        """Return a sample's centre in the pool's frame, and its median distance from there."""
-        manifold = self.manifold
-        points, counts, rows = manifold.ties(self.pool.frame.apply(sample.vectors))
-        frame = frame_at(manifold, frechet_mean(manifold, points, counts.astype(np.float64)))
-        center = frame.invert(robust_center(manifold, frame.apply(points), counts))
-        return center, float(np.median(manifold.distance(points, center)[rows]))

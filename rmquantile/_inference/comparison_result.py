@@ -7,19 +7,20 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from .._base import Floats, Ints, Summary, check_correction, corrected, summarize
+from .._base import Ints, Summary, check_correction, corrected, summarize
 from .._geometry import Points, describe_point
-from .comparison import FEWEST, NULLS, Comparison
-from .designs import read_design
-from .estimates import Center
+from .comparison import NULLS, Comparison
+from .designs import FEWEST
+from .estimates import Center, Contrasts, Effect, write_interval, write_radius
 from .resampling import Outcome
-from .result import TestResult, describe_pvalue
+from .result import NOTABLE, TestResult, describe_pvalue
 
 if TYPE_CHECKING:
     import pandas as pd
 
-# The report describes a difference whose p-value is at most this.
-_NOTABLE = 0.05
+#: The effect that goes with each difference.
+EFFECTS = {"any": "location", "location": "location", "spread": "spread", "shape": ""}
+_SIZES = ["estimate", "low", "high"]
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -49,6 +50,7 @@ class ComparisonResult(TestResult):
     against: str = field(kw_only=True)
     data: Points = field(kw_only=True)
     _comparison: Comparison = field(kw_only=True)
+    _contrasts: Contrasts = field(kw_only=True)
     #: The rows of `data` that make up the samples, one sample after another.
     _rows: Ints = field(kw_only=True)
 
@@ -70,9 +72,8 @@ class ComparisonResult(TestResult):
 
     @cached_property
     def centers(self) -> dict[Hashable, Center]:
-        """Each sample's `center`."""
-        samples = self._comparison.samples.items()
-        return {label: Center(y, None, "ranks", read_design(y)) for label, y in samples}
+        """Each sample's `center`, under the test's design."""
+        return dict(zip(self._comparison.samples, self._contrasts.centers, strict=True))
 
     @property
     def rounding(self) -> str:
@@ -84,12 +85,14 @@ class ComparisonResult(TestResult):
     def differences(self) -> "pd.DataFrame":
         """The tests of location, spread and shape, one in each row; run when first asked for.
 
-        Their p-values are not corrected for there being three.
+        Their p-values are not corrected for there being three. Beside them are the angle between
+        centres and the ratio of spreads, with the two ends of their 95% intervals.
         """
         import pandas as pd
 
-        rows = {name: outcome[:3] for name, outcome in self._named().items()}
-        frame = pd.DataFrame.from_dict(rows, "index", columns=["statistic", "pvalue", "method"])
+        rows = {name: [*o[:3], *_sizes(self._effect_of(name))] for name, o in self._named().items()}
+        columns = ["statistic", "pvalue", "method", *_SIZES]
+        frame = pd.DataFrame.from_dict(rows, "index", columns=columns)
         return frame.rename_axis("against")
 
     def pairwise(self, correction: str = "holm") -> "pd.DataFrame":
@@ -105,7 +108,8 @@ class ComparisonResult(TestResult):
         -------
         DataFrame
             One row for each pair, with the columns first, second, statistic, pvalue,
-            pvalue_corrected and method.
+            pvalue_corrected and method. The pair's own effect is in estimate, with its 95%
+            interval, which is not corrected, in low and high.
 
         Examples
         --------
@@ -121,25 +125,33 @@ class ComparisonResult(TestResult):
         import pandas as pd
 
         correction = check_correction(correction)
-        rows = [(a, b, *outcome[:3]) for a, b, outcome in self._comparison.pairs(self.against)]
-        frame = pd.DataFrame(rows, columns=["first", "second", "statistic", "pvalue", "method"])
+        labels, contrasts = list(self._comparison.samples), self._contrasts
+        measure = {"location": contrasts.angle, "spread": contrasts.ratio}.get(
+            EFFECTS[self.against]
+        )
+        rows = [
+            (labels[a], labels[b], *outcome[:3], *_sizes(measure(a, b) if measure else None))
+            for a, b, outcome in self._comparison.pairs(self.against)
+        ]
+        columns = ["first", "second", "statistic", "pvalue", "method", *_SIZES]
+        frame = pd.DataFrame(rows, columns=columns)
         frame.insert(4, "pvalue_corrected", corrected(frame["pvalue"], correction))
         return frame
 
     def summary(self) -> Summary:
         """Return the report as text, with each sample's size, centre and spread."""
+        units, spreads = self._contrasts.ruler.units, self._contrasts.spreads
         rows = [
             (
                 str(label),
-                f"{len(sample):,}",
-                describe_point(self.data.with_vectors(self._comparison.pool.frame.invert(center))),
-                self._length(spread),
+                f"{center.n:,}",
+                describe_point(self.data.with_vectors(center.estimate.vectors)),
+                write_radius(center, 0.95),
+                write_interval(units, spread.size),
             )
-            for (label, sample), (center, spread) in zip(
-                self._comparison.samples.items(), self._described, strict=True
-            )
+            for (label, center), spread in zip(self.centers.items(), spreads, strict=True)
         ]
-        heading = ("Sample", "Rows", "Centre", "Median distance")
+        heading = ("Sample", "Rows", "Centre", "95% radius", "Spread")
         return summarize(self.title, self._facts(), heading, *rows)
 
     def _named(self) -> dict[str, Outcome]:
@@ -150,37 +162,35 @@ class ComparisonResult(TestResult):
         }
 
     @cached_property
-    def _described(self) -> list[tuple[Floats, float]]:
-        return [self._comparison.center_and_spread(y) for y in self._comparison.samples.values()]
+    def _effect(self) -> Effect | None:
+        return self._effect_of(EFFECTS[self.against])
 
-    def _length(self, distance: float) -> str:
-        """A real factor is scaled to the directions beside it, so the length has no unit."""
-        if self.data.manifold.real_columns.size:
-            return f"{distance:.3g} scaled units"
-        return f"{np.degrees(distance):.3g}°"
+    def _effect_of(self, name: str) -> Effect | None:
+        return getattr(self._contrasts, name) if name in ("location", "spread") else None
 
     def _findings(self) -> dict[str, str]:
-        labels, named = list(self._comparison.samples), self._named()
-        centers, spreads = map(np.array, zip(*self._described, strict=True))
-        gaps = np.array([self.data.manifold.distance(c, centers) for c in centers])
-        first, second = np.unravel_index(gaps.argmax(), gaps.shape)
-        wide, tight = spreads.argmax(), spreads.argmin()
+        labels, named, contrasts = list(self._comparison.samples), self._named(), self._contrasts
+        (first, second), (wide, tight) = contrasts.location.pair, contrasts.spread.pair
+        angle = write_interval(contrasts.ruler.units, *_sizes(contrasts.location))
+        ratio, scope = write_interval("", *_sizes(contrasts.spread)), self._comparison.design.scope
         details = {
-            "location": f"the centres of {labels[first]} and {labels[second]} are "
-            f"{self._length(gaps.max())} apart",
-            "spread": f"the median distance from the centre is {self._length(spreads[wide])} in "
-            f"{labels[wide]} and {self._length(spreads[tight])} in {labels[tight]}",
-            "shape": "the samples are elongated differently",
+            "location": f"{labels[first]} and {labels[second]} lie {angle} apart{scope}",
+            "spread": f"{labels[wide]} is {ratio} times as wide as {labels[tight]}"
+            * bool(np.isfinite(contrasts.spread.estimate)),
+            "shape": "the samples are elongated differently"
+            * ("shape" in named and max(named["shape"].pvalue, self.pvalue) <= NOTABLE),
         }
-        findings = {
-            name.capitalize(): f"p = {describe_pvalue(outcome.pvalue)}"
-            + (f": {details[name]}" if max(outcome.pvalue, self.pvalue) <= _NOTABLE else "")
-            for name, outcome in named.items()
-        }
-        if self.rounding:
-            findings = {"Rounding": self.rounding, **findings}
+        findings = {"Rounding": self.rounding}
+        for name, detail in details.items():
+            pvalue = f"p = {describe_pvalue(named[name].pvalue)}" if name in named else ""
+            findings[name.capitalize()] = ": ".join(filter(None, [pvalue, detail]))
         if not named:
-            findings["Other"] = f"naming the difference takes {FEWEST} rows in each sample"
-        elif self.pvalue <= _NOTABLE < min(outcome.pvalue for outcome in named.values()):
+            noun = self._comparison.design.noun
+            findings["Other"] = f"naming the difference takes {FEWEST} {noun} in each sample"
+        elif self.pvalue <= NOTABLE < min(outcome.pvalue for outcome in named.values()):
             findings["Other"] = "the samples differ in another way, such as skewness or modes"
         return findings
+
+
+def _sizes(effect: Effect | None) -> list[float]:
+    return [effect.estimate, *effect.interval(0.95)] if effect else [np.nan] * 3

@@ -12,9 +12,12 @@ from .._base import Floats
 from .._geometry import Points
 from ..distributions import Distribution, FitError, ProductFamily
 from . import nulls
-from .one_sample import gaussian_moments, mean_score, recorded, reference_size
+from .combination import gaussian_moments
+from .flips import flip_test
+from .one_sample import Sample, mean_score, recorded, reference_size
 from .resampling import Outcome, Resampling, from_resamples
 from .rounding import unround
+from .units import Units
 
 _REFITS = 999
 # The gap's law hardly changes beyond this many rows, so larger samples are stood for by these.
@@ -26,12 +29,15 @@ _DRAWS = 5
 # A part of which the fit leaves less than this share of the variance has nothing more to say.
 _ABSORBED = 0.25
 _ATTEMPTS = 50
+# Dependent rows are refitted without each of at most this many units.
+_JACKKNIFE = 50
 # Rounds of stochastic EM for a user's family, after which its fit has settled.
 _ROUNDS = 12
 
 
-def fit_and_test(y: Points, family: Any, resampling: Resampling) -> tuple[Outcome, Any]:
+def fit_and_test(sample: Sample, family: Any, resampling: Resampling) -> tuple[Outcome, Any]:
     """Return the outcome of the test, and the fitted distribution."""
+    y = sample.y
     own = nulls.as_family(family, y.manifold)
     if len(y.manifold.ties(y.vectors).counts) == 1:
         raise FitError("The family cannot be fitted: the points are all equal.")
@@ -39,6 +45,11 @@ def fit_and_test(y: Points, family: Any, resampling: Resampling) -> tuple[Outcom
         own, y if _knows_rounding(own) else unround(y, partial(_draw_from_fit, own), _ROUNDS)
     )
     bootstrap = Bootstrap(own, fitted, y, resampling.generator())
+    if sample.design.declared:
+        units = sample.design.units(lambda: bootstrap.scores(y.vectors)[:, :4])
+        sums = bootstrap.jackknife(units.merged(_JACKKNIFE))
+        outcome = flip_test(sums, bootstrap.scores.weights, resampling)
+        return outcome._replace(n_units=units.count), nulls.as_given(family, fitted)
     cost = 30_000 + 100 * min(len(y), _MOST_ROWS)
     gaps = replace(resampling, default=_REFITS).simulate(bootstrap.gaps, cost)
 
@@ -82,6 +93,24 @@ class Bootstrap:
             for rows in (y.vectors, huge)
         )
         return (own - offset) / np.sqrt(1 / len(y) + 1 / size)
+
+    def jackknife(self, units: Units) -> Floats:
+        """Share the data's gap among the units, by refitting without each."""
+        y, size = self._y, _DRAWS * _MOST_ROWS
+        sums = np.array([mean_score(self.scores, y.vectors[r]) * len(r) for r in units.members])
+        shares = np.bincount(units.index)[:, None] / len(y)
+        means = (sums.sum(axis=0) - sums) / (len(y) * (1 - shares))
+        gaps = np.array(
+            [
+                self._gap(np.delete(y.vectors, rows, 0), mean, size, np.random.default_rng(2))
+                for rows, mean in zip(units.members, means, strict=True)
+            ]
+        )
+        whole = self._gap(y.vectors, sums.sum(axis=0) / len(y), size, np.random.default_rng(2))
+        terms = (1 - shares) * (whole - gaps)
+        return units.inflated(
+            terms + shares * (self.observed() / len(y) ** 0.5 - terms.sum(axis=0))
+        )
 
     def gaps(self, count: int, rng: np.random.Generator) -> Floats:
         """Draw and refit `count` samples, and return the gap of each, times √n, in a row."""

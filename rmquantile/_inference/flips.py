@@ -5,26 +5,41 @@ from functools import partial
 import numpy as np
 
 from .._base import Floats
-from .combination import Moments
-from .resampling import Outcome, Resampling, from_resamples
+from .combination import LimitLaw, Moments
+from .resampling import Outcome, Resampling, from_limit, from_resamples
 
 #: Units beyond this many are merged. The test stays valid, and loses next to no power.
 MOST_UNITS = 100
+# The limit law needs every part to be spread over this many units' worth.
+_LIMIT_UNITS = 25
 
 
 def flip_test(sums: Floats, weights: Floats, resampling: Resampling) -> Outcome:
     """Test the parts Σ_j weights[j, part] · (Σ_u ± sums[u, j])², of which each is εᵀKε."""
-    kernels = np.array([(sums[:, w > 0] * w[w > 0]) @ sums[:, w > 0].T for w in weights.T])
+    rooted = (sums[:, w > 0] * np.sqrt(w[w > 0]) for w in weights.T)
+    kernels = np.reshape([part @ part.T for part in rooted], (-1, len(sums), len(sums)))
     kernels /= np.einsum("pii->p", kernels)[:, None, None] + 1e-300
     apart = kernels * (1 - np.eye(len(sums)))
     squares, cubes = np.sum(apart**2, axis=(1, 2)), np.sum(apart @ apart * apart, axis=(1, 2))
     moments = Moments.of(np.einsum("pii->p", kernels), 2 * squares, squares, cubes)
+    shares = np.einsum("pii->pi", kernels)[moments.varies]
+    if resampling.allows_limit and 0 < np.sum(shares**2, axis=1).max(initial=0) < 1 / _LIMIT_UNITS:
+        varying = apart[moments.varies].reshape(len(shares), -1)
+        observed = float(moments.combine(kernels.sum(axis=(1, 2))[None])[0])
+        return from_limit(observed, LimitLaw(varying @ varying.T))
     # Each K is R Rᵀ, for a root with no more columns than its rank.
     values, axes = np.linalg.eigh(kernels)
     parts, columns = np.nonzero(values > 1e-12)
     roots = axes[parts, :, columns].T * np.sqrt(values[parts, columns])
     statistic = partial(_combined, moments, roots, np.eye(len(kernels))[parts])
     return resample_signs(statistic, len(roots), len(parts), resampling)
+
+
+def one_sided_flip_test(sums: Floats, resampling: Resampling) -> Outcome:
+    """Test Σ_u ± sums[u], of which only a high value speaks against the null."""
+    # A last unit of 0 lets all the others change sign.
+    scaled = np.append(sums, 0) / (np.linalg.norm(sums) + 1e-300)
+    return resample_signs(partial(np.inner, scaled), len(scaled), 1, resampling)
 
 
 def resample_signs(

@@ -10,10 +10,9 @@ from .._geometry import Points, check_points
 from ..distributions import Distribution, ProductFamily, Uniform
 from . import nulls
 from .families import fit_and_test
-from .one_sample import Null, against_null, as_recorded, complete_sample
+from .one_sample import Null, Sample, against_null, as_recorded
 from .resampling import Outcome, Resampling
 from .result import TestResult
-from .rounding import in_value_order
 from .uniformity import uniformity_test
 
 
@@ -25,8 +24,10 @@ def goodness_of_fit_test(
     rng: Seed = None,
     nan_policy: str = "raise",
     n_jobs: int | None = None,
+    clusters: Any = None,
+    serial: bool = False,
 ) -> TestResult:
-    """Test whether independent rows come from a given distribution, or from a family.
+    """Test whether rows come from a given distribution, or from a family.
 
     The scores of `two_sample_test` are fitted to draws of the null, and the data's mean scores are
     compared with the null's. For a given distribution the level is exact, and the draws are
@@ -46,6 +47,8 @@ def goodness_of_fit_test(
         use the limit law.
     rng, nan_policy, n_jobs
         As in `two_sample_test`.
+    clusters, serial
+        As in `center`.
 
     Returns
     -------
@@ -63,32 +66,35 @@ def goodness_of_fit_test(
     >>> rq.goodness_of_fit_test(y, VonMises, n_resamples=199, rng=0).pvalue
     0.005
     """
-    sample, n_dropped = complete_sample(y, nan_policy)
+    check_points(y, "y")
     if isinstance(null, Distribution):
         check_points(null.rvs(1), "The null", y)
     if isinstance(null, Uniform):
         options: dict[str, Any] = {"n_resamples": n_resamples, "rng": rng, "n_jobs": n_jobs}
-        return uniformity_test(y, nan_policy=nan_policy, **options)
+        return uniformity_test(
+            y, nan_policy=nan_policy, clusters=clusters, serial=serial, **options
+        )
+    sample = Sample.of(y, clusters, serial, nan_policy).in_value_order()
     resampling = Resampling.of(n_resamples, rng, n_jobs)
     if family := nulls.is_family(null):
-        outcome, fitted = fit_and_test(in_value_order(sample), null, resampling)
+        outcome, fitted = fit_and_test(sample, null, resampling)
     else:
-        outcome, fitted = _test_distribution(in_value_order(sample), null, resampling), None
-    return TestResult(
-        *outcome,
+        outcome, fitted = _test_distribution(sample, null, resampling), None
+    return sample.report(
+        outcome,
+        "the parameters are estimated" * family,
         title=f"Test of goodness of fit on {y.manifold}",
         null_hypothesis=f"the distribution is {'in the family ' * family}{_name(null)}"
         + as_recorded(y),
-        n=len(sample),
-        n_dropped=n_dropped,
-        approximation="the parameters are estimated" * family,
         fitted=fitted,
     )
 
 
-def _test_distribution(y: Points, null: Any, resampling: Resampling) -> Outcome:
-    scores = nulls.NullScores(null, y)
-    return against_null(y, Null(partial(_copies, null, y), scores, scores.weights), resampling)
+def _test_distribution(sample: Sample, null: Any, resampling: Resampling) -> Outcome:
+    scores = nulls.NullScores(null, sample.y)
+    return against_null(
+        sample, Null(partial(_copies, null, sample.y), scores, scores.weights), resampling
+    )
 
 
 def _copies(null: Any, y: Points, copies: int, rng: np.random.Generator) -> Floats:

@@ -2,6 +2,10 @@
 
 import warnings
 from collections.abc import Sequence
+from inspect import currentframe
+from itertools import takewhile
+from pathlib import Path
+from traceback import walk_stack
 
 import numpy as np
 
@@ -28,7 +32,10 @@ def check_independent(design: Design, *variables: Sequence[Points]) -> str:
     """Warn if every variable's successive rows are alike in its samples, and return the text."""
     if design.declared or not all(map(_are_alike, variables)):
         return ""
-    warnings.warn(f"{_NOTE[0].upper()}{_NOTE[1:]}.", stacklevel=3)
+    # The warning points at the first caller outside the package.
+    files = (frame.f_code.co_filename for frame, _ in walk_stack(currentframe()))
+    inside = takewhile(lambda file: file.startswith(str(Path(__file__).parents[1])), files)
+    warnings.warn(f"{_NOTE[0].upper()}{_NOTE[1:]}.", stacklevel=1 + len(list(inside)))
     return _NOTE
 
 

@@ -1,16 +1,21 @@
 """The test that groups have one centre, whatever their spreads and shapes."""
 
+from collections.abc import Callable
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
-from .._base import Floats, Ints, weighted_quantiles
+from .._base import Floats, Ints, group_means, weighted_quantiles
 from .._geometry import Manifold
+from .combination import ONE_PART
+from .crossed import across_groups, group_labels
 from .means import Welch, principal_axes, studentized
 from .omnibus import is_large
 from .pool import Pool, frame_at, from_tangents
-from .resampling import Outcome, Resampling
+from .resampling import Outcome, Resampling, from_limit, from_resamples
 from .scores import Scores
+from .units import Units, residuals
 
 # A row's pull levels off at this many median distances. On normal data that costs under 3%.
 _KNEE = 2.5
@@ -21,10 +26,99 @@ _ROUNDS = 12
 _ROWS_TO_WHITEN = 10
 # The limit law needs every group's mean direction to be clear by this many standard errors.
 _CLEAR = 4
+# A group's slope counts as at least this share of the steepest: a diffuse one's is mostly noise.
+_LEAST_SLOPE = 0.1
 _STEP = 1e-3
 
+MakeUnits = Callable[[Callable[[], Floats]], Units]
 
-def robust_center(manifold: Manifold, points: Floats, counts: Ints) -> Floats:
+
+class _Located(NamedTuple):
+    """For each distinct point: its scores w(r) u, their slopes, and its cosine along each axis.
+
+    u holds a row's sines about the pooled centre, and r is its chord from there.
+    """
+
+    scores: Floats
+    slopes: Floats
+    cosines: Floats
+    #: The variance of each cosine under the uniform law.
+    noise: Floats
+
+    @classmethod
+    def of(cls, pool: Pool, counts: np.ndarray) -> "_Located":
+        manifold = pool.manifold
+        points = frame_at(manifold, _robust_center(manifold, pool.points, counts)).apply(
+            pool.points
+        )
+        offsets, weights, decay = _pulls(manifold, points, counts)
+        sines = offsets[:, : manifold.dim]
+        scores = weights[:, None] * sines
+        scores -= counts @ scores / counts.sum()
+        variances, axes = principal_axes(scores, counts)
+        if not len(variances):
+            variances, axes = np.ones(1), np.eye(manifold.dim, 1)
+        whitening = counts.sum() / (counts.sum() + _ROWS_TO_WHITEN * manifold.dim)
+        scores = scores @ axes / np.sqrt(variances[0] * (variances / variances[0]) ** whitening)
+        slopes = _cosines(manifold, offsets, axes.T) - decay[:, None] * (sines @ axes) ** 2
+
+        each = np.eye(manifold.dim)
+        uniform = _offsets(manifold, manifold.lattice(256))
+        noise = np.maximum(_cosines(manifold, uniform, each).var(axis=0), _STEP)
+        return cls(scores, weights[:, None] * slopes, _cosines(manifold, offsets, each), noise)
+
+
+def location_test(pool: Pool, groups: list[Ints], resampling: Resampling) -> Outcome:
+    """Compare the groups' mean scores by Welch's statistic.
+
+    Sines vanish at the far side too, so a group's mean cosine counts as well if it is negative.
+    """
+    return _welch_test(_Located.of(pool, pool.counts), pool.index, groups, resampling)
+
+
+def location_of_clusters(
+    pool: Pool, make_units: MakeUnits, groups: list[Ints], resampling: Resampling
+) -> Outcome:
+    """Run the same test on the sums of clusters, each of which lies in one group."""
+    units = make_units(lambda: _Located.of(pool, pool.counts).scores[pool.index])
+    *tables, noise = _Located.of(pool, np.bincount(pool.index, units.weights))
+    scores, slopes, cosines = (units.sums(table[pool.index]) for table in tables)
+    members = [np.unique(units.index[rows]) for rows in groups]
+    sums = _Located(scores, slopes, cosines, noise)
+    return _welch_test(sums, np.arange(units.count), members, resampling)
+
+
+def location_across_units(
+    pool: Pool, make_units: MakeUnits, groups: list[Ints], resampling: Resampling
+) -> Outcome:
+    """Compare the groups' mean scores where a unit may hold several groups.
+
+    Over its group's slope, a score is a step from the pooled centre, whose own error drops out.
+    """
+    located, labels = _Located.of(pool, pool.counts), group_labels(groups)
+    ones = np.ones(len(labels))
+    slopes, cosines = (group_means(labels, ones, table[pool.index]) for table in located[1:3])
+    slopes = (slopes / (np.abs(slopes).max(axis=0) + 1e-300)).clip(_LEAST_SLOPE)
+    scores = located.scores[pool.index] / slopes[labels]
+    units = make_units(lambda: residuals(scores, labels))
+    outcome = across_groups(scores, np.ones((scores.shape[1], 1)), units, groups, resampling)
+    sizes = np.bincount(labels) * units.size / len(labels)
+    if beyond := float(_far_side(cosines[None], sizes, located.noise)[0]):
+        statistic = outcome.statistic + beyond
+        outcome = (
+            from_limit(statistic, ONE_PART)
+            if outcome.method == "limit law"
+            else from_resamples(statistic, outcome.null_distribution, outcome.method)
+        )
+    return outcome._replace(n_units=units.count)
+
+
+def taming(squares: Floats, median: float) -> Floats:
+    """Return the weight w of each squared distance, which levels off the pull of far rows."""
+    return (1 + squares / (_KNEE**2 * median)) ** ((_GROWTH - 1) / 2)
+
+
+def _robust_center(manifold: Manifold, points: Floats, counts: np.ndarray) -> Floats:
     """Return the point at which the scores add up to zero, for points in their own frame."""
     center = manifold.pole
     for _ in range(_ROUNDS):
@@ -35,62 +129,43 @@ def robust_center(manifold: Manifold, points: Floats, counts: Ints) -> Floats:
     return center
 
 
-def location_test(pool: Pool, groups: list[Ints], resampling: Resampling) -> Outcome:
-    """Compare the groups' mean scores w(r) u, by Welch's statistic.
-
-    u holds a row's sines about the pooled centre, and r is its chord from there. Sines vanish
-    at the far side too, so a group's mean cosine counts as well if it is negative.
-    """
-    manifold, counts = pool.manifold, pool.counts
-    points = frame_at(manifold, robust_center(manifold, pool.points, counts)).apply(pool.points)
-    offsets, weights, decay = _pulls(manifold, points, counts)
-    sines = offsets[:, : manifold.dim]
-    scores = weights[:, None] * sines
-    scores -= counts @ scores / counts.sum()
-    variances, axes = principal_axes(scores, counts)
-    if not len(variances):
-        variances, axes = np.ones(1), np.eye(manifold.dim, 1)
-    whitening = counts.sum() / (counts.sum() + _ROWS_TO_WHITEN * manifold.dim)
-    scores = scores @ axes / np.sqrt(variances[0] * (variances / variances[0]) ** whitening)
-    slopes = _cosines(manifold, offsets, axes.T) - decay[:, None] * (sines @ axes) ** 2
-
-    each = np.eye(manifold.dim)
-    uniform = _offsets(manifold, manifold.lattice(256))
-    noise = np.maximum(_cosines(manifold, uniform, each).var(axis=0), _STEP)
-    cosines = _cosines(manifold, offsets, each)
-
-    welch, members = Welch(scores.shape[1]), [pool.index[rows] for rows in groups]
-    table = np.hstack([welch.table(scores), weights[:, None] * slopes, cosines])
+def _welch_test(
+    located: _Located, index: Ints, groups: list[Ints], resampling: Resampling
+) -> Outcome:
+    scores, slopes, cosines, noise = located
+    welch, members = Welch(scores.shape[1]), [index[rows] for rows in groups]
+    table = np.hstack([welch.table(scores), slopes, cosines])
     sizes = np.array([len(rows) for rows in groups])
-    directed = np.all(counts @ cosines / counts.sum() >= _CLEAR * np.sqrt(noise / sizes.min()))
-    large = bool(directed) and is_large(sizes, Scores.linear(scores, pool.index).kurtosis())
-    statistic = partial(_statistic, welch, noise)
-    return studentized(table, members, statistic, large, resampling)
+    clear = _CLEAR * np.sqrt(noise / sizes.min())
+    directed = np.all(np.bincount(index) @ cosines / len(index) >= clear)
+    large = bool(directed) and is_large(sizes, Scores.linear(scores, index).kurtosis())
+    return studentized(table, members, partial(_statistic, welch, noise), large, resampling)
 
 
 def _statistic(welch: Welch, noise: Floats, sums: Floats, sizes: Ints) -> Floats:
-    """`noise` is the variance of each axis's cosine under the uniform law."""
     means, dim = sums[..., -len(noise) - welch.size :] / sizes[:, None], len(noise)
-    # This is about −log of the chance that uniform rows would have so negative a mean cosine.
-    away = (-means[..., -dim:]).clip(0, 1 - _STEP)
-    away = away * np.arctanh(away) * sizes[:, None] / (2 * noise)
     slopes = np.maximum(means[..., :-dim], 1e-9)
+    return welch.surprise(sums, sizes, slopes) + _far_side(means[..., -dim:], sizes, noise)
+
+
+def _far_side(cosines: Floats, sizes: np.ndarray, noise: Floats) -> Floats:
+    """Return about −log of the chance that uniform groups would have so negative a mean cosine."""
+    away = (-cosines).clip(0, 1 - _STEP)
+    away = away * np.arctanh(away) * sizes[:, None] / (2 * noise)
     # The largest of so many is about their log by chance, so only what is beyond that counts.
-    beyond = away.max(axis=(1, 2)) - np.log(2 * len(sizes) * dim)
-    return welch.surprise(sums, sizes, slopes) + np.maximum(beyond, 0)
+    return np.maximum(away.max(axis=(1, 2)) - np.log(2 * len(sizes) * len(noise)), 0)
 
 
-def _pulls(manifold: Manifold, points: Floats, counts: Ints) -> tuple[Floats, Floats, Floats]:
+def _pulls(manifold: Manifold, points: Floats, counts: np.ndarray) -> tuple[Floats, Floats, Floats]:
     """Return the offsets from the pole, their weights w, and −w′ / (r w)."""
     offsets = _offsets(manifold, points)
     squares = np.sum(offsets**2, axis=1)
     # If most rows are one point, the others' mean square keeps the knee from closing on it.
-    knee = _KNEE**2 * max(weighted_quantiles(squares, counts, 0.5), _tied(squares, counts), 1e-24)
-    power = (1 - _GROWTH) / 2
-    return offsets, (1 + squares / knee) ** -power, 2 * power / (knee + squares)
+    median = max(weighted_quantiles(squares, counts, 0.5), _tied(squares, counts), 1e-24)
+    return offsets, taming(squares, median), (1 - _GROWTH) / (_KNEE**2 * median + squares)
 
 
-def _tied(squares: Floats, counts: Ints) -> float:
+def _tied(squares: Floats, counts: np.ndarray) -> float:
     """Return the least square but for the commonest point's, if that holds half of the rows."""
     if len(counts) == 1 or 2 * counts.max() < counts.sum():
         return 0.0

@@ -25,6 +25,7 @@ _ONE_WAY = [
     ("sparsity", "detail"),
 ]
 PAIRS = _ONE_WAY + [pair[::-1] for pair in _ONE_WAY]
+_LEFT, _RIGHT = ([PARTS.index(name) for name in names] for names in zip(*PAIRS, strict=True))
 
 
 def any_difference(scores: Scores, groups: list[Ints], resampling: Resampling) -> Outcome:
@@ -65,13 +66,14 @@ def is_large(sizes: Ints, kurtosis: float) -> bool:
 def any_dependence(first: Scores, second: Scores, resampling: Resampling) -> Outcome:
     """Test whether two variables' scores are correlated. Each part sums squared correlations."""
     n = len(first.index)
-    left, right = ([PARTS.index(name) for name in names] for names in zip(*PAIRS, strict=True))
+    left, right = _LEFT, _RIGHT
     a, b = (
         Spectrum._make(values[parts] for values in side.spectrum)
         for side, parts in [(first, left), (second, right)]
     )
     moments = permutation_moments(a, b, n)
-    statistic = partial(_crossed, moments, first.weights[:, left] / n, second.weights[:, right] / n)
+    weights = paired_weights(first, second)
+    statistic = partial(_crossed, moments, weights[0] / n, weights[1] / n)
     products = sum(second.table[second.index[r]].T @ first.table[first.index[r]] for r in blocks(n))
     observed = float(statistic(np.asarray(products)[None])[0])
 
@@ -83,6 +85,16 @@ def any_dependence(first: Scores, second: Scores, resampling: Resampling) -> Out
     sampler = partial(_permuted, statistic, fixed, second)
     null = resampling.simulate(sampler, (n + fixed.shape[1]) * (1 + second.table.shape[1]))
     return from_resamples(observed, null, "permutation")
+
+
+def paired_weights(first: Scores, second: Scores) -> tuple[Floats, Floats]:
+    """Return each side's weights in the parts of a test of independence."""
+    return first.weights[:, _LEFT], second.weights[:, _RIGHT]
+
+
+def crossed_forms(left: Floats, right: Floats, products: Floats) -> Floats:
+    """Return the parts, from stacked sums of products with the second side's scores in rows."""
+    return np.sum(products**2 @ left * right, axis=1)
 
 
 def permutation_moments(a: Spectrum, b: Spectrum, n: int) -> Moments:
@@ -101,7 +113,7 @@ def _between(moments: Moments, weights: Floats, sums: Floats, sizes: Ints) -> Fl
 
 
 def _crossed(moments: Moments, left: Floats, right: Floats, products: Floats) -> Floats:
-    return moments.combine(np.sum(products**2 @ left * right, axis=1))
+    return moments.combine(crossed_forms(left, right, products))
 
 
 def _permuted(

@@ -1,17 +1,32 @@
 """The engine of the one-sample tests: rows are compared with copies that the null makes of them."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from math import log2
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from .._base import Floats, Ints
-from .._geometry import Factor, Points, check_points, complete_rows, harmonic_counts, on_lattice
-from .combination import LimitLaw, Moments
+from .._base import Bools, Floats, Ints, as_numbers
+from .._geometry import (
+    Factor,
+    Manifold,
+    Points,
+    check_points,
+    complete_rows,
+    harmonic_counts,
+    on_lattice,
+    sphere,
+)
+from .combination import LimitLaw, Moments, gaussian_moments
+from .designs import Design, read_design
+from .flips import MOST_UNITS, flip_test, one_sided_flip_test
+from .likeness import check_independent
 from .omnibus import ROWS_PER_KURTOSIS
-from .resampling import Outcome, Resampling, from_limit, from_resamples, run_sums
+from .resampling import Outcome, Resampling, from_limit, from_normal, from_resamples, run_sums
+from .result import TestResult, reported
+from .rounding import is_rounded
 from .scores import blocks, moments
 
 #: From this many rows on, one-sample tests use their limit law.
@@ -42,14 +57,61 @@ class Null:
     #: Whether the scores of unrounded draws are known to have mean 0, and also covariance I.
     centered: bool = False
     orthonormal: bool = False
+    #: Whether there is one score, of which only a high mean speaks against the null.
+    one_sided: bool = False
 
 
-def complete_sample(y: Points, nan_policy: str) -> tuple[Points, int]:
-    """Return the complete rows of a one-sample test's input, and the number of the others."""
-    keep = complete_rows(nan_policy, y=check_points(y, "y"))
-    if keep.sum() < 2:
-        raise ValueError(f"y has too few complete rows: the test needs 2, and has {keep.sum()}.")
-    return on_lattice(y[keep]), len(y) - int(keep.sum())
+class Sample(NamedTuple):
+    """The complete rows of a one-sample test's input, with their design."""
+
+    y: Points
+    design: Design
+    n_dropped: int
+    caution: str
+
+    @classmethod
+    def of(cls, y: Points, clusters: Any, serial: Any, nan_policy: str) -> "Sample":
+        """Check the arguments that all these tests share."""
+        design = read_design(len(check_points(y, "y")), y.index, clusters=clusters, serial=serial)
+        keep = complete_rows(nan_policy, y=y, **design.inputs)
+        if keep.sum() < 2:
+            raise ValueError(
+                f"y has too few complete rows: the test needs 2, and has {keep.sum()}."
+            )
+        (design := design.take(keep)).check()
+        caution = check_independent(design, [y[keep]])
+        return cls(on_lattice(y[keep]), design, len(y) - int(keep.sum()), caution)
+
+    def take(self, rows: Ints | Bools) -> "Sample":
+        """Return some of the rows, or all in another order."""
+        return self._replace(y=self.y[rows], design=self.design.take(rows))
+
+    def in_value_order(self) -> "Sample":
+        """Return the rows in an order that depends on their values and the design alone."""
+        y = self.y
+        return self.take(np.lexsort([self.design.keys, *y.columns.T, *y.vectors.round(9).T]))
+
+    def report(self, outcome: Outcome, approximation: str = "", **fields: Any) -> TestResult:
+        """Return the result of a test of these rows."""
+        shared = reported(outcome, self.design, approximation)
+        return TestResult(**shared, n_dropped=self.n_dropped, caution=self.caution, **fields)
+
+
+def check_direction(value: Any, name: str, y: Points) -> Floats:
+    """Return one given point of the space of `y`. On a sphere it may be a bare unit vector."""
+    manifold = y.manifold
+    is_sphere = manifold == Manifold([manifold.dim]) and manifold.dim > 1
+    if (
+        is_sphere
+        and not isinstance(value, Points)
+        and as_numbers(value, name).size == manifold.width
+    ):
+        value = sphere(np.ravel(value))
+    if len(check_points(value, name, y)) != 1:
+        raise ValueError(f"{name} must be one point, not {len(value):,}.")
+    if value.missing[0]:
+        raise ValueError(f"{name} has a missing coordinate.")
+    return value.vectors[0]
 
 
 def refuse_real_factors(y: Points, question: str) -> None:
@@ -86,11 +148,6 @@ def as_recorded(y: Points) -> str:
     return f", and rounded to steps of {' and '.join(steps[:3])}" * bool(steps)
 
 
-def is_rounded(y: Points) -> bool:
-    """Return whether any coordinate has a rounding step."""
-    return bool(np.any(y.resolution))
-
-
 def recorded(y: Points, vectors: Floats) -> Floats:
     """Round vectors as `y` is rounded."""
     return y.round_like(vectors).vectors if is_rounded(y) else vectors
@@ -106,43 +163,45 @@ def mean_score(score: Callable[[Floats], Floats], vectors: Floats) -> Floats:
     return np.sum([score(vectors[r]).sum(axis=0) for r in blocks(len(vectors))], 0) / len(vectors)
 
 
-def against_null(y: Points, null: Null, resampling: Resampling) -> Outcome:
+def against_null(sample: Sample, null: Null, resampling: Resampling) -> Outcome:
     """Test whether the mean scores of `y` are those of the null's draws, rounded alike.
 
     The statistic has no random step. A resample takes each row either as it is or from one of its
-    copies, which under the null are exchangeable with it, so the level is exact.
+    copies, which under the null are exchangeable with it, so the level is exact. Dependent rows
+    have no such copies, and their units' sums change sign instead.
     """
-    n, weights = len(y), null.weights
+    y, weights, n = sample.y, null.weights, len(sample.y)
     mean, error, covariance, kurtosis = _reference(y, null)
+    if sample.design.declared:
+        table = np.vstack([null.score(y.vectors[r]) - mean for r in blocks(n)])
+        units = sample.design.units(lambda: table[:, :4])
+        # The error of the null's mean adds to that of the rows'.
+        merged = replace(units, inflation=units.inflation * (1 + units.size * error) ** 0.5)
+        sums = merged.merged(MOST_UNITS).sums(table)
+        outcome = (
+            one_sided_flip_test(sums[:, 0], resampling)
+            if null.one_sided
+            else flip_test(sums, weights, resampling)
+        )
+        return outcome._replace(n_units=units.count)
+
     law, overlap = gaussian_moments(weights, covariance)
+    statistic = partial(_standardized if null.one_sided else _combined, law, weights)
     gap = np.sqrt(n) * (mean_score(null.score, y.vectors) - mean)
     large = n >= max(LARGE, ROWS_PER_KURTOSIS * kurtosis) and law.varies.any()
     if large and resampling.allows_limit:
-        statistic = float(law.combine((gap**2 @ weights)[None] / (1 + n * error))[0])
-        return from_limit(statistic, LimitLaw(overlap[np.ix_(law.varies, law.varies)]))
+        observed = float(statistic(gap[None] / (1 + n * error) ** 0.5)[0])
+        if null.one_sided:
+            return from_normal(observed)
+        return from_limit(observed, LimitLaw(overlap[np.ix_(law.varies, law.varies)]))
 
     wanted = min(max(_COPIES, _ALL_COPIES // n), resampling.count + 1)
     copies = max(min(wanted, _NUMBERS // (n * len(weights) + 1)), _FEWEST_COPIES)
     rows = np.vstack([y.vectors, recorded(y, null.draw(copies - 1, resampling.generator()))])
     table = np.vstack([null.score(rows[r]) - mean for r in blocks(len(rows))]) / np.sqrt(n)
-    sampler = partial(_chosen, table, copies, law, weights)
+    sampler = partial(_chosen, table, copies, statistic)
     statistics = resampling.simulate(sampler, 3 * n + 2 * len(weights))
-    return from_resamples(float(law.combine((gap**2 @ weights)[None])[0]), statistics, "simulation")
-
-
-def gaussian_moments(weights: Floats, covariance: Floats | None) -> tuple[Moments, Floats]:
-    """Return the law of the parts Σ_j w_j z_j², and half their covariance; z is normal.
-
-    A covariance of None is the identity.
-    """
-    if covariance is None:
-        mean, overlap, cubes = weights.sum(axis=0), weights.T @ weights, np.sum(weights**3, axis=0)
-    else:
-        mean, overlap = covariance.diagonal() @ weights, weights.T @ covariance**2 @ weights
-        parts = (np.sqrt(np.outer(w, w)) * covariance for w in weights.T)
-        cubes = np.array([np.vdot(part @ part, part) for part in parts])
-    squares = overlap.diagonal()
-    return Moments.of(mean, 2 * squares, squares, cubes), overlap
+    return from_resamples(float(statistic(gap[None])[0]), statistics, "simulation")
 
 
 def _reference(y: Points, null: Null) -> tuple[Floats, float, Floats | None, float]:
@@ -177,11 +236,18 @@ def _reference(y: Points, null: Null) -> tuple[Floats, float, Floats | None, flo
 def _chosen(
     table: Floats,
     copies: int,
-    law: Moments,
-    weights: Floats,
+    statistic: Callable[[Floats], Floats],
     count: int,
     rng: np.random.Generator,
 ) -> Floats:
     n = len(table) // copies
     rows: Ints = rng.integers(copies, size=(count, n)) * n + np.arange(n)
-    return law.combine(run_sums(table, rows.ravel(), np.full(count, n)) ** 2 @ weights)
+    return statistic(run_sums(table, rows.ravel(), np.full(count, n)))
+
+
+def _combined(law: Moments, weights: Floats, gaps: Floats) -> Floats:
+    return law.combine(gaps**2 @ weights)
+
+
+def _standardized(law: Moments, weights: Floats, gaps: Floats) -> Floats:
+    return gaps[:, 0] * np.sqrt(weights[0] / law.mean)

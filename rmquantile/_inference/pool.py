@@ -58,6 +58,16 @@ def from_tangents(manifold: Manifold, coordinates: Floats) -> Floats:
     return manifold.exp(manifold.pole, vectors)
 
 
+def half_steps(manifold: Manifold, first: Floats, second: Floats) -> Floats:
+    """Return half of the step from `second` to `first`, carried from its middle to the pole.
+
+    The reflection that swaps the middle with the pole carries it along a geodesic, and negates it.
+    """
+    middles = manifold.exp(first, manifold.log(first, second) / 2)
+    halfway = manifold.exp(manifold.pole, manifold.log(manifold.pole, middles) / 2)
+    return tangents(manifold, manifold.reflect(second, halfway))
+
+
 def frame_at(manifold: Manifold, point: Floats) -> Frame:
     """Return the least motion that takes a point to the pole."""
     origin = np.zeros(manifold.width)

@@ -9,7 +9,7 @@ import numpy as np
 
 from .._base import Floats, Ints, Seed, check_count, check_jobs, in_workers
 from .arrangements import all_arrangements, permute
-from .combination import LimitLaw
+from .combination import SMALLEST_PVALUE, LimitLaw, Moments
 
 DEFAULT_RESAMPLES = 9999
 MAX_RESAMPLES = 1_000_000
@@ -33,6 +33,8 @@ class Outcome(NamedTuple):
     pvalue: float
     method: str
     null_distribution: Floats
+    #: The independent units, if they are not the rows.
+    n_units: int = 0
 
 
 @dataclass(frozen=True)
@@ -108,19 +110,19 @@ class GroupSums:
     def __init__(self, table: Floats, groups: list[Ints]) -> None:
         groups = sorted(groups, key=len)
         self.sizes = np.array([len(rows) for rows in groups])
-        self._table, self._pool = np.ascontiguousarray(table), np.concatenate(groups)
-        self._total = np.bincount(self._pool, minlength=len(table)) @ table
-        self._drawn = int(self.sizes[:-1].sum())
-        self.cost = 3 * self._drawn + len(self._pool) + 4 * len(groups) * table.shape[1]
-        self.observed = self.of(np.arange(self._drawn)[None])
+        self._table, self.pool = np.ascontiguousarray(table), np.concatenate(groups)
+        self._total = np.bincount(self.pool, minlength=len(table)) @ table
+        self.drawn = int(self.sizes[:-1].sum())
+        self.cost = 3 * self.drawn + len(self.pool) + 4 * len(groups) * table.shape[1]
+        self.observed = self.of(np.arange(self.drawn)[None])
 
     def permuted(self, count: int, rng: np.random.Generator) -> Floats:
         """Deal the rows to the groups at random, `count` times."""
-        return self._of(permute(self._pool, self._drawn, count, rng))
+        return self._of(permute(self.pool, self.drawn, count, rng))
 
     def of(self, places: Ints) -> Floats:
         """Deal the rows at these places, counted through the groups, to all but the last group."""
-        return self._of(self._pool[places])
+        return self._of(self.pool[places])
 
     def _of(self, rows: Ints) -> Floats:
         sums = run_sums(self._table, rows.ravel(), np.tile(self.sizes[:-1], len(rows)))
@@ -143,10 +145,24 @@ def from_resamples(statistic: float, null: Floats, method: str) -> Outcome:
     return Outcome(statistic, (1 + count) / (1 + len(null)), method, null)
 
 
+def from_forms(forms: Floats, method: str) -> Outcome:
+    """Combine the parts of the data, in the first row, and of the resamples, by their moments."""
+    statistics = Moments.sampled(forms).combine(forms)
+    return from_resamples(float(statistics[0]), statistics[1:], method)
+
+
 def from_limit(statistic: float, law: LimitLaw) -> Outcome:
     """Return the p-value of the limit law."""
     draws = law.draws()
     return Outcome(statistic, law.tail(statistic, draws), "limit law", draws[:DEFAULT_RESAMPLES])
+
+
+def from_normal(statistic: float) -> Outcome:
+    """Return the upper tail of the standard normal law."""
+    from scipy.special import ndtr, ndtri
+
+    quantiles = ndtri((np.arange(DEFAULT_RESAMPLES) + 0.5) / DEFAULT_RESAMPLES)
+    return Outcome(statistic, max(float(ndtr(-statistic)), SMALLEST_PVALUE), "limit law", quantiles)
 
 
 def _batch(sampler: Sampler, count: int, seed: int, start: int) -> Floats:

@@ -6,15 +6,14 @@ import numpy as np
 
 from .._base import Floats, Ints
 from .._geometry import Points
-from .one_sample import is_rounded
 
 # If this share of the rows is alone in its cell, the density hardly changes within one.
 _ALONE = 0.9
 
 
-def in_value_order(y: Points) -> Points:
-    """Return the rows in an order that depends on their values alone."""
-    return y[np.lexsort([*y.columns.T, *y.vectors.round(9).T])]
+def is_rounded(y: Points) -> bool:
+    """Return whether any coordinate has a rounding step."""
+    return bool(np.any(y.resolution))
 
 
 def unround(

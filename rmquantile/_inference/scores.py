@@ -65,6 +65,29 @@ class Scores:
         variances, basis = _components(covariance, np.abs(values).max() ** 2)
         return cls((values - mean) @ basis, index, (variances / variances[:1])[:, None])
 
+    def of_units(self, table: Floats) -> "Scores":
+        """Return the same parts for other rows, which have these values of the scores."""
+        from scipy.linalg import block_diag
+
+        index, tables, weights = np.arange(len(table)), [], []
+        for own, flat in zip(self.weights.T, self.spectrum.flat, strict=True):
+            if own.any():
+                part = Scores.linear(table[:, own > 0] * np.sqrt(own[own > 0]), index)
+                own = _flat(part.weights, len(table)) if flat else _leading(part.weights, None)
+                tables.append(part.table[:, : len(own)])
+                weights.append(own / own[:1])
+        return Scores(np.hstack([table[:, :0], *tables]), index, block_diag(*weights))
+
+    @cached_property
+    def rows(self) -> Floats:
+        """The scores of each row."""
+        return self.table[self.index]
+
+    def leading(self, count: int = 4) -> Floats:
+        """Return each row's first scores and its last: where it lies, and how outlying it is."""
+        columns = np.arange(self.table.shape[1])
+        return self.table[:, (columns < count) | (columns == len(columns) - 1)][self.index]
+
     @cached_property
     def shares(self) -> Floats:
         """The share of the rows that each row of the table stands for."""
@@ -155,11 +178,9 @@ class Scorer:
             spectra.append(variances[:, None])
 
         linear, energy, local, sparsity = spectra
-        # With as many components as rows, every permutation would give the same sum.
-        flat = _levelled(linear, n // 2) if len(linear) > n // 2 else np.ones_like(linear)
         detail = _levelled(local, _DETAIL * len(linear))
         weights = [
-            flat,
+            _flat(linear, n),
             _leading(energy, most),
             _leading(np.hstack([local, detail]), most),
             sparsity,
@@ -243,6 +264,11 @@ def _inverse_root(kernel: Floats) -> Floats:
     values, axes = np.linalg.eigh(kernel - means - means[:, None] + means.mean())
     kept = values > max(-values[0], _NOISE * values[-1], 1e-13)
     return axes[:, kept] / np.sqrt(values[kept])
+
+
+def _flat(variances: Floats, n: int) -> Floats:
+    """Weigh components alike, unless there are so many that every permutation gives one sum."""
+    return _levelled(variances, n // 2) if len(variances) > n // 2 else np.ones_like(variances)
 
 
 def _levelled(variances: Floats, k: int) -> Floats:

@@ -5,31 +5,29 @@ from typing import Any
 
 import numpy as np
 
-from .._base import Floats, Seed, as_numbers
+from .._base import Floats, Seed
 from .._geometry import (
     Manifold,
     Points,
     Sphere,
-    check_points,
     describe_point,
     harmonic_counts,
     harmonics,
-    sphere,
 )
 from .._ranking import Frame, find_frame
 from .one_sample import (
     Null,
+    Sample,
     against_null,
     as_recorded,
-    complete_sample,
+    check_direction,
     degree_for,
-    is_rounded,
     refuse_real_factors,
 )
 from .pool import frame_at, from_tangents, midranks
 from .resampling import Resampling
 from .result import TestResult
-from .rounding import in_value_order, unround
+from .rounding import is_rounded, unround
 
 # Every harmonic meets every wave along the axis, so there are fewer than in a test of uniformity.
 _SHARE = 0.3
@@ -48,8 +46,10 @@ def symmetry_test(
     rng: Seed = None,
     nan_policy: str = "raise",
     n_jobs: int | None = None,
+    clusters: Any = None,
+    serial: bool = False,
 ) -> TestResult:
-    """Test whether the distribution of independent rows is symmetric about a known axis.
+    """Test whether the distribution of the rows is symmetric about a known axis.
 
     Under the null, the direction around the axis is uniform and independent of the distance
     from it: the signs and ranks of Hallin and Liu's Definition 3.1, about a given pole. The null
@@ -67,6 +67,8 @@ def symmetry_test(
         from `y`.
     n_resamples, rng, nan_policy, n_jobs
         As in `two_sample_test`.
+    clusters, serial
+        As in `center`.
 
     Returns
     -------
@@ -82,29 +84,31 @@ def symmetry_test(
     True
     """
     refuse_real_factors(y, "Symmetry")
-    sample, n_dropped = complete_sample(y, nan_policy)
-    manifold, pole = y.manifold, _check_axis(axis, y)
+    sample = whole = Sample.of(y, clusters, serial, nan_policy)
+    manifold, pole = y.manifold, check_direction(axis, "axis", y)
     resampling = Resampling.of(n_resamples, rng, n_jobs)
-    n = len(sample)
     # An exact point on the axis is symmetric as it is, and counts for nothing.
-    off_axis = manifold.embed(frame_at(manifold, pole).apply(sample.vectors))[:, : manifold.dim]
+    off_axis = manifold.embed(frame_at(manifold, pole).apply(sample.y.vectors))[:, : manifold.dim]
     if not is_rounded(y) and off_axis.round(_PLACES).any():
-        sample = sample[off_axis.round(_PLACES).any(axis=1)]
+        sample = sample.take(np.flatnonzero(off_axis.round(_PLACES).any(axis=1)))
     # The frame and the order of the rows follow the data, and so do not show their coordinates.
-    distinct, counts, _ = manifold.ties(sample.vectors)
+    distinct, counts, _ = manifold.ties(sample.y.vectors)
     frame = find_frame(manifold, distinct, counts, pole=pole)
-    sample = in_value_order(sample)
-    sample = sample[np.lexsort(frame.apply(sample.vectors).round(_PLACES).T)]
+    sample = sample.in_value_order()
+    sample = sample.take(np.lexsort(frame.apply(sample.y.vectors).round(_PLACES).T))
     factors = enumerate(manifold.slices)
     placed = np.hstack(
-        [unround(sample.factor(k), partial(_fitted, pole[s]), _ROUNDS).vectors for k, s in factors]
+        [
+            unround(sample.y.factor(k), partial(_fitted, pole[s]), _ROUNDS).vectors
+            for k, s in factors
+        ]
     )
     draw = partial(
         _turned, manifold, frame, manifold.factor_distances(frame.apply(placed), manifold.pole)
     )
     around = [Sphere(p - 1) for p in manifold.dims]
-    degree = degree_for(list(around), len(sample), _SHARE)
-    distances = manifold.distance(sample.vectors, pole).round(_PLACES)
+    degree = degree_for(list(around), len(sample.y), _SHARE)
+    distances = manifold.distance(sample.y.vectors, pole).round(_PLACES)
     levels = np.unique(distances), np.unique(midranks(distances))
     null = Null(
         draw,
@@ -113,13 +117,11 @@ def symmetry_test(
         centered=True,
     )
     about = describe_point(y.with_vectors(pole))
-    return TestResult(
-        *against_null(sample, null, resampling),
+    return whole.report(
+        against_null(sample, null, resampling),
+        "the points are rounded" * is_rounded(y),
         title=f"Test of rotational symmetry on {manifold}",
         null_hypothesis=f"the distribution is symmetric about {about}{as_recorded(y)}",
-        n=n,
-        n_dropped=n_dropped,
-        approximation="the points are rounded" if is_rounded(y) else "",
     )
 
 
@@ -164,19 +166,3 @@ def _fitted(pole: Floats, points: Points, count: int, rng: np.random.Generator) 
     """Draw from the symmetric law that has these points' distances from the pole."""
     distances = np.resize(rng.permutation(points.manifold.distance(points.vectors, pole)), count)
     return _turned(points.manifold, frame_at(points.manifold, pole), distances[:, None], 1, rng)
-
-
-def _check_axis(axis: Any, y: Points) -> Floats:
-    manifold = y.manifold
-    is_sphere = manifold == Manifold([manifold.dim]) and manifold.dim > 1
-    if (
-        is_sphere
-        and not isinstance(axis, Points)
-        and as_numbers(axis, "axis").size == manifold.width
-    ):
-        axis = sphere(np.ravel(axis))
-    if len(check_points(axis, "axis", y)) != 1:
-        raise ValueError(f"axis must be one point, not {len(axis):,}.")
-    if axis.missing[0]:
-        raise ValueError("axis has a missing coordinate.")
-    return axis.vectors[0]

@@ -1,22 +1,25 @@
 """The test of uniformity. Under this null every point is its own image, so nothing is moved."""
 
 from functools import partial
+from typing import Any
 
 import numpy as np
 
 from .._base import Floats, Seed
-from .._geometry import Manifold, Points, harmonic_counts, harmonics
+from .._geometry import Manifold, Points, describe_point, harmonic_counts, harmonics
 from .._ranking import Frame
+from .estimates import mean_cosine, resultant_length
 from .one_sample import (
     LARGE,
     Null,
+    Sample,
     against_null,
     as_recorded,
-    complete_sample,
+    check_direction,
     degree_for,
     refuse_real_factors,
 )
-from .pool import Pool
+from .pool import Pool, frame_at
 from .resampling import Resampling
 from .result import TestResult
 
@@ -31,8 +34,11 @@ def uniformity_test(
     rng: Seed = None,
     nan_policy: str = "raise",
     n_jobs: int | None = None,
+    toward: Any = None,
+    clusters: Any = None,
+    serial: bool = False,
 ) -> TestResult:
-    """Test whether independent rows are uniformly distributed.
+    """Test whether rows are uniformly distributed.
 
     The uniform distribution's own distribution function is the identity (Hallin and Liu, §2.2),
     so the scores are harmonics of the points themselves. Degree 1 is Rayleigh's statistic, and
@@ -47,10 +53,17 @@ def uniformity_test(
     y : Points
     n_resamples, rng, nan_policy, n_jobs
         As in `two_sample_test`.
+    toward : Points, optional
+        A direction that was predicted before the data were seen. The test then looks only for a
+        lean towards it, by the mean cosine of the rows' angles from it: on a circle, the V test.
+        That does not show that the centre is there, which `center_test` asks.
+    clusters, serial
+        As in `center`.
 
     Returns
     -------
     TestResult
+        The ``estimate`` is the mean resultant length or, with `toward`, the mean cosine.
 
     Examples
     --------
@@ -60,9 +73,11 @@ def uniformity_test(
     True
     """
     refuse_real_factors(y, "Uniformity")
-    sample, n_dropped = complete_sample(y, nan_policy)
+    sample = Sample.of(y, clusters, serial, nan_policy)
     resampling = Resampling.of(n_resamples, rng, n_jobs)
-    manifold, n = y.manifold, len(sample)
+    manifold, n = y.manifold, len(sample.y)
+    if toward is not None:
+        return _test_toward(sample, check_direction(toward, "toward", y), resampling)
     degree = degree_for(list(manifold.factors), n)
     counts = harmonic_counts(manifold.factors, degree)
     if counts[0] > _MOST_HARMONICS:
@@ -73,8 +88,8 @@ def uniformity_test(
     frame = Frame(np.eye(manifold.width))
     if n < LARGE or not resampling.allows_limit:
         # Draws that turn with the data give the same p-value in any coordinates.
-        pool = Pool(manifold, sample.vectors)
-        frame, sample = pool.frame, sample[np.argsort(pool.index)]
+        pool = Pool(manifold, sample.y.vectors)
+        frame, sample = pool.frame, sample.take(np.lexsort([sample.design.keys, pool.index]))
     null = Null(
         partial(_draw, manifold, frame, n),
         partial(harmonics, manifold.factors, degree=degree),
@@ -82,13 +97,39 @@ def uniformity_test(
         centered=True,
         orthonormal=True,
     )
-    return TestResult(
-        *against_null(sample, null, resampling),
+    return sample.report(
+        against_null(sample, null, resampling),
         title=f"Test of uniformity on {manifold}",
         null_hypothesis=f"the distribution is uniform{as_recorded(y)}",
-        n=n,
-        n_dropped=n_dropped,
+        effect="mean resultant length",
+        _measure=partial(resultant_length, sample.y, sample.design),
     )
+
+
+def _test_toward(sample: Sample, point: Floats, resampling: Resampling) -> TestResult:
+    sample = sample.in_value_order()
+    y, manifold = sample.y, sample.y.manifold
+    cosines = partial(_cosines, manifold, point)
+    draw = partial(_draw, manifold, frame_at(manifold, point), len(y))
+    null = Null(draw, cosines, np.ones((1, 1)), centered=True, one_sided=True)
+    return sample.report(
+        against_null(sample, null, resampling),
+        title=f"Test of uniformity on {manifold}, against a lean towards "
+        + describe_point(y.with_vectors(point)),
+        null_hypothesis=f"the distribution is uniform{as_recorded(y)}",
+        effect="mean cosine",
+        _measure=partial(mean_cosine, cosines(y.vectors), sample.design),
+    )
+
+
+def _cosines(manifold: Manifold, point: Floats, vectors: Floats) -> Floats:
+    """Return the mean over the factors of a closeness that is 1 at the point, and 0 on average.
+
+    It is the cosine, and for axes in p dimensions (p cos² − 1) / (p − 1).
+    """
+    cosines = np.cos(np.pi * manifold.factor_distances(vectors, point) / manifold.diameters)
+    uniform = np.array([f.signless * (2 / f.width - 1) for f in manifold.factors])
+    return np.mean((cosines - uniform) / (1 - uniform), axis=1, keepdims=True)
 
 
 def _parts(degrees: np.ndarray) -> Floats:

@@ -5,10 +5,10 @@ from functools import cached_property
 
 import numpy as np
 
-from .._base import Floats, Ints, effective_size, group_sums, inverse_permutation, oblique
+from .._base import Floats, Ints, effective_size, group_means, group_sums, inverse_permutation
 
 # Fewer stretches have too few reflections for a test at 5%. A series of n rows has at most 2√n.
-FEWEST_STRETCHES, _MOST_STRETCHES = 8, 2
+_FEWEST_STRETCHES, _MOST_STRETCHES = 8, 2
 # A stretch is this many times as long as the series' memory, where the series is long enough.
 _MEMORIES = 6
 # A short series shows only about two thirds of its memory, since its own mean is taken out.
@@ -34,19 +34,25 @@ class Units:
         return cls(np.arange(n), np.ones(n), n)
 
     @classmethod
-    def of_clusters(cls, labels: Ints, scores: Floats) -> "Units":
+    def of_labels(cls, labels: Ints) -> "Units":
+        """Make a unit of the rows with each label, and give all rows one weight."""
+        found, index = np.unique(labels, return_inverse=True)
+        return cls(index, np.ones(len(index)), len(found))
+
+    @classmethod
+    def of_clusters(cls, index: Ints, scores: Floats) -> "Units":
         """Weigh the rows so that the clusters' sums of these scores vary alike.
 
         With the correlation ρ within clusters, m rows say as much as m / (1 + (m − 1) ρ) do.
         """
-        _, index, sizes = np.unique(labels, return_inverse=True, return_counts=True)
+        sizes = np.bincount(index)
         between, within = (float(part.sum()) for part in variance_components(index, scores))
         worth = sizes / (1 + (sizes - 1) * (between + 1e-300) / (between + within + 1e-300))
         totals = np.sqrt(worth) / np.sqrt(worth).mean()
         return cls(index, (totals / sizes)[index], len(sizes) ** 2 / (totals**2 / worth).sum())
 
     @classmethod
-    def of_series(cls, times: Ints, scores: Floats) -> "Units":
+    def of_series(cls, times: Ints, scores: Floats, fewest: int = 0) -> "Units":
         """Cut a series into stretches that are long beside its memory Γ.
 
         Sums over L successive rows miss the share Γ / L of the variance, and `inflation` adds it.
@@ -54,7 +60,7 @@ class Units:
         n = len(times)
         correlation_time, memory = _memory(times - times.min(), scores[:, :_WATCHED])
         count = min(n / (_MEMORIES * memory + 1e-9), _MOST_STRETCHES * n**0.5)
-        count = min(max(int(count), FEWEST_STRETCHES), n)
+        count = min(max(int(count), fewest, _FEWEST_STRETCHES), n)
         index = inverse_permutation(np.argsort(times)) * count // n
         missed = min(_HIDDEN * memory * count / n, 0.5)
         return cls(index, np.ones(n), n / correlation_time, (1 - missed) ** -0.5)
@@ -76,14 +82,16 @@ class Units:
             self, weights=self.weights * weights / weights.mean(), size=self.size * share
         )
 
-    def merged(self, most: int, values: Floats) -> "Units":
-        """Deal the units into at most so many, which are independent still.
+    @cached_property
+    def members(self) -> list[Ints]:
+        """The rows of each unit."""
+        return np.split(
+            np.argsort(self.index, kind="stable"), np.bincount(self.index).cumsum()[:-1]
+        )
 
-        The order is a fixed shuffle of the units' sums of `values`, and does not show the rows'.
-        """
-        keys = np.bincount(self.index, self.weights * (values @ oblique(values.shape[1])))
-        order = np.argsort((keys / (np.abs(keys).max() + 1e-300)).round(9), kind="stable")
-        places = inverse_permutation(np.random.default_rng(0).permutation(order))
+    def merged(self, most: int) -> "Units":
+        """Deal the units, in a fixed shuffle, into at most so many, which are independent still."""
+        places = np.random.default_rng(0).permutation(self.count)
         return replace(self, index=places[self.index] % most)
 
     def sums(self, values: Floats) -> Floats:
@@ -98,6 +106,11 @@ class Units:
         return sums + (self.inflation - 1) * (sums - sums.mean(axis=0))
 
 
+def residuals(scores: Floats, labels: Ints) -> Floats:
+    """Take out each group's mean, so that a difference between groups is not read as memory."""
+    return scores - group_means(labels, np.ones(len(labels)), scores)[labels]
+
+
 def variance_components(index: Ints, scores: Floats) -> tuple[Floats, Floats]:
     """Return each column's variance between and within clusters, by the analysis of variance."""
     n, sizes = len(index), np.bincount(index)
@@ -109,9 +122,9 @@ def variance_components(index: Ints, scores: Floats) -> tuple[Floats, Floats]:
 
 
 def _memory(times: Ints, scores: Floats) -> tuple[float, float]:
-    """Return τ = 1 + 2 Σ r_k and Γ = 2 Σ k r_k / τ, the largest over the columns.
+    """Return τ = 1 + 2 Σ r_k and Γ = 2 Σ k r_k / τ, for the columns' mean autocorrelations r_k.
 
-    The sums of autocorrelations stop where two in a row add up to less than 0 (Geyer, 1992).
+    The sums stop where two in a row add up to less than 0 (Geyer, 1992).
     """
     from scipy.fft import irfft, next_fast_len, rfft
 
@@ -119,10 +132,8 @@ def _memory(times: Ints, scores: Floats) -> tuple[float, float]:
     series = np.zeros((scores.shape[1], length))
     series[:, times] = (scores - scores.mean(axis=0)).T
     size = next_fast_len(2 * length, real=True)
-    sums = irfft(np.abs(rfft(series, size)) ** 2, size)[:, : 2 * (length // 4 + 1)]
-    r = sums / (sums[:, :1] + 1e-300)
-    r *= np.cumprod(r[:, ::2] + r[:, 1::2] > 0, axis=1).repeat(2, axis=1)
-    spans = np.maximum(2 * r.sum(axis=1) - 1, 1)
-    return float(spans.max(initial=1)), float(
-        np.max(2 * r @ np.arange(r.shape[1]) / spans, initial=0)
-    )
+    sums = irfft(np.sum(np.abs(rfft(series, size)) ** 2, axis=0), size)[: 2 * (length // 4 + 1)]
+    r = sums / (sums[0] + 1e-300)
+    r *= np.cumprod(r[::2] + r[1::2] > 0).repeat(2)
+    span = max(2 * float(r.sum()) - 1, 1)
+    return span, max(2 * float(r @ np.arange(len(r))) / span, 0)

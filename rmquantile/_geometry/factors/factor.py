@@ -103,10 +103,11 @@ class Factor(ABC):
         """Return the classical mean: the point of least mean squared chord to the rows."""
 
     @abstractmethod
-    def turning(self, x: Floats, v: Floats) -> Floats:
-        """Return the parts of tangent vectors `v` at `x` that go with each motion of the factor.
+    def motions(self, x: Floats, v: Floats) -> tuple[Floats, Floats]:
+        """Return the parts of tangent vectors `v` at the rows `x` that turn, and that drift.
 
-        They add up over the rows of `x` where one motion moves them all, wherever they lie.
+        The first add up where one rotation moves all rows, and the second where all move towards
+        one place. Motions that would leave the rows nearly where they are have no column.
         """
 
     def median(self, rows: Floats, shares: Floats) -> Floats:

@@ -62,8 +62,8 @@ class Line(Factor):
     def mean_direction(self, rows: Floats, shares: Floats) -> Floats:
         return self.mean(rows, shares)
 
-    def turning(self, x: Floats, v: Floats) -> Floats:
-        return v
+    def motions(self, x: Floats, v: Floats) -> tuple[Floats, Floats]:
+        return v, v
 
     def median(self, rows: Floats, shares: Floats) -> Floats:
         """It is the middle of the gap, if one halves the mass."""

@@ -11,6 +11,11 @@ from .factor import Factor, Kind, dot, length, superscript, unit
 from .mean import circle_mean, circular_median, sphere_mean
 from .polynomials import solid_harmonics
 
+# `motions` turns in the planes that hold one of this many leading axes, which on SO(3) is all.
+_LEADING = 4
+# A motion counts if its mean squared speed at the rows is this share of the greatest.
+_MOVING = 0.25
+
 
 @dataclass(frozen=True)
 class Sphere(Factor):
@@ -91,11 +96,16 @@ class Sphere(Factor):
     def mean_direction(self, rows: Floats, shares: Floats) -> Floats:
         return self.normalize(shares @ rows)
 
-    def turning(self, x: Floats, v: Floats) -> Floats:
-        """The entries of xvᵀ − vxᵀ, in the planes that hold one of the four leading axes of x."""
-        axes = np.linalg.eigh(x.T @ x)[1][:, ::-1]
-        x, v, (i, j) = x @ axes, v @ axes, np.triu_indices(min(self.dim, 4), 1, self.width)
-        return x[:, i] * v[:, j] - x[:, j] * v[:, i]
+    def motions(self, x: Floats, v: Floats) -> tuple[Floats, Floats]:
+        """They are entries of xvᵀ − vxᵀ, and of v or for axes xvᵀ + vxᵀ, in the axes of x."""
+        shares, axes = (a[..., ::-1] for a in np.linalg.eigh(x.T @ x / len(x)))
+        x, v, (i, j) = x @ axes, v @ axes, np.triu_indices(min(self.dim, _LEADING), 1, self.width)
+        moving = shares[i] + shares[j] >= _MOVING * shares[:2].sum()
+        first, second = x[:, i[moving]] * v[:, j[moving]], x[:, j[moving]] * v[:, i[moving]]
+        if not self.signless:
+            return first - second, v[:, 1 - shares >= _MOVING]
+        along = (x * v)[:, 4 * shares * (1 - shares) >= 2 * _MOVING]
+        return first - second, np.hstack([first + second, 2**0.5 * along])
 
     def median(self, rows: Floats, shares: Floats) -> Floats:
         return (circular_median if self.dim == 1 else super().median)(rows, shares)

@@ -7,8 +7,8 @@ import numpy as np
 from ..._base import Floats, irrationals
 from ..._geometry import Points
 from ..._ranking import Frame
-from ..one_sample import is_rounded
 from ..pool import tangents
+from ..rounding import is_rounded
 
 _SMALL = 1e-3
 # Rows more than this many steps from the centre are strays, and do not show how wide the law is.

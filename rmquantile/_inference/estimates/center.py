@@ -14,7 +14,7 @@ from ..likeness import check_independent
 from .confidence import ConfidenceLevel
 from .fit import CenterFit
 from .pulls import KINDS
-from .ruler import Ruler
+from .ruler import Ruler, write_interval
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -81,7 +81,7 @@ class Center(Regions):
 
     def summary(self) -> Summary:
         """Return a text with the estimate, the design, and the radius at three levels."""
-        table = [(f"{level:g}", self._write_radius(level)) for level in _SUMMARY_LEVELS]
+        table = [(f"{level:g}", write_radius(self, level)) for level in _SUMMARY_LEVELS]
         title = f"{_NAMES[self.kind]} with confidence regions on {self.manifold}"
         return summarize(title, self._facts(), ("Level", "Radius"), *table)
 
@@ -96,7 +96,7 @@ class Center(Regions):
     def __repr__(self) -> str:
         return (
             f"<{_NAMES[self.kind]} of {self.n:,} points on {self.manifold}: "
-            f"{describe_point(self.estimate)}; 95% radius {self._write_radius(0.95)}>"
+            f"{describe_point(self.estimate)}; 95% radius {write_radius(self, 0.95)}>"
         )
 
     def _level_function(self) -> ConfidenceLevel:
@@ -105,10 +105,6 @@ class Center(Regions):
     @cached_property
     def _confidence(self) -> ConfidenceLevel:
         return ConfidenceLevel(self._fit)
-
-    def _write_radius(self, level: float) -> str:
-        whole = level >= self._confidence.ceiling
-        return "the whole space" if whole else self._ruler.write(self.radius(level))
 
     def _facts(self) -> dict[str, str]:
         omitted = len(self.data) - self.n
@@ -125,6 +121,12 @@ class Center(Regions):
             reason += f" in {names}" * (len(doubts) > 1 and not few)
             facts["Limit"] = f"{reason}: from {ceiling:.1%} on, the region is the whole space"
         return facts | ({"Caution": self._note} if self._note else {})
+
+
+def write_radius(center: Center, level: float) -> str:
+    """Write a radius with its unit, for a report."""
+    whole = level >= center._confidence.ceiling
+    return "the whole space" if whole else write_interval(center.units, center.radius(level))
 
 
 def center(
@@ -173,7 +175,7 @@ def center(
     """
     check_points(y, "y")
     check_choice(kind, "kind", KINDS)
-    design = read_design(y, clusters=clusters, serial=serial)
+    design = read_design(len(y), y.index, clusters=clusters, serial=serial)
     inputs: dict[str, Any] = {"y": y, **design.inputs}
     if weights is not None:
         inputs["weights"] = weights = check_weights(weights, "weights", len(y), y.index)

@@ -81,7 +81,7 @@ def describe(
     """
     import pandas as pd
 
-    design = read_design(check_points(y, "y"), clusters=clusters, serial=serial)
+    design = read_design(len(check_points(y, "y")), y.index, clusters=clusters, serial=serial)
     inputs: dict[str, Any] = {"y": y, **design.inputs}
     labels: list[Any] = ["all"]
     codes = np.zeros(len(y), dtype=np.int64)

@@ -72,6 +72,11 @@ class CenterFit:
         """The count of numbers that one p-value reads."""
         return self._pulls.points.size
 
+    @property
+    def hidden(self) -> float:
+        """How far from the estimate rounding alone could have put the centre."""
+        return float(np.linalg.norm(self._slack.widths[:, None] * self._slack.steps))
+
     @cached_property
     def doubts(self) -> Floats:
         """For each factor, the p-value of the null that the rows have no clear centre in it.

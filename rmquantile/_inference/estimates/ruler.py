@@ -35,8 +35,9 @@ class Ruler(NamedTuple):
         units = _UNITS.get(round(turn, 6), f"units of 1/{turn:g} turn")
         return cls(turn / (2 * np.pi) / doubled, units if compact.all() else f"scaled {units}")
 
-    def write(self, *lengths: float) -> str:
-        """Write a length, and in brackets the interval that follows it."""
-        first, *ends = (f"{length:.3g}" + "°" * (self.units == "degrees") for length in lengths)
-        first += f" {self.units}" * (self.units not in ("degrees", ""))
-        return f"{first} (95%: {ends[0]} to {ends[1]})" if ends else first
+
+def write_interval(units: str, *values: float) -> str:
+    """Write a value in its units, and in brackets any 95% interval that follows it."""
+    first, *ends = (f"{value:.3g}" + "°" * (units == "degrees") for value in values)
+    first += f" {units}" * (units not in ("degrees", ""))
+    return f"{first} (95%: {ends[0]} to {ends[1]})" if ends else first

@@ -1,0 +1,74 @@
+"""Tests on dependent rows by their units' sums of products: of two variables, or with groups."""
+
+from typing import Any
+
+import numpy as np
+
+from .._base import Floats, Ints, group_means
+from .flips import MOST_UNITS, flip_test
+from .omnibus import any_difference, paired_weights
+from .resampling import Outcome, Resampling
+from .scores import Scores
+from .units import Units, variance_components
+
+
+def between_clusters(
+    scores: Scores, index: Ints, groups: list[Ints], resampling: Resampling
+) -> Outcome:
+    """Permute whole clusters, each of which lies in one group.
+
+    A cluster's score is its mean's distance from the grand mean, in standard errors. So clusters
+    of all sizes are nearly exchangeable, and large ones count for more.
+    """
+    between, within = variance_components(index, scores.rows)
+    precisions = 1 / (between + within / np.bincount(index)[:, None] + 1e-300)
+    means = group_means(index, np.ones(len(index)), scores.rows)
+    grand = np.average(means, axis=0, weights=precisions) if means.size else 0
+    units = scores.of_units((means - grand) * np.sqrt(precisions))
+    return any_difference(units, [np.unique(index[rows]) for rows in groups], resampling)
+
+
+def across_groups(
+    scores: Floats, weights: Floats, units: Units, groups: list[Ints], resampling: Resampling
+) -> Outcome:
+    """Test that groups have one mean of the rows' scores, where a unit may hold several groups."""
+    from scipy.sparse import csr_array
+
+    labels = group_labels(groups)
+    sizes = np.bincount(labels, units.weights)
+    members = csr_array((sizes[labels] ** -0.5, labels, np.arange(len(labels) + 1)))
+    sums = centered_products(units.merged(MOST_UNITS), members, scores)
+    return flip_test(sums, np.tile(weights, (len(groups), 1)), resampling)
+
+
+def across_variables(
+    first: Scores, second: Scores, units: Units, resampling: Resampling
+) -> Outcome:
+    """Test that two variables' scores are uncorrelated."""
+    left, right = paired_weights(first, second)
+    sums = centered_products(units.merged(MOST_UNITS), second.rows, first.rows)
+    return flip_test(sums, (right[:, None] * left).reshape(-1, left.shape[1]), resampling)
+
+
+def centered_products(units: Units, first: Any, second: Floats) -> Floats:
+    """Split Σ w (f − f̄)(g − ḡ)ᵀ into a term for each unit, flattened.
+
+    A unit is centred at the means of those before it, as in Welford's recursion. Centred at the
+    grand means, the terms would be correlated under the null.
+    """
+    terms, seen, before = [], 0.0, [np.zeros(first.shape[1]), np.zeros(second.shape[1])]
+    for rows in units.members:
+        w, f, g = units.weights[rows], first[rows], second[rows]
+        means, share = [w @ f / w.sum(), w @ g / w.sum()], w.sum() / (seen + w.sum())
+        gaps = [mean - earlier for mean, earlier in zip(means, before, strict=True)]
+        terms.append(f.T @ (w[:, None] * (g - means[1])) + seen * share * np.outer(*gaps))
+        before = [earlier + share * gap for earlier, gap in zip(before, gaps, strict=True)]
+        seen += w.sum()
+    return units.inflated(np.reshape(terms, (len(terms), -1)))
+
+
+def group_labels(groups: list[Ints]) -> Ints:
+    """Return the number of each row's group."""
+    labels = np.empty(sum(map(len, groups)), dtype=np.int64)
+    labels[np.concatenate(groups)] = np.repeat(np.arange(len(groups)), [len(g) for g in groups])
+    return labels

@@ -1,0 +1,67 @@
+"""A group's spread, as the typical distance between two of its rows."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ..._base import Floats, Ints
+from ..designs import Design
+from ..pool import Pool
+from ..strata import Stratum
+from .effects import Errors, Ratio
+from .ruler import Ruler
+
+_ROUNDS, _TOLERANCE = 40, 1e-7
+
+
+class Spread(NamedTuple):
+    """The s at which h = d² / (d² + s²) has the mean ½ over pairs of independent rows.
+
+    It is a smooth median of their distance d, and needs no centre.
+    """
+
+    size: float
+    #: The places of its units among those of all strata, and their shares of the error in log s.
+    units: Ints
+    shares: Floats
+
+    @classmethod
+    def of(cls, group: int, pool: Pool, strata: list[Stratum], ruler: Ruler) -> "Spread":
+        """Measure one group."""
+        units = np.flatnonzero(np.concatenate([[s.group == group] * len(s.keys) for s in strata]))
+        own, unknown = [s for s in strata if s.group == group], np.full((len(units), 1), 1e3)
+        if not all(stratum.partners for stratum in own):
+            return cls(np.nan, units, unknown)
+        distances = pool.manifold.factor_distances
+        squares = [
+            np.vstack(
+                [distances(*pair) ** 2 @ ruler.per_factor**2 for pair in s.pairs(pool.points)]
+            )
+            for s in own
+        ]
+        scale = np.median(np.concatenate([table.ravel() for table in squares]))
+        if scale < 1e-24:
+            return cls(0.0, units, unknown)
+        for _ in range(_ROUNDS):
+            scores = [table / (table + scale) for table in squares]
+            means = np.concatenate([h.mean(axis=(1, 2)) for h in scores])
+            slope = np.concatenate([np.mean(h - h * h, axis=(1, 2)) for h in scores]).mean()
+            scale *= np.exp(np.clip(step := (means.mean() - 0.5) / slope, -2, 2))
+            if abs(step) < _TOLERANCE:
+                break
+        # These are the jackknife's residuals: a unit is in two of a pair's places.
+        partners = np.concatenate([[s.partners] * len(s.keys) for s in own])
+        shares = (means - means.mean()) * partners / np.maximum(partners - 1, 1e-9) / slope
+        return cls(
+            float(scale**0.5),
+            units,
+            shares[:, None] / len(units) + (partners < 2)[:, None] * unknown,
+        )
+
+    def over(self, other: "Spread", design: Design) -> Ratio:
+        """Return the ratio to another group's spread. `design` is that of the strata's units."""
+        with np.errstate(divide="ignore", invalid="ignore"):
+            ratio = float(np.divide(self.size, other.size))
+        return Ratio(
+            ratio, Errors.of(design, (self.units, self.shares), (other.units, -other.shares))
+        )
