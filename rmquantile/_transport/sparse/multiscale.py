@@ -41,11 +41,11 @@ def solve_ordered(manifold: Manifold, rows: Side, columns: Side, tied: bool) -> 
 
     Either every mass is 1, and then the columns may be `tied`, or the columns are distinct.
     """
-    level = _solve_level(manifold, rows, columns, tied)
+    level = _solve_level(manifold, rows, columns, tied, True)
     return Solution(level.plan, level.solution.u, level.solution.v[level.merged])
 
 
-def _solve_level(manifold: Manifold, rows: Side, columns: Side, tied: bool) -> _Level:
+def _solve_level(manifold: Manifold, rows: Side, columns: Side, tied: bool, final: bool = False) -> _Level:
     points, b, merged = columns.flat, columns.mass, np.arange(len(columns.mass))
     if tied:
         ties = manifold.ties(columns.vectors)
@@ -66,7 +66,7 @@ def _solve_level(manifold: Manifold, rows: Side, columns: Side, tied: bool) -> _
         # Where many rows share each column, a row's choice lies among fewer of them.
         fewer = min(len(b) / len(rows.mass), 1) ** 0.25
         n_arcs = max(round(min(10 + 3 * manifold.dim, 32) * fewer), 6)
-        solution, arcs = refine(problem, guess, n_arcs)
+        solution, arcs = refine(problem, guess, n_arcs, final)
     plan = solution.plan
     if tied:
         plan = split_rows(plan.transposed(), merged, columns.mass).transposed()

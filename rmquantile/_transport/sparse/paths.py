@@ -1,10 +1,10 @@
-"""Shortest augmenting paths, for rows of one unit each and columns that seat whole numbers.
+"""Shortest augmenting paths, for masses of a few whole units.
 
-Invariant: every seated row holds one of its cheapest arcs (cost plus price). Once all rows are
-seated, the plan is therefore optimal among the arcs.
+Invariant: mass moves only on a row's cheapest arcs (cost plus price). Once all of it is placed, the
+plan is therefore optimal among the arcs.
 
 A search leaves behind a tree of arcs with no slack, which the next search in that direction would
-have to cross in full. So passes from the free rows take turns with passes from the empty seats.
+have to cross in full. So passes from the free rows take turns with passes from the free columns.
 """
 
 from itertools import cycle
@@ -17,28 +17,15 @@ from ..plans import Plan, Solution
 from .arcs import Arcs, prefetch_row, transposed
 from .compiled import BUDGET, HUGE, U, kernel, step
 from .costs import tolerance
+from .flows import NONE, Ends, Entries, add_mass, discard, link, take_mass
 from .heap import Heap, drop_least, push
 
-_NONE, _UNSEEN = -1, -2
+_UNSEEN = -2
 _GOLDEN = (5**0.5 - 1) / 2
 # The scans allowed to each search of the first pass, and their growth from one pass to the next.
 _SHORTEST, _GROWTH = 8, 3
-# So few rows leave only small trees behind, and a single pass seats them sooner.
+# So few rows leave only small trees behind, and a single pass places them sooner.
 _FEW_ROWS = 500
-
-
-class _Seats(NamedTuple):
-    """The rows, or the columns. Node k's seats start at first[k], and `load[k]` of them are taken.
-
-    An arc's slack is its cost plus the prices of both ends, so a row's price is minus its value.
-    """
-
-    prices: Floats
-    first: Ints
-    load: Ints
-    #: For each seat, the node on the other side that has it, and the cost of their arc.
-    partner: Ints
-    cost: Floats
 
 
 class _Labels(NamedTuple):
@@ -50,44 +37,62 @@ class _Labels(NamedTuple):
     #: The targets whose distance is final, and for each its price minus that distance.
     settled: Ints
     held: Floats
-    #: The partners of those targets, and for each source the target by which it was reached.
+    #: The partners of those targets, and for each source the entry by which it was reached.
     queue: Ints
-    via_target: Ints
+    via_entry: Ints
     #: Scanned sources, by the distance of their nearest arc that is not yet followed.
     heap: Heap
     tight: Ints
 
 
 class PathSolver:
-    """Keeps its seating from one call to the next, so that more arcs cost only a repair."""
+    """Keeps its plan from one call to the next, so that more arcs or mass cost only a repair."""
 
-    def __init__(self, capacities: Ints, prices: Floats) -> None:
-        first = np.concatenate([[0], capacities]).cumsum()
-        n = first[-1]
-        whole, real = np.zeros((10, n + 1), dtype=np.int64), np.zeros((5, n + 1))
-        self._rows = _Seats(real[0, :n], np.arange(n + 1), whole[0, :n], whole[1, :n], real[1, :n])
-        self._columns = _Seats(prices, first, whole[2, : len(prices)], whole[3], real[2])
-        via_source, via_arc, settled, queue, tight = whole[5:]
-        heap, via_target = Heap(real[3], whole[4]), np.full(n, _UNSEEN)
+    def __init__(self, a: Ints, b: Ints, prices: Floats) -> None:
+        self._a, self._b = a, b
+        n = max(len(a), len(b)) + 1
+        # An entry holds a unit or more, and a forest has fewer entries than nodes.
+        room = min(int(a.sum()), len(a) + len(b)) + n
+        self._rows, self._columns = Ends.of(np.zeros(len(a)), room), Ends.of(prices.copy(), room)
+        self._entries = Entries.of(room)
+        via_source, via_arc, settled, queue, items, tight = np.empty((6, n), dtype=np.int64)
+        held, keys = np.zeros((2, n))
         self._labels = _Labels(
-            via_source, via_arc, settled, real[4], queue, via_target, heap, tight
+            via_source, via_arc, settled, held, queue, np.full(n, _UNSEEN), Heap(keys, items), tight
         )
+        self._turned: tuple[Arcs, Arcs] | None = None
+
+    def rescale(self, a: Ints, b: Ints) -> None:
+        """Take new masses, which are about a whole multiple of the old."""
+        self._entries.mass[:] *= a.sum() // self._a.sum()
+        self._a, self._b = a, b
 
     def solve(self, arcs: Arcs) -> Solution:
         """Return the best plan on the arcs, which must hold a complete one."""
-        rows, prices = self._rows, self._columns.prices
-        while _release(arcs, rows, self._columns, tolerance(rows.prices, prices) / 2):
-            self._seat_all(arcs)
-        plan = Plan(np.arange(len(rows.load)), rows.partner.copy(), rows.load.copy())
-        return Solution(plan, -rows.prices, -prices)
+        while self._release(arcs):
+            self._place_all(arcs)
+        rows, columns, mass = self._rows, self._columns, self._entries.mass
+        used = mass.nonzero()[0]
+        ends = rows.node[used].astype(np.int64), columns.node[used].astype(np.int64)
+        return Solution(Plan(*ends, mass[used]), -rows.prices, -columns.prices)
 
-    def _seat_all(self, arcs: Arcs) -> None:
+    def _release(self, arcs: Arcs) -> bool:
+        """Keep what the masses and the invariant allow, and return whether any mass is free."""
+        rows, columns = self._rows, self._columns
+        rows.free[:], columns.free[:] = self._a, self._b
+        _keep_tight(arcs, rows, columns, self._entries, tolerance(rows.prices, columns.prices) / 2)
+        return bool(rows.free.any())
+
+    def _place_all(self, arcs: Arcs) -> None:
         """Run passes of ever longer searches, from each side in turn."""
-        rows, columns, n = self._rows, self._columns, len(self._rows.load)
-        limit = max(n // int(n - rows.load.sum()), _SHORTEST) if n > _FEW_ROWS else 1 << 40
+        rows, columns, n = self._rows, self._columns, len(self._a)
+        limit = max(n // int(np.count_nonzero(rows.free)), _SHORTEST) if n > _FEW_ROWS else 1 << 40
         if self._pass(arcs, rows, columns, limit):
             return
-        turns = [(transposed(arcs, len(columns.load)), columns, rows), (arcs, rows, columns)]
+        if self._turned is None or self._turned[0] is not arcs:
+            self._turned = None  # frees the old one first
+            self._turned = arcs, transposed(arcs, len(self._b))
+        turns = [(self._turned[1], columns, rows), (arcs, rows, columns)]
         # A node is scanned again for each arc that it follows, which is too slow at heavy ties.
         if _rescans(turns[0][0]) > 64 * _rescans(arcs):
             del turns[0]
@@ -96,16 +101,29 @@ class PathSolver:
             if self._pass(*turn, limit):
                 return
 
-    def _pass(self, arcs: Arcs, sources: _Seats, targets: _Seats, limit: int) -> bool:
-        """Search from each free seat of the sources, and return whether all are now taken."""
-        empty = sources.first[1:] - sources.first[:-1] - sources.load
-        free = np.arange(len(empty)).repeat(empty)
+    def _pass(self, arcs: Arcs, sources: Ends, targets: Ends, limit: int) -> bool:
+        """Search from each source that has free mass, and return whether the passes are over."""
+        free = sources.free.nonzero()[0]
         # Block by block stays in cache. In spatial order, roots would push a wave of debt ahead.
         free = free[(free // max(16 * limit, 1024) + free * _GOLDEN % 1).argsort()]
         while len(free):
-            free = free[_search_all(arcs, sources, targets, self._labels, free, limit) :]
+            # A path can need a new entry for each of its sources.
+            if self._entries.spare[0] < len(sources.free):
+                self._make_room()
+                return True
+            done = _search_all(arcs, sources, targets, self._entries, self._labels, free, limit)
+            free = free[done:]
             Progress.pulse()
-        return bool(self._rows.load.all())
+        return not sources.free.any()
+
+    def _make_room(self) -> None:
+        """Double the entries, which only cycles of tied costs can fill. Their links are lost."""
+        old, room = self._entries, len(self._entries.mass)
+        self._entries = Entries.of(2 * room)
+        self._entries.mass[:room], self._entries.cost[:room] = old.mass, old.cost
+        sides = self._rows, self._columns
+        self._rows, self._columns = (Ends.of(side.prices, 2 * room) for side in sides)
+        self._rows.node[:room], self._columns.node[:room] = (side.node for side in sides)
 
 
 def _rescans(arcs: Arcs) -> int:
@@ -114,46 +132,60 @@ def _rescans(arcs: Arcs) -> int:
 
 
 @kernel
-def _release(arcs: Arcs, rows: _Seats, columns: _Seats, noise: float) -> bool:
-    """Price the rows, and free those that have a cheaper arc. Return whether any row is free."""
-    for i in range(len(rows.load)):
+def _keep_tight(arcs: Arcs, rows: Ends, columns: Ends, entries: Entries, noise: float) -> None:
+    """Price the rows, and link anew the entries that have no slack, as far as the masses go."""
+    for i in range(len(rows.free)):
         best = HUGE
         for a in range(U(arcs.start[i]), U(arcs.stop[i])):
             best = min(best, arcs.cost[a] + columns.prices[U(arcs.column[a])])
-        rows.prices[i] = -best
-    seated = 0
-    for j in range(len(columns.load)):
-        kept = first = columns.first[j]
-        for seat in range(first, first + columns.load[j]):
-            i, cost = columns.partner[seat], columns.cost[seat]
-            if cost + columns.prices[j] + rows.prices[i] > noise:
-                rows.load[i] = 0
-            else:
-                columns.partner[kept], columns.cost[kept] = i, cost
-                rows.prices[i] = -cost - columns.prices[j]
-                kept += 1
-        columns.load[j] = kept - first
-        seated += kept - first
-    return seated < len(rows.load)
+        rows.prices[i], rows.first[i] = -best, NONE
+    for j in range(len(columns.free)):
+        columns.first[j] = NONE
+    entries.spare[0] = 0
+    for e in range(len(entries.mass) - 1, -1, -1):
+        i, j = U(rows.node[e]), U(columns.node[e])
+        mass = min(entries.mass[e], rows.free[i], columns.free[j])
+        if mass == 0 or entries.cost[e] + columns.prices[j] + rows.prices[i] > noise:
+            discard(entries, e)
+        else:
+            entries.mass[e] = mass
+            rows.free[i] -= mass
+            columns.free[j] -= mass
+            link(rows, i, e)
+            link(columns, j, e)
 
 
 @kernel
 def _search_all(
-    arcs: Arcs, sources: _Seats, targets: _Seats, labels: _Labels, roots: Ints, limit: int
+    arcs: Arcs,
+    sources: Ends,
+    targets: Ends,
+    entries: Entries,
+    labels: _Labels,
+    roots: Ints,
+    limit: int,
 ) -> int:
-    """Search from each root until the budget is spent, and return how many were tried."""
+    """Search from each root until the budget or the room is spent; return how many are done."""
     work = done = 0
-    while done < len(roots) and work < BUDGET:
-        work += _search_from(arcs, sources, targets, labels, roots[done], limit)
-        done += 1
+    while done < len(roots) and work < BUDGET and entries.spare[0] >= len(sources.free):
+        root = roots[done]
+        goal, scans = _search_from(arcs, sources, targets, entries, labels, root, limit)
+        work += scans
+        done += goal == NONE or sources.free[root] == 0
     return done
 
 
 @step
 def _search_from(
-    arcs: Arcs, sources: _Seats, targets: _Seats, labels: _Labels, root: int, limit: int
-) -> int:
-    """Run Dijkstra to the nearest free seat, for at most `limit` scans; return their number.
+    arcs: Arcs,
+    sources: Ends,
+    targets: Ends,
+    entries: Entries,
+    labels: _Labels,
+    root: int,
+    limit: int,
+) -> tuple[int, int]:
+    """Run Dijkstra to the nearest free target, for at most `limit` scans; return it and those.
 
     Most targets are reached over arcs with no slack, and those bypass the heap. A search that is
     cut short leaves its root free, but its change in prices is still a step towards the optimum.
@@ -161,8 +193,8 @@ def _search_from(
     """
     size = n_settled = scans = 0
     n_queued = n_scanned = 1
-    i, reached, goal = root, 0.0, _NONE
-    labels.queue[0], labels.via_target[root] = root, _NONE
+    i, reached, goal = root, 0.0, NONE
+    labels.queue[0], labels.via_entry[root] = root, NONE
     while True:
         n_tight, following = _scan(arcs, targets.prices, labels, i, sources.prices[U(i)], reached)
         for k in range(n_tight):
@@ -173,18 +205,20 @@ def _search_from(
             # A huge price hides a settled target from later scans.
             targets.prices[U(j)] = HUGE
             n_settled += 1
-            if targets.first[U(j)] + targets.load[U(j)] < targets.first[U(j + 1)]:
+            if targets.free[U(j)] > 0:
                 goal = j
                 break
-            for seat in range(U(targets.first[U(j)]), U(targets.first[U(j + 1)])):
-                partner = U(targets.partner[seat])
-                if labels.via_target[partner] == _UNSEEN:
-                    labels.queue[U(n_queued)], labels.via_target[partner] = partner, j
-                    sources.prices[partner] = -targets.cost[seat] - held
+            e = targets.first[U(j)]
+            while e != NONE:
+                partner = U(sources.node[U(e)])
+                if labels.via_entry[partner] == _UNSEEN:
+                    labels.queue[U(n_queued)], labels.via_entry[partner] = partner, e
+                    sources.prices[partner] = -entries.cost[U(e)] - held
                     n_queued += 1
                     prefetch_row(arcs, partner)
+                e = targets.after[U(e)]
         scans += 1
-        if goal != _NONE or scans >= limit:
+        if goal != NONE or scans >= limit:
             break
         if following < HUGE / 2:
             push(labels.heap, size, following, i)
@@ -198,13 +232,14 @@ def _search_from(
             size -= 1
         else:
             break
-    _shift_along_path(arcs, sources, targets, labels, goal)
+    if goal != NONE:
+        _augment(arcs, sources, targets, entries, labels, root, goal)
     for k in range(n_settled):
         targets.prices[U(labels.settled[k])] = labels.held[k] + reached
     for k in range(n_queued):
         sources.prices[U(labels.queue[k])] -= reached
-        labels.via_target[U(labels.queue[k])] = _UNSEEN
-    return scans
+        labels.via_entry[U(labels.queue[k])] = _UNSEEN
+    return goal, scans
 
 
 @step
@@ -224,26 +259,22 @@ def _scan(
 
 
 @step
-def _shift_along_path(
-    arcs: Arcs, sources: _Seats, targets: _Seats, labels: _Labels, j: int
+def _augment(
+    arcs: Arcs, sources: Ends, targets: Ends, entries: Entries, labels: _Labels, root: int, j: int
 ) -> None:
-    """Move each source of the path one target on, from the free seat at j back to the root."""
-    leaving = _NONE
-    while j != _NONE:
-        i, cost = labels.via_source[j], arcs.cost[labels.via_arc[j]]
-        _swap(targets, j, leaving, i, cost)
-        _swap(sources, i, labels.via_target[i], j, cost)
-        j, leaving = labels.via_target[i], i
-
-
-@step
-def _swap(seats: _Seats, node: int, old: int, new: int, cost: float) -> None:
-    """Give a new partner the seat of an old one, or a free seat if there is no old one."""
-    seat = seats.first[node]
-    if old == _NONE:
-        seat += seats.load[node]
-        seats.load[node] += 1
-    else:
-        while seats.partner[seat] != old:
-            seat += 1
-    seats.partner[seat], seats.cost[seat] = new, cost
+    """Move as much mass as the path carries, from the free target j back to the root."""
+    mass = min(sources.free[U(root)], targets.free[U(j)])
+    e = labels.via_entry[U(labels.via_source[U(j)])]
+    while e != NONE and mass > 1:
+        mass = min(mass, entries.mass[U(e)])
+        e = labels.via_entry[U(labels.via_source[U(targets.node[U(e)])])]
+    sources.free[U(root)] -= mass
+    targets.free[U(j)] -= mass
+    while j != NONE:
+        i, earlier = labels.via_source[U(j)], NONE
+        if i != root:
+            e = labels.via_entry[U(i)]
+            earlier = targets.node[U(e)]
+            take_mass(entries, sources, targets, e, mass)
+        add_mass(entries, sources, targets, i, j, arcs.cost[U(labels.via_arc[U(j)])], mass)
+        j = earlier
