@@ -5,13 +5,14 @@ Row f of the table `factors` says where factor f lies among them, and what kind 
 """
 
 from functools import cache
-from math import pi, sqrt
+from math import pi
 
 import numpy as np
 
 from ..._base import Floats, Ints
 from ..._geometry import Kind, Manifold
 from .compiled import step
+from .lanes import Lanes, if_below, lesser, root
 
 CIRCLE, LINE, SPHERE, PROJECTIVE = map(int, (Kind.CIRCLE, Kind.LINE, Kind.SPHERE, Kind.PROJECTIVE))
 #: The table's columns: the span FIRST:LAST of coordinates, the kind, and the cost's multiplier.
@@ -69,23 +70,23 @@ _ARCSIN = np.array(
 
 
 @step
-def arc(near: float, far: float) -> float:
+def arc(near: Lanes, far: Lanes) -> Lanes:
     """Return the distance on a sphere from the squared chords |x − y|² and |x + y|².
 
     The shorter chord is 2 sin of half the distance to ±y. A polynomial stands in for arcsin
-    because a call into the maths library would keep the loop from being vectorised.
+    because the maths library has none for lanes.
     """
-    s = min(near, far) / 4
-    angle = 2 * sqrt(s) * arc_over_chord(s)
-    return angle if near <= far else pi - angle
+    shorter = lesser(near, far)
+    angle = root(shorter) * arc_over_chord(shorter / 4)
+    return if_below(far, near, pi - angle, angle)
 
 
 @step
-def arc_over_chord(s: float) -> float:
+def arc_over_chord(s: Lanes) -> Lanes:
     """Return the ratio of an arc of at most 90° to its chord, whose square is 4s."""
     z = 4 * s - 1
     square = z * z
-    even = odd = 0.0
+    even = odd = 0 * z
     for k in range(0, len(_ARCSIN), 2):
         odd = odd * square + _ARCSIN[k]
         even = even * square + _ARCSIN[k + 1]

@@ -11,7 +11,8 @@ from .arcs import Arcs, listed_arcs, union
 from .compiled import HUGE
 from .costs import tolerance
 from .paths import PathSolver
-from .search import LANES, Query, Sieve, cheapest_arcs, open_sieve
+from .lanes import LANES
+from .search import Query, Sieve, cheapest_arcs, open_sieve
 from .simplex import SimplexSolver
 from .tree import Floor, Tree, build_tree, fit_floor
 

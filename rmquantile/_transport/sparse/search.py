@@ -9,12 +9,13 @@ import numpy as np
 
 from ..._base import Floats, Ints, in_threads
 from .arcs import Arcs, empty_arcs
-from .bounds import Lanes, column_values, fill, node_bounds
-from .compiled import HUGE, kernel, step
+from .bounds import column_values, node_bounds
+from .compiled import HUGE, U, kernel, step
 from .costs import pair_cost
-from .tree import Floor, Tree
+from .lanes import LANES, Lanes, any_below, empty_lanes, greater, if_below, lesser, load, spread, store
+from .tree import LEAF, Floor, Tree
 
-LANES = 32
+_COUNTED = 64
 _MAX_DEPTH = 40
 
 
@@ -44,14 +45,12 @@ class Query(NamedTuple):
 
 
 class _Packet(NamedTuple):
-    """Working space. The last axis of each array of floats is the lane."""
+    """Working space. Each array of floats is a table of lanes."""
 
-    lanes: Lanes
+    rows: Floats
     #: The cheapest values so far in rising order, and their columns. The last is the one to beat.
     best: Floats
     best_column: Floats
-    value: Floats
-    column: Floats
     #: The stack of nodes still to visit, with their lower bounds.
     nodes: Ints
     bounds: Floats
@@ -63,7 +62,7 @@ def cheapest_arcs(tree: Tree, floor: Floor, query: Query) -> Arcs:
     room[query.chosen] = query.n_arcs
     arcs = empty_arcs(room)
     # A piece is short even if the tree prunes nothing. Packets do not depend on the threads.
-    size = LANES * min(max((1 << 26) // tree.points.size, 1), 16)
+    size = LANES * min(max((1 << 32) // LANES // tree.points.size, 1), 1024 // LANES)
 
     def search_piece(start: int) -> None:
         piece = query._replace(chosen=query.chosen[start : start + size])
@@ -74,34 +73,37 @@ def cheapest_arcs(tree: Tree, floor: Floor, query: Query) -> Arcs:
 
 
 def _new_packet(query: Query) -> _Packet:
-    lanes = Lanes(np.empty((query.rows.shape[1], LANES)), *np.empty((5, LANES)))
-    best, best_column = np.empty((2, query.n_arcs, LANES))
-    value, column = np.empty((2, LANES))
-    nodes, bounds = np.empty(_MAX_DEPTH, dtype=np.int64), np.empty((_MAX_DEPTH, LANES))
-    return _Packet(lanes, best, best_column, value, column, nodes, bounds)
+    width, k = query.rows.shape[1], query.n_arcs
+    room = empty_lanes(2 * k + width + _MAX_DEPTH)
+    best, best_column, rest = room[:k], room[k : 2 * k], room[2 * k :]
+    return _Packet(rest[:width], best, best_column, np.empty(_MAX_DEPTH, np.int64), rest[width:])
 
 
 @kernel
 def _search(tree: Tree, floor: Floor, query: Query, arcs: Arcs, packet: _Packet) -> None:
-    width = len(packet.value)
-    for first in range(0, len(query.chosen), width):
-        used = min(width, len(query.chosen) - first)
+    for first in range(0, len(query.chosen), LANES):
+        used = min(LANES, len(query.chosen) - first)
         need = -HUGE
-        for lane in range(width):
-            i = query.chosen[first + min(lane, used - 1)]
+        for lane in range(LANES):
+            i = U(query.chosen[first + min(lane, used - 1)])
             need = max(need, query.sieve.needs[i])
             for k in range(query.rows.shape[1]):
-                packet.lanes.points[k, lane] = query.rows[i, k]
-            for rank in range(query.n_arcs):
-                packet.best[rank, lane], packet.best_column[rank, lane] = query.ceilings[i], -1
+                packet.rows[k, lane] = query.rows[i, k]
+            packet.best[0, lane] = query.ceilings[i]
+        for rank in range(query.n_arcs):
+            store(packet.best, rank, load(packet.best, 0))
+            store(packet.best_column, rank, spread(-1.0))
         _descend(tree, floor, packet, query, query.chosen[first + used // 2], need)
         for lane in range(used):
-            i = query.chosen[first + lane]
+            i = U(query.chosen[first + lane])
+            a = arcs.stop[i]
             for rank in range(query.n_arcs):
-                j, a = int(packet.best_column[rank, lane]), arcs.stop[i]
-                if j >= 0:
-                    arcs.column[a], arcs.cost[a] = j, packet.best[rank, lane] - floor.prices[j]
-                    arcs.stop[i] = a + 1
+                j = int(packet.best_column[rank, lane])
+                if j < 0:
+                    break
+                arcs.column[U(a)], arcs.cost[U(a)] = j, packet.best[rank, lane] - floor.prices[U(j)]
+                a += 1
+            arcs.stop[i] = a
 
 
 @step
@@ -109,61 +111,74 @@ def _descend(
     tree: Tree, floor: Floor, packet: _Packet, query: Query, guide: int, need: float
 ) -> None:
     """Visit every node that could hold a better column for some lane."""
-    ceiling = packet.best[len(packet.best) - 1]
+    last, rises = len(packet.best) - 1, query.sieve.rises
+    ordered = query.ceilings[guide] >= HUGE
     packet.nodes[0] = 1
-    fill(packet.bounds[0], -HUGE)
+    store(packet.bounds, 0, spread(-HUGE))
     top = 0
     while top >= 0:
-        node = packet.nodes[top]
-        if not _any_below(packet.bounds[top], ceiling):
+        node = U(packet.nodes[U(top)])
+        start, stop = U(tree.span[node, 0]), U(tree.span[node, 1])
+        left, right = U(2) * node, U(2) * node + U(1)
+        if not any_below(load(packet.bounds, top), load(packet.best, last)):
             top -= 1
-        elif 2 * node >= len(tree.span):
-            for j in range(tree.span[node, 0], tree.span[node, 1]):
-                if query.sieve.rises[j] < need:
-                    column_values(tree, floor, packet.lanes, j, packet.value)
-                    if _any_below(packet.value, ceiling):
-                        _insert(packet, j)
+        elif stop - start <= _COUNTED and _passing(rises, start, stop, need) <= LEAF:
+            for j in range(start, stop):
+                if rises[j] < need:
+                    values = column_values(tree, floor, packet.rows, j)
+                    if any_below(values, load(packet.best, last)):
+                        _insert(packet, values, j)
             top -= 1
-        elif tree.span[2 * node + 1, 0] == tree.span[2 * node + 1, 1]:
-            packet.nodes[top] = 2 * node
+        elif tree.span[right, 0] == tree.span[right, 1]:
+            packet.nodes[U(top)] = left
         else:
-            worse = _worse_child(tree, floor, node, query.rows, guide)
-            for side in range(2):
-                packet.nodes[top + side] = worse ^ side
-                node_bounds(tree, floor, packet.lanes, worse ^ side, packet.bounds[top + side])
-            top += 1
+            first = top
+            for child in range(left, right + U(1)):
+                bounds = node_bounds(tree, floor, packet.rows, child)
+                store(packet.bounds, top, bounds)
+                packet.nodes[U(top)] = child
+                top += any_below(bounds, load(packet.best, last))
+            top -= 1
+            if top > first and ordered and _left_first(tree, floor, left, query.rows, guide):
+                worse = load(packet.bounds, top)
+                store(packet.bounds, top, load(packet.bounds, first))
+                store(packet.bounds, first, worse)
+                packet.nodes[U(first)], packet.nodes[U(top)] = right, left
 
 
 @step
-def _worse_child(tree: Tree, floor: Floor, node: int, rows: Floats, guide: int) -> int:
+def _passing(rises: Floats, start: int, stop: int, need: float) -> int:
+    count = 0
+    for j in range(start, stop):
+        count += rises[j] < need
+    return count
+
+
+@step
+def _left_first(tree: Tree, floor: Floor, left: int, rows: Floats, guide: int) -> bool:
     """Compare real values for one row. Lower bounds would favour large, nearly empty nodes."""
     difference = 0.0
-    for child in range(2 * node, 2 * node + 2):
-        j = tree.middle[child]
+    for child in range(left, left + U(2)):
+        j = U(tree.middle[child])
         difference = (
             pair_cost(tree.factors, rows, guide, tree.points, j) + floor.prices[j] - difference
         )
-    return 2 * node + (difference > 0)
+    return difference > 0
 
 
 @step
-def _insert(packet: _Packet, j: int) -> None:
-    """Insert column j into every lane's sorted list, without a branch."""
-    value, column = packet.value, packet.column
-    fill(column, float(j))
-    for rank in range(len(packet.best)):
-        best, best_column = packet.best[rank], packet.best_column[rank]
-        for lane in range(len(value)):
-            old, new = best[lane], value[lane]
-            old_column, new_column = best_column[lane], column[lane]
-            kept = new_column if new < old else old_column
-            best[lane], value[lane] = min(old, new), max(old, new)
-            best_column[lane], column[lane] = kept, old_column + new_column - kept
-
-
-@step
-def _any_below(values: Floats, ceilings: Floats) -> bool:
-    count = 0
-    for lane in range(len(values)):
-        count += values[lane] < ceilings[lane]
-    return count > 0
+def _insert(packet: _Packet, values: Lanes, j: int) -> None:
+    """Insert column j into every lane's sorted list, from its end and as far as any lane needs."""
+    rank = len(packet.best) - 1
+    here = load(packet.best, rank)
+    while rank > 0:
+        above = load(packet.best, rank - 1)
+        if not any_below(values, above):
+            break
+        kept = if_below(values, here, float(j), load(packet.best_column, rank))
+        column = if_below(values, above, load(packet.best_column, rank - 1), kept)
+        store(packet.best_column, rank, column)
+        store(packet.best, rank, greater(above, lesser(values, here)))
+        rank, here = rank - 1, above
+    store(packet.best_column, rank, if_below(values, here, float(j), load(packet.best_column, rank)))
+    store(packet.best, rank, lesser(values, here))

@@ -8,8 +8,9 @@ import numpy as np
 from ..._base import Floats, Ints
 from .compiled import HUGE, kernel, step
 from .costs import FIRST, KIND, LAST, PROJECTIVE, WEIGHT, arc, chords, gap, is_flat
+from .lanes import Lanes, greater, root
 
-LEAF = 8
+LEAF = 16
 
 
 class Tree(NamedTuple):
@@ -73,17 +74,17 @@ def fit_floor(tree: Tree, prices: Floats, rows: Floats, partners: Ints) -> Floor
 
 
 @step
-def tangent_line(near: float, far: float, reach: float) -> tuple[float, float]:
+def tangent_line(near: Lanes, far: Lanes, reach: float) -> tuple[Lanes, Lanes]:
     """Return (value, steepness) with cost(x, y) ≥ value − steepness · ⟨x, y − centre⟩ for all y.
 
     `near` and `far` are the squared chords from x to ±centre. The cost is convex in ⟨x, y⟩, so
     every tangent lies below it. Tangents grow vertical at the antipode, so this one is taken no
     closer to it than the node's reach.
     """
-    kept = max(far, reach * reach + 1e-30)
-    near = max(near + far - kept if kept > far else near, 1e-200)
+    kept = greater(far, reach * reach + 1e-30)
+    near = greater(near - (kept - far), 1e-200)
     distance = arc(near, kept)
-    steepness = 2 * distance / sqrt(near * kept)
+    steepness = 2 * distance / root(near * kept)
     return distance * distance / 2 + steepness * (kept - far) / 2, steepness
 
 
