@@ -9,7 +9,8 @@ from hypothesis import strategies as st
 from rmquantile import Manifold
 from rmquantile._transport.sparse.costs import factor_table, flatten
 from rmquantile._transport.sparse.order import spatial_order
-from rmquantile._transport.sparse.search import Query, cheapest_arcs, open_sieve
+from rmquantile._transport.sparse.search import Query, cheapest_arcs
+from rmquantile._transport.sparse.sieve import open_sieve
 from rmquantile._transport.sparse.tree import build_tree, fit_floor
 
 shapes = st.sampled_from(list(SHAPES))
@@ -25,12 +26,13 @@ def test_the_cheapest_arcs_are_those_of_a_full_scan(dims, row_shape, column_shap
     prices = -costs[:5].min(axis=0) + noise * rng.random(len(y))
     rows, tree = flatten(manifold, x), build_tree(factor_table(manifold), flatten(manifold, y))
     floor = fit_floor(tree, prices, rows, costs[:5].argmin(axis=0))
-    query = Query(rows, np.arange(70), 5, np.full(70, 1e300), open_sieve(70, 333))
+    query = Query(rows, np.arange(70), 5, np.full(70, 1e300), open_sieve(tree, 70))
     arcs = cheapest_arcs(tree, floor, query)
-    found = (arcs.cost + prices[arcs.column]).reshape(70, 5)
+    cost, column = arcs.cost[:350], arcs.column[:350]
+    found = (cost + prices[column]).reshape(70, 5)
     np.testing.assert_allclose(found, np.sort(costs + prices)[:, :5], rtol=0, atol=1e-12)
     np.testing.assert_allclose(
-        arcs.cost, costs[np.arange(350) // 5, arcs.column], rtol=0, atol=1e-13
+        cost, costs[np.arange(350) // 5, column], rtol=0, atol=1e-13
     )
 
 

@@ -173,9 +173,9 @@ class TestWrongAnswersAreRefused:
 
     @pytest.mark.parametrize("dims", [(Projective(2),), (Rotations(),), (1, Line())], ids=str)
     def test_from_a_bound_that_is_too_high(self, monkeypatch, dims):
-        from rmquantile._transport.sparse import refine
+        from rmquantile._transport.sparse import graph
 
-        honest = refine.build_tree
+        honest = graph.build_tree
 
         def too_tight(factors, points):
             tree = honest(factors, points)
@@ -184,7 +184,7 @@ class TestWrongAnswersAreRefused:
         manifold, rng = Manifold(dims), np.random.default_rng(10)
         problem = manifold, blob(manifold, 2000, rng), manifold.lattice(2000)
         best = solve(*problem).cost
-        monkeypatch.setattr(refine, "build_tree", too_tight)
+        monkeypatch.setattr(graph, "build_tree", too_tight)
         with pytest.raises(RuntimeError, match="optimal"):
             solve(*problem)
         # No other check notices, and the plan is worse.

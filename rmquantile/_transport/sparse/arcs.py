@@ -19,24 +19,43 @@ class Arcs(NamedTuple):
     cost: Floats
 
 
+class Network:
+    """Arcs that can grow, and the same arcs with the columns as the rows."""
+
+    def __init__(self, arcs: Arcs, n_columns: int) -> None:
+        self.arcs, self._n_columns = arcs, n_columns
+        self._turned: Arcs | None = None
+
+    @property
+    def turned(self) -> Arcs:
+        if self._turned is None:
+            self._turned = transposed(self.arcs, self._n_columns)
+        return self._turned
+
+    def add(self, more: Arcs) -> None:
+        if self._turned is not None:
+            self._turned = union(self._turned, transposed(more, self._n_columns), len(more.start))
+        self.arcs = union(self.arcs, more, self._n_columns)
+
+
 def empty_arcs(room: Ints) -> Arcs:
-    """Return a graph with no arcs, and room for `room[i]` of them in row i."""
+    """Return a graph with no arcs, room for `room[i]` of them in row i, and a spare eighth."""
     start = room.cumsum() - room
-    size = start[-1] + room[-1]
+    size = (start[-1] + room[-1]) * 9 // 8
     return Arcs(start, start.copy(), np.empty(size, dtype=np.int32), np.empty(size))
 
 
-def listed_arcs(factors: Ints, rows: Floats, columns: Floats, i: Ints, j: Ints) -> Arcs:
-    """Return the graph of the pairs (i[k], j[k])."""
-    arcs = empty_arcs(np.bincount(i, minlength=len(rows)))
-    _add_pairs(arcs, factors, rows, columns, i, j)
-    return arcs
-
-
 def union(first: Arcs, second: Arcs, n_columns: int) -> Arcs:
-    """Return the arcs of both graphs. In every row, those of `first` lead."""
-    both = empty_arcs(first.stop - first.start + second.stop - second.start)
-    _unite(both, first, second, np.full(n_columns, -1))
+    """Return the arcs of both graphs. If few rows grow, they move to the spare room of `first`."""
+    degrees = first.stop - first.start + second.stop - second.start
+    rows, end = (second.stop > second.start).nonzero()[0], first.stop.max()
+    room = degrees[rows]
+    if end + room.sum() <= len(first.cost):
+        both = first._replace(start=first.start.copy(), stop=first.stop.copy())
+        both.start[rows] = both.stop[rows] = end + room.cumsum() - room
+    else:
+        both, rows = empty_arcs(degrees), np.arange(len(degrees))
+    _unite(both, first, second, rows, np.full(n_columns, -1))
     return both
 
 
@@ -59,11 +78,17 @@ def prefetch_row(arcs: Arcs, i: int) -> None:
 
 
 @kernel
-def _add_pairs(arcs: Arcs, factors: Ints, rows: Floats, columns: Floats, i: Ints, j: Ints) -> None:
+def add_pairs(
+    arcs: Arcs, factors: Ints, rows: Floats, columns: Floats, i: Ints, j: Ints, known: int
+) -> None:
+    """Add the distinct pairs (i[k], j[k]), unless they are among a row's first `known` arcs."""
     for k in range(len(i)):
-        a = arcs.stop[i[k]]
-        arcs.column[a], arcs.cost[a] = j[k], pair_cost(factors, rows, i[k], columns, j[k])
-        arcs.stop[i[k]] = a + 1
+        start, end, repeats = arcs.start[i[k]], arcs.stop[i[k]], 0
+        for a in range(U(start), U(start + known)):
+            repeats += arcs.column[a] == j[k]
+        if not repeats:
+            arcs.column[end], arcs.cost[end] = j[k], pair_cost(factors, rows, i[k], columns, j[k])
+            arcs.stop[i[k]] = end + 1
 
 
 @kernel
@@ -84,8 +109,8 @@ def _turn(turned: Arcs, arcs: Arcs) -> None:
 
 
 @kernel
-def _unite(both: Arcs, first: Arcs, second: Arcs, last_row: Ints) -> None:
-    for i in range(len(both.stop)):
+def _unite(both: Arcs, first: Arcs, second: Arcs, rows: Ints, last_row: Ints) -> None:
+    for i in rows:
         _append_new(both, i, first, last_row)
         _append_new(both, i, second, last_row)
 

@@ -10,8 +10,9 @@ from ..plans import Plan, Solution, split, split_rows
 from .arcs import Arcs
 from .compiled import kernel
 from .costs import factor_table, flatten, pair_cost
+from .graph import Guess, Problem, partners
 from .order import spatial_order, together
-from .refine import Guess, Problem, partners, refine, solve_complete
+from .refine import refine, solve_complete
 
 _GROUP = 4
 _COARSEST = 64

@@ -14,7 +14,7 @@ import numpy as np
 
 from ..._base import Floats, Ints, Progress
 from ..plans import Plan, Solution
-from .arcs import Arcs, prefetch_row, transposed
+from .arcs import Arcs, Network, prefetch_row
 from .compiled import BUDGET, HUGE, U, kernel, step
 from .costs import tolerance
 from .flows import NONE, Ends, Entries, add_mass, discard, link, take_mass
@@ -60,17 +60,16 @@ class PathSolver:
         self._labels = _Labels(
             via_source, via_arc, settled, held, queue, np.full(n, _UNSEEN), Heap(keys, items), tight
         )
-        self._turned: tuple[Arcs, Arcs] | None = None
 
     def rescale(self, a: Ints, b: Ints) -> None:
         """Take new masses, which are about a whole multiple of the old."""
         self._entries.mass[:] *= a.sum() // self._a.sum()
         self._a, self._b = a, b
 
-    def solve(self, arcs: Arcs) -> Solution:
+    def solve(self, network: Network) -> Solution:
         """Return the best plan on the arcs, which must hold a complete one."""
-        while self._release(arcs):
-            self._place_all(arcs)
+        while self._release(network.arcs):
+            self._place_all(network)
         rows, columns, mass = self._rows, self._columns, self._entries.mass
         used = mass.nonzero()[0]
         ends = rows.node[used].astype(np.int64), columns.node[used].astype(np.int64)
@@ -83,16 +82,13 @@ class PathSolver:
         _keep_tight(arcs, rows, columns, self._entries, tolerance(rows.prices, columns.prices) / 2)
         return bool(rows.free.any())
 
-    def _place_all(self, arcs: Arcs) -> None:
+    def _place_all(self, network: Network) -> None:
         """Run passes of ever longer searches, from each side in turn."""
-        rows, columns, n = self._rows, self._columns, len(self._a)
+        arcs, rows, columns, n = network.arcs, self._rows, self._columns, len(self._a)
         limit = max(n // int(np.count_nonzero(rows.free)), _SHORTEST) if n > _FEW_ROWS else 1 << 40
         if self._pass(arcs, rows, columns, limit):
             return
-        if self._turned is None or self._turned[0] is not arcs:
-            self._turned = None  # frees the old one first
-            self._turned = arcs, transposed(arcs, len(self._b))
-        turns = [(self._turned[1], columns, rows), (arcs, rows, columns)]
+        turns = [(network.turned, columns, rows), (arcs, rows, columns)]
         # A node is scanned again for each arc that it follows, which is too slow at heavy ties.
         if _rescans(turns[0][0]) > 64 * _rescans(arcs):
             del turns[0]

@@ -13,25 +13,11 @@ from .bounds import column_values, node_bounds
 from .compiled import HUGE, U, kernel, step
 from .costs import pair_cost
 from .lanes import LANES, Lanes, any_below, empty_lanes, greater, if_below, lesser, load, spread, store
+from .sieve import Sieve, passes
 from .tree import LEAF, Floor, Tree
 
 _COUNTED = 64
 _MAX_DEPTH = 40
-
-
-class Sieve(NamedTuple):
-    """Row i may skip column j if rises[j] ≥ needs[i].
-
-    After an earlier search, this spares the pairs whose prices have not moved far enough to matter.
-    """
-
-    rises: Floats
-    needs: Floats
-
-
-def open_sieve(n_rows: int, n_columns: int) -> Sieve:
-    """Return the sieve that skips nothing."""
-    return Sieve(np.zeros(n_columns), np.ones(n_rows))
 
 
 class Query(NamedTuple):
@@ -61,15 +47,20 @@ def cheapest_arcs(tree: Tree, floor: Floor, query: Query) -> Arcs:
     room = np.zeros(len(query.rows), dtype=np.int64)
     room[query.chosen] = query.n_arcs
     arcs = empty_arcs(room)
+    find_arcs(tree, floor, query, arcs)
+    return arcs
+
+
+def find_arcs(tree: Tree, floor: Floor, query: Query, arcs: Arcs) -> None:
+    """Put the answer into arcs that have room for it."""
     # A piece is short even if the tree prunes nothing. Packets do not depend on the threads.
-    size = LANES * min(max((1 << 32) // LANES // tree.points.size, 1), 1024 // LANES)
+    size = LANES * min(max((1 << 27) // tree.points.size, 1), 1024 // LANES)
 
     def search_piece(start: int) -> None:
         piece = query._replace(chosen=query.chosen[start : start + size])
         _search(tree, floor, piece, arcs, _new_packet(query))
 
     in_threads(search_piece, range(0, len(query.chosen), size), "Search")
-    return arcs
 
 
 def _new_packet(query: Query) -> _Packet:
@@ -83,17 +74,17 @@ def _new_packet(query: Query) -> _Packet:
 def _search(tree: Tree, floor: Floor, query: Query, arcs: Arcs, packet: _Packet) -> None:
     for first in range(0, len(query.chosen), LANES):
         used = min(LANES, len(query.chosen) - first)
-        need = -HUGE
+        needs = -HUGE, -HUGE
         for lane in range(LANES):
             i = U(query.chosen[first + min(lane, used - 1)])
-            need = max(need, query.sieve.needs[i])
+            needs = max(needs[0], query.sieve.needs[0, i]), max(needs[1], query.sieve.needs[1, i])
             for k in range(query.rows.shape[1]):
                 packet.rows[k, lane] = query.rows[i, k]
             packet.best[0, lane] = query.ceilings[i]
         for rank in range(query.n_arcs):
             store(packet.best, rank, load(packet.best, 0))
             store(packet.best_column, rank, spread(-1.0))
-        _descend(tree, floor, packet, query, query.chosen[first + used // 2], need)
+        _descend(tree, floor, packet, query, query.chosen[first + used // 2], needs)
         for lane in range(used):
             i = U(query.chosen[first + lane])
             a = arcs.stop[i]
@@ -108,7 +99,7 @@ def _search(tree: Tree, floor: Floor, query: Query, arcs: Arcs, packet: _Packet)
 
 @step
 def _descend(
-    tree: Tree, floor: Floor, packet: _Packet, query: Query, guide: int, need: float
+    tree: Tree, floor: Floor, packet: _Packet, query: Query, guide: int, needs: tuple[float, float]
 ) -> None:
     """Visit every node that could hold a better column for some lane."""
     last, rises = len(packet.best) - 1, query.sieve.rises
@@ -122,9 +113,9 @@ def _descend(
         left, right = U(2) * node, U(2) * node + U(1)
         if not any_below(load(packet.bounds, top), load(packet.best, last)):
             top -= 1
-        elif stop - start <= _COUNTED and _passing(rises, start, stop, need) <= LEAF:
+        elif stop - start <= _COUNTED and _passing(rises, start, stop, needs) <= LEAF:
             for j in range(start, stop):
-                if rises[j] < need:
+                if passes(rises, j, needs):
                     values = column_values(tree, floor, packet.rows, j)
                     if any_below(values, load(packet.best, last)):
                         _insert(packet, values, j)
@@ -134,10 +125,11 @@ def _descend(
         else:
             first = top
             for child in range(left, right + U(1)):
-                bounds = node_bounds(tree, floor, packet.rows, child)
-                store(packet.bounds, top, bounds)
-                packet.nodes[U(top)] = child
-                top += any_below(bounds, load(packet.best, last))
+                if passes(query.sieve.node_rises, child, needs):
+                    bounds = node_bounds(tree, floor, packet.rows, child)
+                    store(packet.bounds, top, bounds)
+                    packet.nodes[U(top)] = child
+                    top += any_below(bounds, load(packet.best, last))
             top -= 1
             if top > first and ordered and _left_first(tree, floor, left, query.rows, guide):
                 worse = load(packet.bounds, top)
@@ -147,10 +139,10 @@ def _descend(
 
 
 @step
-def _passing(rises: Floats, start: int, stop: int, need: float) -> int:
+def _passing(rises: Floats, start: int, stop: int, needs: tuple[float, float]) -> int:
     count = 0
     for j in range(start, stop):
-        count += rises[j] < need
+        count += passes(rises, j, needs)
     return count
 
 

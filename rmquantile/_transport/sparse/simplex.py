@@ -10,7 +10,7 @@ import numpy as np
 
 from ..._base import Floats, Ints, Progress
 from ..plans import Plan, Solution
-from .arcs import Arcs, prefetch_row
+from .arcs import Arcs, Network, prefetch_row
 from .basis import Basis, pivot, star_basis
 from .compiled import BUDGET, HUGE, U, kernel, step
 from .costs import tolerance
@@ -27,9 +27,9 @@ class SimplexSolver:
         self._basis = star_basis(a, b, values, prices)
         self._penalty = penalty
 
-    def solve(self, arcs: Arcs) -> Solution:
+    def solve(self, network: Network) -> Solution:
         """Return the best plan on the arcs, which must hold a complete one."""
-        basis, n = self._basis, self._basis.n_rows
+        arcs, basis, n = network.arcs, self._basis, self._basis.n_rows
         root = len(basis.parent) - 1
         # Neighbouring rows offer much the same pivot, so visit the rows in long strides.
         stride = int(0.618 * n)
