@@ -31,9 +31,7 @@ def test_the_cheapest_arcs_are_those_of_a_full_scan(dims, row_shape, column_shap
     cost, column = arcs.cost[:350], arcs.column[:350]
     found = (cost + prices[column]).reshape(70, 5)
     np.testing.assert_allclose(found, np.sort(costs + prices)[:, :5], rtol=0, atol=1e-12)
-    np.testing.assert_allclose(
-        cost, costs[np.arange(350) // 5, column], rtol=0, atol=1e-13
-    )
+    np.testing.assert_allclose(cost, costs[np.arange(350) // 5, column], rtol=0, atol=1e-13)
 
 
 @pytest.mark.parametrize("n", [1, 5, 64, 1000])

@@ -74,6 +74,29 @@ class TestOwnSolvers:
             problem = random_problem(seed, low, high)
             assert_optimal(solve(*problem), *problem)
 
+    def test_ever_finer_roundings_of_the_weights_end_in_what_pot_finds(self, monkeypatch):
+        from rmquantile._transport.sparse import refine
+
+        monkeypatch.setattr(refine, "_POINTS_PER_UNIT", 0.1)
+        for seed in range(150, 300):
+            problem = random_problem(seed, 60, 300)
+            assert_optimal(solve(*problem), *problem)
+
+    def test_paths_make_room_for_more_entries(self, monkeypatch):
+        from rmquantile._transport.sparse import flows, paths
+
+        def cramped(self, a, b, prices):
+            start(self, a, b, prices)
+            self._entries = flows.Entries.of(8)
+            self._rows, self._columns = (flows.Ends.of(p, 8) for p in (0.0 * a, prices.copy()))
+
+        start = paths.PathSolver.__init__
+        monkeypatch.setattr(paths.PathSolver, "__init__", cramped)
+        manifold, rng = Manifold((2,)), np.random.default_rng(12)
+        for weights in None, rng.random(900):
+            problem = manifold, blob(manifold, 900, rng), manifold.lattice(900), weights
+            assert_optimal(solve(*problem), *problem)
+
     @given(
         st.sampled_from(SPACES), st.sampled_from(list(SHAPES)), st.integers(1, 6), st.integers(0)
     )

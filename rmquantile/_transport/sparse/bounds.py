@@ -1,4 +1,4 @@
-"""Values (cost plus price) of one column, and lower bounds for a node, for a packet of rows.
+"""Costs to one point, and lower bounds on the values in a node, for a packet of rows.
 
 The packet's coordinate k is the lanes `load(rows, k)`.
 """
@@ -6,7 +6,7 @@ The packet's coordinate k is the lanes `load(rows, k)`.
 from math import pi
 from typing import NamedTuple
 
-from ..._base import Floats
+from ..._base import Floats, Ints
 from .compiled import HUGE, U, step
 from .costs import CIRCLE, FIRST, KIND, LAST, LINE, SPHERE, WEIGHT, arc, arc_over_chord
 from .lanes import Lanes, greater, if_below, lesser, load, root, spread
@@ -23,25 +23,25 @@ class _Cap(NamedTuple):
 
 
 @step
-def column_values(tree: Tree, floor: Floor, rows: Floats, j: int) -> Lanes:
-    """Return each lane's cost to column j, plus the price."""
+def packet_costs(factors: Ints, rows: Floats, points: Floats, j: int) -> Lanes:
+    """Return each lane's cost to point j."""
     squares = spread(0.0)
-    for f in range(len(tree.factors)):
-        first, last, kind = tree.factors[f, FIRST], tree.factors[f, LAST], tree.factors[f, KIND]
+    for f in range(len(factors)):
+        first, last, kind = factors[f, FIRST], factors[f, LAST], factors[f, KIND]
         if kind <= LINE:
-            gap = abs(load(rows, first) - tree.points[U(j), U(first)])
+            gap = abs(load(rows, first) - points[U(j), U(first)])
             gap = lesser(gap, (2 * pi if kind == CIRCLE else HUGE) - gap)
             squares = squares + gap * gap
             continue
-        near, far = _chords(rows, tree.points, j, first, last)
+        near, far = _chords(rows, points, j, first, last)
         if kind == SPHERE:
             distance = arc(near, far)
             squares = squares + distance * distance
         else:
             near = lesser(near, far)
             ratio = arc_over_chord(near / 4)
-            squares = squares + tree.factors[f, WEIGHT] * near * ratio * ratio
-    return squares / 2 + floor.prices[U(j)]
+            squares = squares + factors[f, WEIGHT] * near * ratio * ratio
+    return squares / 2
 
 
 @step

@@ -1,6 +1,6 @@
 """How the solver's loops are compiled and cached.
 
-Only this file uses private parts of Numba, and they are why its version has an upper bound.
+This file and `lanes` use private parts of Numba, which are why its version has an upper bound.
 """
 
 import pickle

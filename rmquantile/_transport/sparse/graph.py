@@ -57,8 +57,8 @@ class Graph:
         best, last = (arcs.cost[a] + prices[arcs.column[a]] for a in (arcs.start, arcs.stop - 1))
         add_pairs(arcs, factors, rows, columns, *guess.plan[:2], n_arcs)
         self.network = Network(arcs, m)
-        #: The mean difference in value between a row's first arc and its last.
-        self.range = float((last - best).mean())
+        #: At the guessed prices, each row's value and the mean rise from there to its last arc.
+        self.values, self.range = best, float((last - best).mean())
         self._first = self._latest = Clearance(prices, last)
         self._checks = 0
 
@@ -85,6 +85,7 @@ class Graph:
         query = Query(self._rows, chosen, _ARCS_ADDED, now.values, sieve)
         missed = _all_below(self._tree, floor, query)
         wrong = missed.stop > missed.start
+        # A row that missed some pairs may miss more.
         self._latest = Clearance(now.prices, np.where(wrong, -HUGE, now.values))
         if found := bool(wrong.any()):
             self.network.add(missed)

@@ -104,7 +104,7 @@ def _elementwise(function: Any, count: int, build: Callable[..., Any], numbers: 
         return build(builder, *map(converted, arguments, signature.args))
 
     # Numba reads the number of arguments from the typer's signature.
-    typer = {
+    typer: Any = {
         1: lambda a: result(a),
         2: lambda a, b: result(a, b),
         4: lambda a, b, c, d: result(a, b, c, d),

@@ -8,10 +8,10 @@ from ..._base import Floats, Ints, inverse_permutation
 from ..._geometry import Manifold
 from ..plans import Plan, Solution, split, split_rows
 from .arcs import Arcs
-from .compiled import kernel
-from .costs import factor_table, flatten, pair_cost
-from .graph import Guess, Problem, partners
+from .costs import factor_table, flatten
+from .graph import Guess, Problem
 from .order import spatial_order, together
+from .prices import best_offers
 from .refine import refine, solve_complete
 
 _GROUP = 4
@@ -42,11 +42,11 @@ def solve_ordered(manifold: Manifold, rows: Side, columns: Side, tied: bool) -> 
 
     Either every mass is 1, and then the columns may be `tied`, or the columns are distinct.
     """
-    level = _solve_level(manifold, rows, columns, tied, True)
+    level = _solve_level(manifold, rows, columns, tied)
     return Solution(level.plan, level.solution.u, level.solution.v[level.merged])
 
 
-def _solve_level(manifold: Manifold, rows: Side, columns: Side, tied: bool, final: bool = False) -> _Level:
+def _solve_level(manifold: Manifold, rows: Side, columns: Side, tied: bool) -> _Level:
     points, b, merged = columns.flat, columns.mass, np.arange(len(columns.mass))
     if tied:
         ties = manifold.ties(columns.vectors)
@@ -66,8 +66,8 @@ def _solve_level(manifold: Manifold, rows: Side, columns: Side, tied: bool, fina
         del coarse
         # Where many rows share each column, a row's choice lies among fewer of them.
         fewer = min(len(b) / len(rows.mass), 1) ** 0.25
-        n_arcs = max(round(min(10 + 3 * manifold.dim, 32) * fewer), 6)
-        solution, arcs = refine(problem, guess, n_arcs, final)
+        n_arcs = max(round(min(10 + 4 * manifold.dim, 32) * fewer), 6)
+        solution, arcs = refine(problem, guess, n_arcs)
     plan = solution.plan
     if tied:
         plan = split_rows(plan.transposed(), merged, columns.mass).transposed()
@@ -104,42 +104,10 @@ def _coarsen(manifold: Manifold, side: Side, size: int, whole_units: bool) -> tu
     return groups, Side(centroids, flatten(manifold, centroids), mass)
 
 
-class _Slope(NamedTuple):
-    """A coarse level's rows with their values, and their neighbours: holders[arcs.column]."""
-
-    rows: Floats
-    values: Floats
-    arcs: Arcs
-    holders: Ints
-    #: The last column for which each row was tried.
-    tried: Ints
-
-
 def _guess(problem: Problem, coarse: _Level, groups: Ints, plan: Plan) -> Guess:
-    anchors, solution = coarse.problem.rows, coarse.solution
-    guess = Guess(np.empty(len(problem.b)), anchors, np.empty_like(problem.b), plan)
-    guess.partners[plan.columns] = groups[plan.rows]
-    slope = _Slope(anchors, solution.u, coarse.arcs, partners(solution), np.full(len(anchors), -1))
-    _climb(problem.factors, problem.columns, slope, guess.partners, guess.prices)
-    return guess
-
-
-@kernel
-def _climb(factors: Ints, columns: Floats, slope: _Slope, partner: Ints, prices: Floats) -> None:
-    """Price each column at the most that a coarse row would pay: the c-transform of its values.
-
-    The maximum is found by walking uphill from the column's partner, which moves along.
-    """
-    for j in range(len(columns)):
-        best, here = partner[j], -1
-        price = slope.values[best] - pair_cost(factors, slope.rows, best, columns, j)
-        while here != best:
-            here = best
-            for a in range(slope.arcs.start[here], slope.arcs.stop[here]):
-                i = slope.holders[slope.arcs.column[a]]
-                if slope.tried[i] != j:
-                    slope.tried[i] = j
-                    offer = slope.values[i] - pair_cost(factors, slope.rows, i, columns, j)
-                    if offer > price:
-                        price, best = offer, i
-        partner[j], prices[j] = best, price
+    anchors, starts = coarse.problem.rows, np.empty_like(problem.b)
+    starts[plan.columns] = groups[plan.rows]
+    prices, bidders = best_offers(
+        problem.factors, problem.columns, anchors, coarse.solution, coarse.arcs, starts
+    )
+    return Guess(prices, anchors, bidders, plan)

@@ -1,4 +1,4 @@
-"""Solving one level, with the solver that suits its masses."""
+"""Solving one level exactly, by the method that suits its masses."""
 
 import numpy as np
 
@@ -10,7 +10,11 @@ from .graph import Graph, Guess, Problem
 from .paths import PathSolver
 from .simplex import SimplexSolver
 
-X = dict(q0=1, pre=4, end=0.25, coarse=0, precheck=1, pen=1, cend=.25,g=4)
+# Each rounding of the masses has so many times the units of the last.
+_FINER = 4
+# The simplex's work grows as the points over the units that each had, times the points. A further
+# rounding saves more than it costs while that ratio is above this.
+_POINTS_PER_UNIT = 200
 
 
 def solve_complete(problem: Problem) -> tuple[Solution, Arcs]:
@@ -30,30 +34,45 @@ def solve_complete(problem: Problem) -> tuple[Solution, Arcs]:
     return simplex.solve(Network(arcs, m)), arcs
 
 
-def refine(problem: Problem, guess: Guess, n_arcs: int, final: bool = True) -> tuple[Solution, Arcs]:
-    a, b = problem.a, problem.b
+def refine(problem: Problem, guess: Guess, n_arcs: int) -> tuple[Solution, Arcs]:
+    """Solve on each row's `n_arcs` cheapest arcs, and on whichever others prove necessary."""
     graph = Graph(problem, guess, n_arcs)
-    def opt(solver, rounds):
-        s = solver.solve(graph.network)
-        for _ in range(rounds):
-            if not graph.add_undercutting(s): break
-            s = solver.solve(graph.network)
-        return s
-    rounds = 500 if final else X["coarse"]
-    if a.max() == 1:
-        return opt(PathSolver(a, b, guess.prices), rounds), graph.network.arcs
-    size, units = max(len(a), len(b)), X["q0"]
-    paths = PathSolver(*_rounded(guess.plan, units * size), guess.prices)
-    rough = opt(paths, min(rounds, X["precheck"]) if units == X["pre"] else 0)
-    while units < X["end" if final else "cend"] * size**0.5:
-        units *= X["g"]
-        paths.rescale(*_rounded(guess.plan, units * size))
-        rough = opt(paths, min(rounds, X["precheck"]) if units == X["pre"] else 0)
-    del paths
-    return opt(_simplex(problem, rough.u, -rough.v, X["pen"] * graph.range / units), rounds), graph.network.arcs
+    if problem.a.max() == 1:
+        return graph.optimum(PathSolver(problem.a, problem.b, guess.prices)), graph.network.arcs
+    return graph.optimum(_simplex(problem, *_by_scaling(graph, guess))), graph.network.arcs
+
+
+def _by_scaling(graph: Graph, guess: Guess) -> tuple[Floats, Floats, float]:
+    """Return values and prices that are optimal for finely rounded masses, and their likely error.
+
+    A pivot of the simplex moves only what the thinnest arc of a long cycle holds. A path between
+    rounded masses moves a whole unit, and each rounding leaves the next only local repairs.
+    """
+    values, prices, error = graph.values, guess.prices, graph.range
+    few, size = sorted([len(values), len(prices)])
+    # Where many points share each of a few, the simplex's tree is shallow and its pivots cheap.
+    most, units = few * (few / size) ** 0.5 / _POINTS_PER_UNIT, 1
+    while units <= most:
+        masses = _rounded(guess.plan, units * size)
+        if units == 1:
+            paths = PathSolver(*masses, prices)
+        else:
+            paths.rescale(*masses)
+        rough = paths.solve(graph.network)
+        values, prices, error = rough.u, -rough.v, graph.range / units
+        # A missing arc is cheap to bring in now, and dear once the units are small.
+        if units == _FINER and units * _FINER <= most:
+            while graph.add_undercutting(rough):
+                rough = paths.solve(graph.network)
+        units *= _FINER
+    return values, prices, error
 
 
 def _rounded(plan: Plan, total: int) -> tuple[Ints, Ints]:
+    """Return the masses of a plan in so many whole units, which its own arcs can therefore carry.
+
+    Rounding the running sum keeps the error of any region, and not only of each point, small.
+    """
     ends = plan.mass.cumsum()
     mass = np.diff(np.rint(ends * (total / ends[-1])).astype(np.int64), prepend=0)
     return group_masses(plan.rows, mass), group_masses(plan.columns, mass)

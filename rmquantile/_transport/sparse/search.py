@@ -9,15 +9,29 @@ import numpy as np
 
 from ..._base import Floats, Ints, in_threads
 from .arcs import Arcs, empty_arcs
-from .bounds import column_values, node_bounds
+from .bounds import node_bounds, packet_costs
 from .compiled import HUGE, U, kernel, step
 from .costs import pair_cost
-from .lanes import LANES, Lanes, any_below, empty_lanes, greater, if_below, lesser, load, spread, store
+from .lanes import (
+    LANES,
+    Lanes,
+    any_below,
+    empty_lanes,
+    greater,
+    if_below,
+    lesser,
+    load,
+    spread,
+    store,
+)
 from .sieve import Sieve, passes
 from .tree import LEAF, Floor, Tree
 
-_COUNTED = 64
+# In a node up to this size, counting the columns that the sieve leaves is cheaper than bounds.
+_COUNTED = 4 * LEAF
 _MAX_DEPTH = 40
+# A piece of work has up to so many packets, and products of coordinates if the tree prunes nothing.
+_PACKETS, _PRODUCTS = 32, 1 << 32
 
 
 class Query(NamedTuple):
@@ -53,8 +67,8 @@ def cheapest_arcs(tree: Tree, floor: Floor, query: Query) -> Arcs:
 
 def find_arcs(tree: Tree, floor: Floor, query: Query, arcs: Arcs) -> None:
     """Put the answer into arcs that have room for it."""
-    # A piece is short even if the tree prunes nothing. Packets do not depend on the threads.
-    size = LANES * min(max((1 << 27) // tree.points.size, 1), 1024 // LANES)
+    # Packets do not depend on the threads.
+    size = LANES * min(max(_PRODUCTS // (LANES * tree.points.size), 1), _PACKETS)
 
     def search_piece(start: int) -> None:
         piece = query._replace(chosen=query.chosen[start : start + size])
@@ -102,40 +116,39 @@ def _descend(
     tree: Tree, floor: Floor, packet: _Packet, query: Query, guide: int, needs: tuple[float, float]
 ) -> None:
     """Visit every node that could hold a better column for some lane."""
-    last, rises = len(packet.best) - 1, query.sieve.rises
+    # Under a ceiling few columns are found, and the order of the visits hardly matters.
     ordered = query.ceilings[guide] >= HUGE
-    packet.nodes[0] = 1
+    packet.nodes[0], top = 1, 0
     store(packet.bounds, 0, spread(-HUGE))
-    top = 0
     while top >= 0:
         node = U(packet.nodes[U(top)])
         start, stop = U(tree.span[node, 0]), U(tree.span[node, 1])
-        left, right = U(2) * node, U(2) * node + U(1)
-        if not any_below(load(packet.bounds, top), load(packet.best, last)):
-            top -= 1
-        elif stop - start <= _COUNTED and _passing(rises, start, stop, needs) <= LEAF:
+        top -= 1
+        if not _beats(packet, load(packet.bounds, top + 1)):
+            continue
+        if stop - start <= _COUNTED and _passing(query.sieve.rises, start, stop, needs) <= LEAF:
             for j in range(start, stop):
-                if passes(rises, j, needs):
-                    values = column_values(tree, floor, packet.rows, j)
-                    if any_below(values, load(packet.best, last)):
-                        _insert(packet, values, j)
-            top -= 1
-        elif tree.span[right, 0] == tree.span[right, 1]:
-            packet.nodes[U(top)] = left
-        else:
-            first = top
-            for child in range(left, right + U(1)):
-                if passes(query.sieve.node_rises, child, needs):
-                    bounds = node_bounds(tree, floor, packet.rows, child)
-                    store(packet.bounds, top, bounds)
-                    packet.nodes[U(top)] = child
-                    top += any_below(bounds, load(packet.best, last))
-            top -= 1
-            if top > first and ordered and _left_first(tree, floor, left, query.rows, guide):
-                worse = load(packet.bounds, top)
-                store(packet.bounds, top, load(packet.bounds, first))
-                store(packet.bounds, first, worse)
-                packet.nodes[U(first)], packet.nodes[U(top)] = right, left
+                if passes(query.sieve.rises, j, needs):
+                    values = packet_costs(tree.factors, packet.rows, tree.points, j)
+                    _insert(packet, values + floor.prices[j], j)
+            continue
+        left, below = U(2) * node, top
+        for child in range(left, left + U(2)):
+            if passes(query.sieve.node_rises, child, needs):
+                bounds = node_bounds(tree, floor, packet.rows, child)
+                store(packet.bounds, top + 1, bounds)
+                packet.nodes[U(top + 1)] = child
+                top += _beats(packet, bounds)
+        if top == below + 2 and ordered and _left_first(tree, floor, left, query.rows, guide):
+            right_bounds = load(packet.bounds, top)
+            store(packet.bounds, top, load(packet.bounds, top - 1))
+            store(packet.bounds, top - 1, right_bounds)
+            packet.nodes[U(top - 1)], packet.nodes[U(top)] = left + U(1), left
+
+
+@step
+def _beats(packet: _Packet, values: Lanes) -> bool:
+    return any_below(values, load(packet.best, len(packet.best) - 1))
 
 
 @step
@@ -163,14 +176,10 @@ def _insert(packet: _Packet, values: Lanes, j: int) -> None:
     """Insert column j into every lane's sorted list, from its end and as far as any lane needs."""
     rank = len(packet.best) - 1
     here = load(packet.best, rank)
-    while rank > 0:
-        above = load(packet.best, rank - 1)
-        if not any_below(values, above):
-            break
+    while any_below(values, here):
+        above = load(packet.best, rank - 1) if rank else spread(-HUGE)
         kept = if_below(values, here, float(j), load(packet.best_column, rank))
-        column = if_below(values, above, load(packet.best_column, rank - 1), kept)
+        column = if_below(values, above, load(packet.best_column, max(rank - 1, 0)), kept)
         store(packet.best_column, rank, column)
         store(packet.best, rank, greater(above, lesser(values, here)))
         rank, here = rank - 1, above
-    store(packet.best_column, rank, if_below(values, here, float(j), load(packet.best_column, rank)))
-    store(packet.best, rank, lesser(values, here))

@@ -21,23 +21,27 @@ class Sieve(NamedTuple):
 
     rises: Floats
     needs: Floats
-    #: The least of the rises in each node of the tree.
+    #: The least of the rises in each node of the tree. No row passes to an empty node.
     node_rises: Floats
 
 
 def open_sieve(tree: Tree, n_rows: int) -> Sieve:
     """Return the sieve that skips nothing."""
-    rises, node_rises = np.zeros((2, len(tree.points))), np.zeros((2, len(tree.span)))
-    return Sieve(rises, np.ones((2, n_rows)), node_rises)
+    return _sieve(tree, np.zeros((2, len(tree.points))), np.ones((2, n_rows)))
 
 
 def sieve_of(tree: Tree, now: Clearance, *earlier: Clearance) -> tuple[Sieve, Ints]:
     """Return the sieve that leads from two clearances to a new one, and the rows left to search."""
     rises = np.array([now.prices - then.prices for then in earlier])
     needs = np.array([now.values - then.values for then in earlier])
+    sieve = _sieve(tree, rises, needs)
+    return sieve, np.flatnonzero((needs > sieve.node_rises[:, 1:2]).all(axis=0))
+
+
+def _sieve(tree: Tree, rises: Floats, needs: Floats) -> Sieve:
     sieve = Sieve(rises, needs, np.empty((2, len(tree.span))))
     _gather(tree.span, rises, sieve.node_rises)
-    return sieve, (needs > sieve.node_rises[:, 1:2]).all(axis=0).nonzero()[0]
+    return sieve
 
 
 @step

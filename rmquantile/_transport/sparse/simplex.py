@@ -1,7 +1,8 @@
 """The network simplex, for masses that do not move in whole units.
 
 With such masses an augmenting path carries only what its thinnest arc holds, and the same region
-is searched again and again. A spanning tree keeps that work from one step to the next.
+is searched again and again. A spanning tree keeps that work from one step to the next. A pivot can
+touch much of that tree, so a large problem must start from prices that are nearly optimal.
 """
 
 from math import gcd, isqrt
