@@ -16,8 +16,11 @@ from ._geometry import (
     torus,
 )
 from ._inference import (
+    Center,
     ComparisonResult,
     TestResult,
+    center,
+    describe,
     goodness_of_fit_test,
     independence_test,
     k_sample_test,
@@ -33,8 +36,10 @@ from ._storage import load
 from ._transport import Transport, transport
 
 __version__ = "0.1.0"
+from ._geometry import compass, time_of_day, time_of_year
 
 __all__ = [
+    "Center",
     "ComparisonResult",
     "DensityRegions",
     "Manifold",
@@ -46,10 +51,13 @@ __all__ = [
     "RowError",
     "TestResult",
     "Transport",
+    "center",
     "circle",
+    "compass",
     "datasets",
     "decinc",
     "density_regions",
+    "describe",
     "distributions",
     "goodness_of_fit_test",
     "independence_test",
@@ -65,6 +73,8 @@ __all__ = [
     "rotations",
     "sphere",
     "symmetry_test",
+    "time_of_day",
+    "time_of_year",
     "torus",
     "transport",
     "two_sample_test",

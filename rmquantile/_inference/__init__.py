@@ -1,6 +1,8 @@
 """Tests: one resampling engine, one result type, and a module for each question."""
 
 from .comparison_result import ComparisonResult
+from .estimates import Center, center, describe
+from .estimates.pulls import Pulls
 from .goodness import goodness_of_fit_test
 from .independence import independence_test
 from .result import TestResult
@@ -9,8 +11,12 @@ from .symmetry import symmetry_test
 from .uniformity import uniformity_test
 
 __all__ = [
+    "Center",
     "ComparisonResult",
+    "Pulls",
     "TestResult",
+    "center",
+    "describe",
     "goodness_of_fit_test",
     "independence_test",
     "k_sample_test",
