@@ -59,7 +59,7 @@ def transport(
     shape = len(source), len(target)
     kept = np.arange(shape[0])[in_source], np.arange(shape[1])[in_target]
     entries = kept[0][result.rows], kept[1][result.columns], result.mass
-    return Transport(result.cost, *entries, shape, partial(_with_gaps, result, kept, shape))
+    return Transport(result.cost, partial(_with_gaps, result, kept, shape), *entries, shape)
 
 
 def _with_gaps(result: Transport, kept: tuple[Ints, Ints], shape: tuple[int, int]) -> Potentials:

@@ -33,8 +33,7 @@ def solve_dense(
     crumb = _CRUMB * (1 if a is b is None else np.minimum.outer(*shares))
     entries = (plan > crumb).ravel().nonzero()[0]
     rows, columns = np.divmod(entries, len(y))
-    found = rows, columns, plan.take(entries)
-    return Transport(scale * log["cost"], *found, costs.shape, (scale * u, scale * v))
+    return Transport(scale * log["cost"], (scale * u, scale * v), rows, columns, plan.take(entries))
 
 
 def _shares(weights: np.ndarray | None, n: int) -> Floats:

@@ -29,11 +29,12 @@ class Transport:
     """
 
     cost: float
+    _potentials: Potentials | Callable[[], Potentials] = field(repr=False)
     rows: Ints = field(repr=False)
     columns: Ints = field(repr=False)
     mass: Floats = field(repr=False)
-    _shape: tuple[int, int] = field(repr=False)
-    _potentials: Potentials | Callable[[], Potentials] = field(repr=False)
+    #: The numbers of sources and targets, where the potentials that would tell them are deferred.
+    _shape: tuple[int, int] | None = field(default=None, repr=False)
 
     @cached_property
     def potentials(self) -> Potentials:
@@ -48,4 +49,5 @@ class Transport:
         """The plan as a sparse array, with a row for each source and a column for each target."""
         from scipy.sparse import csr_array
 
-        return csr_array((self.mass, (self.rows, self.columns)), shape=self._shape)
+        shape = self._shape or tuple(map(len, self.potentials))
+        return csr_array((self.mass, (self.rows, self.columns)), shape=shape)

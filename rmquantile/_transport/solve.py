@@ -46,7 +46,7 @@ def solve(
     kept = (weights[0][rows] > 0) & (weights[1][columns] > 0)
     shares = mass[kept] / a.sum()
     cost = float(np.sum(costs[kept] * shares))
-    return Transport(cost, rows[kept], columns[kept], shares, (len(a), len(b)), potentials)
+    return Transport(cost, potentials, rows[kept], columns[kept], shares, (len(a), len(b)))
 
 
 class _Found(NamedTuple):
