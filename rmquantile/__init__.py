@@ -37,6 +37,7 @@ from ._storage import load
 from ._transport import Transport, transport
 
 __version__ = "0.1.0"
+from ._geometry import compass, time_of_day, time_of_year
 
 __all__ = [
     "Center",
@@ -54,6 +55,7 @@ __all__ = [
     "center",
     "center_test",
     "circle",
+    "compass",
     "datasets",
     "decinc",
     "density_regions",
@@ -73,6 +75,8 @@ __all__ = [
     "rotations",
     "sphere",
     "symmetry_test",
+    "time_of_day",
+    "time_of_year",
     "torus",
     "transport",
     "two_sample_test",

@@ -1,118 +1,84 @@
-"""Solving one level exactly."""
-
-from typing import NamedTuple
+"""Solving one level exactly, by the method that suits its masses."""
 
 import numpy as np
 
-from ..._base import Floats, Ints, Progress
-from ..plans import Plan, Solution
-from ..result import NOT_OPTIMAL
-from .arcs import Arcs, listed_arcs, union
-from .compiled import HUGE
+from ..._base import Floats, Ints
+from ..plans import Plan, Solution, group_masses
+from .arcs import Arcs, Network, add_pairs, empty_arcs
 from .costs import tolerance
+from .graph import Graph, Guess, Problem
 from .paths import PathSolver
-from .search import LANES, Query, Sieve, cheapest_arcs, open_sieve
 from .simplex import SimplexSolver
-from .tree import Floor, Tree, build_tree, fit_floor
 
-_MAX_ROUNDS = 500
-
-
-class Problem(NamedTuple):
-    """Rows and columns in flat coordinates and in spatial order, with their masses."""
-
-    factors: Ints
-    rows: Floats
-    a: Ints
-    columns: Floats
-    b: Ints
-
-
-class Guess(NamedTuple):
-    """Prices for the columns, a point `anchors[partners[j]]` that wants each, and any full plan."""
-
-    prices: Floats
-    anchors: Floats
-    partners: Ints
-    plan: Plan
+# Each rounding of the masses has so many times the units of the last.
+_FINER = 4
+# The simplex's work grows as the points over the units that each had, times the points. A further
+# rounding saves more than it costs while that ratio is above this.
+_POINTS_PER_UNIT = 200
 
 
 def solve_complete(problem: Problem) -> tuple[Solution, Arcs]:
     """Solve a small problem on all of its pairs."""
-    n, m = len(problem.a), len(problem.b)
-    pairs = np.divmod(np.arange(n * m), m)
-    arcs = listed_arcs(problem.factors, problem.rows, problem.columns, *pairs)
+    factors, rows, a, columns, b = problem
+    n, m = len(a), len(b)
+    arcs = empty_arcs(np.full(n, m))
+    add_pairs(arcs, factors, rows, columns, *np.divmod(np.arange(n * m), m), 0)
     # Prices that make all columns equally dear on average are a good start.
-    costs = arcs.cost.reshape(n, m)
+    costs = arcs.cost[: n * m].reshape(n, m)
     prices = -costs.mean(axis=0)
+    if a.max() == 1:
+        return PathSolver(a, b, prices).solve(Network(arcs, m)), arcs
     values = costs + prices
-    return _solver(problem, prices, values.min(axis=1), values.max(axis=1)).solve(arcs), arcs
+    best = values.min(axis=1)
+    simplex = _simplex(problem, best, prices, (values.max(axis=1) - best).mean())
+    return simplex.solve(Network(arcs, m)), arcs
 
 
 def refine(problem: Problem, guess: Guess, n_arcs: int) -> tuple[Solution, Arcs]:
-    """Solve on each row's `n_arcs` cheapest arcs, and add arcs until no pair undercuts the result.
-
-    The guessed plan's arcs join the graph, so that it always holds a complete plan.
-    """
-    factors, rows, _, columns, _ = problem
-    n, m, prices = len(rows), len(columns), guess.prices
-    tree = build_tree(factors, columns)
-    floor = fit_floor(tree, prices, guess.anchors, guess.partners)
-    query = Query(rows, np.arange(n), min(n_arcs, m), np.full(n, HUGE), open_sieve(n, m))
-    arcs = cheapest_arcs(tree, floor, query)
-    # No column outside row i's arcs has a value below proven[i], at the guessed prices.
-    values, proven = (arcs.cost[a] + prices[arcs.column[a]] for a in (arcs.start, arcs.stop - 1))
-    solver = _solver(problem, prices, values, proven)
-    arcs = union(arcs, listed_arcs(factors, rows, columns, *guess.plan[:2]), m)
-    packet = np.arange(n) // LANES
-    troubled = np.zeros(packet[-1] + 1, dtype=bool)
-    for _ in range(_MAX_ROUNDS):
-        Progress.pulse(f"{n:,} points")
-        solution = solver.solve(arcs)
-        enough = solution.u - tolerance(solution.u, solution.v)
-        sieve = Sieve(-solution.v - prices, enough - proven)
-        if sieve.needs.max() <= sieve.rises.min():
-            return solution, arcs
-        floor = fit_floor(tree, -solution.v, rows, partners(solution))
-        # Arcs go missing in the same places again, so all rows are checked only once those pass.
-        for among in [troubled, ~troubled] if troubled.any() else [~troubled]:
-            chosen = among[packet].nonzero()[0]
-            missed = _undercutting(tree, floor, Query(rows, chosen, 4, enough, sieve))
-            wrong = missed.stop > missed.start
-            if wrong.any():
-                break
-        else:
-            return solution, arcs
-        troubled[packet[wrong]] = True
-        arcs = union(arcs, missed, m)
-    raise RuntimeError(NOT_OPTIMAL)
-
-
-def partners(solution: Solution) -> Ints:
-    """Return, for each column, one row that sends it mass."""
-    rows = np.zeros(len(solution.v), dtype=np.int64)
-    rows[solution.plan.columns] = solution.plan.rows
-    return rows
-
-
-def _solver(
-    problem: Problem, prices: Floats, best: Floats, worst: Floats
-) -> PathSolver | SimplexSolver:
-    """Start the solver that suits the masses, given the range of values on each row's arcs."""
+    """Solve on each row's `n_arcs` cheapest arcs, and on whichever others prove necessary."""
+    graph = Graph(problem, guess, n_arcs)
     if problem.a.max() == 1:
-        return PathSolver(problem.b, prices.copy())
+        return graph.optimum(PathSolver(problem.a, problem.b, guess.prices)), graph.network.arcs
+    return graph.optimum(_simplex(problem, *_by_scaling(graph, guess))), graph.network.arcs
+
+
+def _by_scaling(graph: Graph, guess: Guess) -> tuple[Floats, Floats, float]:
+    """Return values and prices that are optimal for finely rounded masses, and their likely error.
+
+    A pivot of the simplex moves only what the thinnest arc of a long cycle holds. A path between
+    rounded masses moves a whole unit, and each rounding leaves the next only local repairs.
+    """
+    values, prices, error = graph.values, guess.prices, graph.range
+    few, size = sorted([len(values), len(prices)])
+    # Where many points share each of a few, the simplex's tree is shallow and its pivots cheap.
+    most, units = few * (few / size) ** 0.5 / _POINTS_PER_UNIT, 1
+    while units <= most:
+        masses = _rounded(guess.plan, units * size)
+        if units == 1:
+            paths = PathSolver(*masses, prices)
+        else:
+            paths.rescale(*masses)
+        rough = paths.solve(graph.network)
+        values, prices, error = rough.u, -rough.v, graph.range / units
+        # A missing arc is cheap to bring in now, and dear once the units are small.
+        if units == _FINER and units * _FINER <= most:
+            while graph.add_undercutting(rough):
+                rough = paths.solve(graph.network)
+        units *= _FINER
+    return values, prices, error
+
+
+def _rounded(plan: Plan, total: int) -> tuple[Ints, Ints]:
+    """Return the masses of a plan in so many whole units, which its own arcs can therefore carry.
+
+    Rounding the running sum keeps the error of any region, and not only of each point, small.
+    """
+    ends = plan.mass.cumsum()
+    mass = np.diff(np.rint(ends * (total / ends[-1])).astype(np.int64), prepend=0)
+    return group_masses(plan.rows, mass), group_masses(plan.columns, mass)
+
+
+def _simplex(problem: Problem, values: Floats, prices: Floats, error: float) -> SimplexSolver:
     # A low penalty at first lets mass settle nearby, while the subtrees are still small.
-    penalty = max(float((worst - best).mean()) / 8, 1e3 * tolerance(best, prices))
-    return SimplexSolver(problem.a, problem.b, best, prices, penalty)
-
-
-def _undercutting(tree: Tree, floor: Floor, query: Query) -> Arcs:
-    """Answer the query, and ask for more arcs of the rows that may have more."""
-    arcs = cheapest_arcs(tree, floor, query)
-    while True:
-        full = query.chosen[(arcs.stop - arcs.start)[query.chosen] >= query.n_arcs]
-        query = query._replace(chosen=full, n_arcs=4 * query.n_arcs)
-        # Memory stays linear: the more rows are wrong, the fewer arcs each one gets.
-        if not 0 < query.n_arcs * len(full) <= 16 * len(query.rows):
-            return arcs
-        arcs = union(arcs, cheapest_arcs(tree, floor, query), len(floor.prices))
+    penalty = max(error / 8, 1e3 * tolerance(values, prices))
+    return SimplexSolver(problem.a, problem.b, values, prices, penalty)
