@@ -66,7 +66,7 @@ case $action in
       mkdir -p repository/src/contrib && touch repository/src/contrib/PACKAGES
       echo "options(repos = c(CRAN = 'file://$work/repository'))" > profile
       passed=true
-      R_PROFILE_USER=$work/profile NOT_CRAN=true _R_CHECK_TESTS_NLINES_=0 \
+      R_PROFILE_USER=$work/profile RMQUANTILE_CHECKOUT=$root NOT_CRAN=true _R_CHECK_TESTS_NLINES_=0 \
         R CMD check --no-manual rmquantile_*.tar.gz || passed=false
       grep -h 'FAIL.*PASS' rmquantile.Rcheck/tests/testthat.Rout* | tail -1
       $passed && ! grep '^Status:.*\(ERROR\|WARNING\)' rmquantile.Rcheck/00check.log
@@ -96,8 +96,10 @@ case $action in
     cd "$work"
     mkdir library
     export R_LIBS=$work/library WORKON_HOME=$work/environments
-    Rscript -e 'remotes::install_git(commandArgs(TRUE), subdir = "r-wrapper", upgrade = "never",
-      repos = character()); rmquantile::rmq_install()' "file://$root"
+    # As git does by default on Windows, the clone gets no symbolic links.
+    GIT_CONFIG_COUNT=1 GIT_CONFIG_KEY_0=core.symlinks GIT_CONFIG_VALUE_0=false \
+      Rscript -e 'remotes::install_git(commandArgs(TRUE), subdir = "r-wrapper", build = FALSE,
+      upgrade = "never", repos = character()); rmquantile::rmq_install()' "file://$root"
     Rscript -e 'library(rmquantile); stopifnot(rmq_ready())
       summary(rmq_quantiles(rmq_torus(rmq_comets()[c("perihelion", "node")], "degrees")))
       stopifnot(startsWith(reticulate::py_exe(), Sys.getenv("WORKON_HOME")))'

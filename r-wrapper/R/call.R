@@ -14,7 +14,7 @@ call_engine <- function(name, arguments = list(), receiver = NULL, dots = list()
     Sys.setenv(RETICULATE_ENABLE_PYTHON_FINALIZER = "yes")
   }
   # reticulate would leave R's generator wherever the last R callback left it.
-  answer <- withr::with_preserve_seed(engine()(request))
+  answer <- withr::with_preserve_seed(engine()(request, to_engine(session$rows)))
   for (text in answer$warnings) {
     warning(warningCondition(text, class = "rmq_warning", call = call))
   }
@@ -40,7 +40,7 @@ with_origin <- function(value, key, request) {
 }
 
 # Pass the calling function's own arguments on, by name. For a method, the first is the receiver,
-# and `of` lists the classes that have that method. `data` belongs to formulas, and stays in R.
+# and `of` lists the classes that have that method. What belongs to formulas stays in R.
 forward <- function(name, of = NULL) {
   caller <- sys.parent()
   frame <- parent.frame()
@@ -49,7 +49,8 @@ forward <- function(name, of = NULL) {
   if ("..." %in% formal) {
     refuse_dots(eval(quote(substitute(list(...))), frame)[-1], call)
   }
-  arguments <- sapply(setdiff(formal, c("...", "data")), get, envir = frame, simplify = FALSE)
+  passed <- setdiff(formal, c("...", "data", "subset"))
+  arguments <- sapply(passed, get, envir = frame, simplify = FALSE)
   if (is.null(of)) {
     return(call_engine(name, arguments, call = call))
   }

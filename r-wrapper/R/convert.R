@@ -3,6 +3,7 @@ shared <- new.env(parent = baseenv())
 
 .onLoad <- function(libname, pkgname) {
   sys.source(bundled("python", "rmquantile", "r", "parts.R"), shared, keep.source = FALSE)
+  declare_needs()
 }
 
 to_engine <- function(x) {

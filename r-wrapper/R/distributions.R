@@ -113,7 +113,7 @@ rmq_regression_model <- function(name) {
 #'   regression model.
 #' @param size The number of draws.
 #' @param x Values of the covariate, to draw one response for each.
-#' @param points [Points][rmq_points].
+#' @param points [Points][rmq_points]; for `rmq_fit()`, also a [formula][rmq_formulas] `y ~ 1`.
 #' @param family One of the functions `rmq_von_mises`, `rmq_von_mises_fisher`,
 #'   `rmq_bivariate_sine`, `rmq_watson`, `rmq_bingham` and `rmq_isotropic_rotation`, or
 #'   an `rmq_product_family()`.
@@ -156,7 +156,9 @@ rmq_logpdf <- function(model, points) {
 
 #' @rdname rmq_rvs
 #' @export
-rmq_fit <- function(family, points, nan_policy = "raise", weights = NULL) {
+rmq_fit <- function(family, points, nan_policy = "raise", weights = NULL, data = NULL,
+                    subset = NULL) {
+  use_formula("points")
   family <- as_family(family)
   forward("fit", of = c("rmq_family", "rmq_product_family"))
 }

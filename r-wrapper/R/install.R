@@ -12,7 +12,9 @@ session <- new.env(parent = emptyenv())
 #'
 #' A Python that you choose, with `RETICULATE_PYTHON`, [reticulate::use_python()] or an active
 #' virtual environment, comes first. With neither a choice nor this environment, the first call
-#' leaves it to [reticulate::py_require()] to download a Python and the packages.
+#' leaves it to [reticulate::py_require()] to download a Python and the packages. A Python that was
+#' running before the first call takes what it lacks from this environment, if it has NumPy
+#' and the same version.
 #'
 #' @param python The path of the Python to build from. By default, the newest one found.
 #' @return `rmq_install()` returns the path of the environment, invisibly. `rmq_ready()` says
@@ -46,10 +48,37 @@ rmq_ready <- function() {
   is_set_up() && !inherits(try(engine(), silent = TRUE), "try-error")
 }
 
+# Whether the engine has a Python without a download that the user did not ask for.
 is_set_up <- function() {
-  chosen <- Sys.getenv(c("RETICULATE_PYTHON", "RETICULATE_PYTHON_ENV", "VIRTUAL_ENV"))
-  any(nzchar(chosen)) || reticulate::virtualenv_exists(own_environment) ||
-    reticulate::py_available(initialize = FALSE)
+  if (reticulate::py_available(initialize = FALSE) || asks_for_managed()) {
+    return(TRUE)
+  }
+  withr::local_envvar(RETICULATE_USE_MANAGED_VENV = "no")
+  found <- tryCatch(reticulate::py_discover_config(), error = function(e) NULL)
+  !is.null(found) && !isTRUE(found$forced %in% c("PATH", "Windows Registry"))
+}
+
+asks_for_managed <- function() {
+  Sys.getenv("RETICULATE_PYTHON") == "managed" ||
+    tolower(Sys.getenv("RETICULATE_USE_MANAGED_VENV")) %in% c("true", "1", "yes")
+}
+
+# Tell reticulate what the engine needs, in time for whoever starts Python first.
+declare_needs <- function() {
+  if (reticulate::py_available(initialize = FALSE)) {
+    return(invisible())
+  }
+  # This imports nothing, but tells reticulate which environment to look for.
+  reticulate::import("rmquantile", delay_load = TRUE)
+  chosen <- any(nzchar(Sys.getenv(c("RETICULATE_PYTHON", "RETICULATE_PYTHON_ENV", "VIRTUAL_ENV"))))
+  # In an environment that it does not manage, reticulate would only warn of what is declared.
+  if (asks_for_managed() || !(chosen || reticulate::virtualenv_exists(own_environment))) {
+    reticulate::py_require(requirements(), python_version = ">=3.11")
+  }
+}
+
+requirements <- function() {
+  readLines(bundled("requirements.txt"))
 }
 
 bundled <- function(...) {
@@ -65,24 +94,27 @@ engine <- function() {
 }
 
 start_engine <- function() {
-  requirements <- readLines(bundled("requirements.txt"))
-  # Declared requirements draw false warnings when another environment is in use.
-  if (!is_set_up()) {
-    reticulate::py_require(requirements, python_version = ">=3.11")
+  was_running <- reticulate::py_available(initialize = FALSE)
+  declare_needs()
+  # Unlike an import, this leaves no bytecode in the library.
+  startup <- reticulate::import("runpy")$run_path(bundled("python", "rmquantile_startup.py"))
+  # A running Python cannot be swapped, but can be given packages. NumPy is the exception, since
+  # reticulate looks for it only once.
+  if (was_running && reticulate::py_numpy_available()) {
+    own <- path.expand(file.path(reticulate::virtualenv_root(), own_environment))
+    if (!startup$borrow(requirements(), own) && isTRUE(reticulate::py_config()$ephemeral)) {
+      reticulate::py_require(requirements())
+    }
   }
-  if (!reticulate::py_available(initialize = FALSE)) {
-    # This imports nothing, but tells reticulate which environment to look for.
-    reticulate::import("rmquantile", delay_load = TRUE)
-  }
-  startup <- reticulate::import_from_path("rmquantile_startup", bundled("python"))
-  startup$start(bundled("python"), requirements, interactive())
+  startup$start(bundled("python"), requirements(), interactive(), tempdir())
 }
 
 setup_error <- function(cause) {
   lines <- c(
     "rmquantile cannot start its Python engine.",
     sub("^ImportError: ([^\n]*).*", "\\1", conditionMessage(cause)),
-    "To fix this, run rmquantile::rmq_install() and restart R."
+    "To fix this, run rmquantile::rmq_install() and restart R.",
+    "Then load rmquantile before anything else starts Python."
   )
   config <- if (reticulate::py_available(initialize = FALSE)) reticulate::py_config()
   if (!is.null(config$forced) && !grepl(own_environment, config$python, fixed = TRUE)) {

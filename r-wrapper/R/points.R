@@ -168,14 +168,15 @@ rmq_antipodes <- function(points, where = NULL) {
 #'
 #' The point of least mean squared geodesic distance from the rows.
 #'
-#' @param y [Points][rmq_points], or a `circular` object.
+#' @param y [Points][rmq_points], a `circular` object, or a [formula][rmq_formulas] `y ~ 1`.
 #' @param weights One weight for each row; equal by default.
 #' @inheritParams rmq_quantiles
 #' @return One point, in the coordinates of `y`.
 #' @examplesIf rmq_ready()
 #' rmq_frechet_mean(rmq_circle(c(350, 10, 30), "degrees"))
 #' @export
-rmq_frechet_mean <- function(y, weights = NULL, nan_policy = "raise") {
+rmq_frechet_mean <- function(y, weights = NULL, nan_policy = "raise", data = NULL, subset = NULL) {
+  use_formula("y")
   forward("frechet_mean")
 }
 
@@ -185,7 +186,8 @@ rmq_frechet_mean <- function(y, weights = NULL, nan_policy = "raise") {
 #' distance in radians. A real factor counts as it is given. Memory is linear in the number of
 #' points.
 #'
-#' @param source,target [Points][rmq_points] of one space. Their numbers may differ.
+#' @param source,target [Points][rmq_points] of one space. Their numbers may differ. Or `source` is
+#'   a [formula][rmq_formulas] `y ~ g` with two groups.
 #' @param source_weights,target_weights The mass of each point; equal by default. Each side's mass
 #'   is scaled to 1.
 #' @inheritParams rmq_quantiles
@@ -195,7 +197,12 @@ rmq_frechet_mean <- function(y, weights = NULL, nan_policy = "raise") {
 #' rmq_transport(rmq_circle(c(350, 100), "degrees"), rmq_circle(c(90, 10), "degrees"))$plan
 #' @export
 rmq_transport <- function(source, target, source_weights = NULL, target_weights = NULL,
-                          nan_policy = "raise") {
+                          nan_policy = "raise", data = NULL, subset = NULL) {
+  if (!is.null(use_formula("source", "target"))) {
+    check_two_groups(target, sys.call())
+    session$rows <- NULL # the plan, and so errors too, count the rows of each side
+    list2env(stats::setNames(split(source, target), c("source", "target")), environment())
+  }
   forward("transport")
 }
 

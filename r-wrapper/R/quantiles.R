@@ -5,7 +5,8 @@
 #' grid point, and ranks are distribution-free. Regions are ordered from the centre outwards; for
 #' the densest places first, see [rmq_density_regions()].
 #'
-#' @param y At least three [points][rmq_points], or a `circular` object.
+#' @param y At least three [points][rmq_points], a `circular` object, or a
+#'   [formula][rmq_formulas] `y ~ 1`.
 #' @param regions `"caps"` nest around a point. `"strips"` nest around the equator of the first
 #'   factor, and `"bands"` around the caps' contour of level 1/2. A vector gives each factor one of
 #'   the roles `"pole"`, `"equator"` and `"free"`.
@@ -18,9 +19,10 @@
 #'   drawn from R's generator, so [set.seed()] works.
 #' @param nan_policy With `"raise"`, missing values are an error that names their rows. With
 #'   `"omit"` those rows are left out, and get `NA` in results that have one value for each row.
+#' @inheritParams rmq_formulas
 #' @return An `rmq_quantiles` object. `ranks`, `signs`, `tangent_signs`, `levels` and `images` have
 #'   one row for each row of `data`; `median` holds points. It has the methods `summary()`,
-#'   `as.data.frame()`, `tidy()`,
+#'   `as.data.frame()`, the [tidiers][rmq_tidiers],
 #'   [predict()][rmq_level] and [plot()][rmq_plots], and survives [saveRDS()].
 #' @seealso [rmq_level()] for new points, contours and calibration.
 #' @examplesIf rmq_ready()
@@ -30,8 +32,10 @@
 #' sites$site[predict(q) > 0.95]
 #' @export
 rmq_quantiles <- function(y, regions = "caps", center = "median", n_rings = NULL, n_rays = NULL,
-                          rng = NULL, nan_policy = "raise", weights = NULL) {
-  forward("quantiles")
+                          rng = NULL, nan_policy = "raise", weights = NULL, data = NULL,
+                          subset = NULL) {
+  sides <- use_formula("y")
+  structure(forward("quantiles"), sides = sides)
 }
 
 #' Regions that take the densest places first
@@ -48,8 +52,10 @@ rmq_quantiles <- function(y, regions = "caps", center = "median", n_rings = NULL
 #' summary(d)
 #' rmq_contains(d, rmq_torus(c(-63, -42), "degrees"), 0.9)
 #' @export
-rmq_density_regions <- function(y, weights = NULL, nan_policy = "raise") {
-  forward("density_regions")
+rmq_density_regions <- function(y, weights = NULL, nan_policy = "raise", data = NULL,
+                                subset = NULL) {
+  sides <- use_formula("y")
+  structure(forward("density_regions"), sides = sides)
 }
 
 #' @export
@@ -67,20 +73,6 @@ summary.rmq_result <- function(object, ...) {
 print.rmq_summary <- function(x, ...) {
   writeLines(x)
   invisible(x)
-}
-
-#' @export
-as.data.frame.rmq_result <- function(x, ...) {
-  call_engine("to_frame", receiver = x, call = sys.call())
-}
-
-#' @importFrom generics tidy
-#' @export
-generics::tidy
-
-#' @export
-tidy.rmq_result <- function(x, ...) {
-  as.data.frame(x)
 }
 
 #' Save a fit in a file that R and Python both read

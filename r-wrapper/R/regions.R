@@ -16,7 +16,7 @@
 #'
 #' @param fit,object A result of [rmq_quantiles()], [rmq_density_regions()] or [rmq_at()].
 #' @param new,newdata,held_out,u [Points][rmq_points] of the fit's space, in any coordinates.
-#'   `newdata` is by default the fitted points.
+#'   `newdata` is by default the fitted points; after a formula, it may be a data frame.
 #' @param level One probability.
 #' @param ... The arguments of the method.
 #' @inheritParams rmq_quantiles
@@ -54,7 +54,9 @@ rmq_level.rmq_regions <- function(fit, new, nan_policy = "raise", ...) {
 #' @rdname rmq_level
 #' @export
 predict.rmq_regions <- function(object, newdata = object$data, nan_policy = "omit", ...) {
-  rmq_level(object, newdata, nan_policy, ...)
+  sides <- attr(object, "sides")
+  new <- if (!is.null(sides) && is_table(newdata)) evaluate_left(sides, newdata) else newdata
+  rmq_level(object, new, nan_policy, ...)
 }
 
 #' @rdname rmq_level
@@ -66,7 +68,7 @@ rmq_contains.rmq_regions <- function(fit, new, level, nan_policy = "raise", ...)
 #' @rdname rmq_level
 #' @export
 rmq_calibrate.rmq_regions <- function(fit, held_out, nan_policy = "raise", ...) {
-  forward("calibrate", of = "rmq_regions")
+  structure(forward("calibrate", of = "rmq_regions"), sides = attr(fit, "sides"))
 }
 
 #' @rdname rmq_level

@@ -41,15 +41,10 @@ rmq_quantile_regression <- function(y, x, weights = "kernel", bandwidth = NULL, 
                                     regions = "caps", center = "median", n_grid = NULL,
                                     n_rings = NULL, n_rays = NULL, rng = NULL,
                                     nan_policy = "raise", data = NULL, trend = NULL,
-                                    clusters = NULL, serial = FALSE) {
-  data <- formula_data(y, if (!missing(x)) x, data, sys.call())
-  sides <- NULL
-  if (inherits(y, "formula")) {
-    sides <- read_formula(y, data, sys.call())
+                                    clusters = NULL, serial = FALSE, subset = NULL) {
+  sides <- use_formula("y", "x", function(values) as_covariates(values, is.function(weights)))
+  if (!is.null(sides)) {
     sides$as_table <- is.function(weights)
-    y <- evaluate_left(sides, data)
-    x <- covariates_in(sides, data)
-    clusters <- eval(substitute(clusters), data, parent.frame())
   }
   structure(forward("quantile_regression"), sides = sides)
 }
@@ -191,10 +186,13 @@ is_table <- function(x) {
   is.list(x) && !is.null(names(x)) && !inherits(x, "rmq_points")
 }
 
-# A weight function gets one covariate as it is, and several as a data frame.
 covariates_in <- function(sides, data) {
-  values <- evaluate_right(sides, data)
-  if (!sides$as_table) {
+  as_covariates(evaluate_right(sides, data), sides$as_table)
+}
+
+# A weight function gets one covariate as it is, and several as a data frame.
+as_covariates <- function(values, for_function) {
+  if (!for_function) {
     return(values)
   }
   if (length(values) == 1) values[[1]] else structure(values, class = "data.frame")

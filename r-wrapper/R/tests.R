@@ -4,11 +4,10 @@
 #' sums of them. The tests work on every space, allow ties, and assume independent rows. Samples
 #' that were rounded differently are compared on the coarser of their lattices.
 #'
-#' @param a,b Two samples of [points][rmq_points] from one space, or `circular` objects.
-#' @param y Points, or a formula such as `rmq_decinc(dec, inc) ~ polarity`. With several variables
-#'   on its right, the groups are their combinations.
+#' @param a,b Two samples of [points][rmq_points] from one space, or `circular` objects. Or `a`
+#'   is a formula that gives two groups.
+#' @param y Points, or a [formula][rmq_formulas] such as `rmq_decinc(dec, inc) ~ polarity`.
 #' @param groups Each row's label, as a factor or any other vector.
-#' @param data A data frame in which to look up the formula's variables.
 #' @param against `"any"` is exact, and looks for every kind of difference at once. `"location"`,
 #'   `"spread"` and `"shape"` each look for one and are built to ignore the other two. They are
 #'   approximate, and need 5 rows in each sample.
@@ -19,8 +18,8 @@
 #'   the limit law.
 #' @param n_jobs The number of workers. The result does not depend on it.
 #' @param result The result of a two-sample or k-sample test.
-#' @param correction How to correct for the number of pairs: `"holm"`, `"bonferroni"`, `"fdr_bh"`,
-#'   or another method of statsmodels' `multipletests`.
+#' @param correction How to correct for the number of pairs: any of [p.adjust.methods], or a method
+#'   of statsmodels' `multipletests`.
 #' @inheritParams rmq_quantiles
 #' @return An `htest`. Beyond the usual fields it has the `null_distribution`; its source,
 #'   `calibration`; whether the level is `exact`; and `n_dropped`. `summary()` says how the samples
@@ -36,26 +35,27 @@
 #' rmq_pairwise(result)
 #' @export
 rmq_two_sample_test <- function(a, b, against = "any", n_resamples = NULL, rng = NULL,
-                                nan_policy = "raise", n_jobs = NULL, scores = "adaptive") {
+                                nan_policy = "raise", n_jobs = NULL, scores = "adaptive",
+                                data = NULL, subset = NULL) {
   label <- data_name(substitute(a), substitute(b))
-  labelled(label, forward("two_sample_test"))
+  sides <- use_formula("a", "b")
+  if (is.null(sides)) {
+    return(labelled(forward("two_sample_test"), NULL, label))
+  }
+  check_two_groups(b, sys.call())
+  result <- rmq_k_sample_test(a, b, against, n_resamples, rng, nan_policy, n_jobs, scores = scores)
+  labelled(result, sides)
 }
 
 #' @rdname rmq_two_sample_test
 #' @export
 rmq_k_sample_test <- function(y, groups, against = "any", n_resamples = NULL, rng = NULL,
                               nan_policy = "raise", n_jobs = NULL, data = NULL,
-                              scores = "adaptive") {
+                              scores = "adaptive", subset = NULL) {
   label <- data_name(substitute(y), substitute(groups), sep = " by ")
-  data <- formula_data(y, if (!missing(groups)) groups, data, sys.call())
-  if (inherits(y, "formula")) {
-    sides <- read_formula(y, data, sys.call())
-    label <- paste(data_name(y[[2]]), "by", paste(names(sides$right), collapse = " and "))
-    groups <- interaction(lapply(evaluate_right(sides, data), as_labels), drop = TRUE)
-    y <- evaluate_left(sides, data)
-  }
+  sides <- use_formula("y", "groups")
   groups <- as_labels(groups)
-  labelled(label, forward("k_sample_test"))
+  labelled(forward("k_sample_test"), sides, label)
 }
 
 #' @rdname rmq_two_sample_test
@@ -75,7 +75,7 @@ rmq_pairwise <- function(result, correction = "holm") {
 #' Each allows for the rounding of the coordinates, and assumes independent rows. Uniformity and
 #' symmetry are refused on a space with a real factor.
 #'
-#' @param y [Points][rmq_points], or a `circular` object.
+#' @param y [Points][rmq_points], a `circular` object, or a [formula][rmq_formulas] `y ~ 1`.
 #' @param null A [distribution][rmq_distributions]; or a [family][rmq_fit] such as `rmq_von_mises`,
 #'   which is refitted in every simulated sample. Your own distribution is a `function(size)` that
 #'   returns points, and your own family is `list(fit = f)`, where `f(points)` returns a
@@ -92,22 +92,28 @@ rmq_pairwise <- function(result, correction = "holm") {
 #' rmq_symmetry_test(y, axis = rmq_decinc(0, -84))
 #' @export
 rmq_uniformity_test <- function(y, n_resamples = NULL, rng = NULL, nan_policy = "raise",
-                                n_jobs = NULL) {
-  labelled(data_name(substitute(y)), forward("uniformity_test"))
+                                n_jobs = NULL, data = NULL, subset = NULL) {
+  label <- data_name(substitute(y))
+  sides <- use_formula("y")
+  labelled(forward("uniformity_test"), sides, label)
 }
 
 #' @rdname rmq_uniformity_test
 #' @export
 rmq_goodness_of_fit_test <- function(y, null, n_resamples = NULL, rng = NULL, nan_policy = "raise",
-                                     n_jobs = NULL) {
-  labelled(data_name(substitute(y)), forward("goodness_of_fit_test"))
+                                     n_jobs = NULL, data = NULL, subset = NULL) {
+  label <- data_name(substitute(y))
+  sides <- use_formula("y")
+  labelled(forward("goodness_of_fit_test"), sides, label)
 }
 
 #' @rdname rmq_uniformity_test
 #' @export
 rmq_symmetry_test <- function(y, axis, n_resamples = NULL, rng = NULL, nan_policy = "raise",
-                              n_jobs = NULL) {
-  labelled(data_name(substitute(y)), forward("symmetry_test"))
+                              n_jobs = NULL, data = NULL, subset = NULL) {
+  label <- data_name(substitute(y))
+  sides <- use_formula("y")
+  labelled(forward("symmetry_test"), sides, label)
 }
 
 #' Test of independence
@@ -115,7 +121,7 @@ rmq_symmetry_test <- function(y, axis, n_resamples = NULL, rng = NULL, nan_polic
 #' Finds dependence of any form between two variables that were observed on the same rows. The
 #' rows must be independent of each other, so thin a time series first.
 #'
-#' @param a [Points][rmq_points], or a `circular` object.
+#' @param a [Points][rmq_points], a `circular` object, or a [formula][rmq_formulas] `a ~ b`.
 #' @param b Points of any space, or a numeric vector, matrix or data frame. Plain numbers are never
 #'   read as angles.
 #' @inheritParams rmq_two_sample_test
@@ -127,8 +133,10 @@ rmq_symmetry_test <- function(y, axis, n_resamples = NULL, rng = NULL, nan_polic
 #' rmq_independence_test(direction, winds$jfk_speed, nan_policy = "omit")
 #' @export
 rmq_independence_test <- function(a, b, n_resamples = NULL, rng = NULL, nan_policy = "raise",
-                                  n_jobs = NULL, scores = "adaptive") {
-  labelled(data_name(substitute(a), substitute(b)), forward("independence_test"))
+                                  n_jobs = NULL, scores = "adaptive", data = NULL, subset = NULL) {
+  label <- data_name(substitute(a), substitute(b))
+  sides <- use_formula("a", "b", as_variable)
+  labelled(forward("independence_test"), sides, label)
 }
 
 #' @export
@@ -148,38 +156,23 @@ print.rmq_test <- function(x, ...) {
   invisible(x)
 }
 
-#' @export
-as.data.frame.rmq_test <- function(x, ...) {
-  data.frame(
-    statistic = unname(x$statistic),
-    x[c("p.value", "method", "calibration", "n_resamples", "exact", "n", "n_dropped")]
-  )
+# Name the data of a test, and keep the rows of its subset.
+labelled <- function(result, sides, label) {
+  result$data.name <- if (is.null(sides)) label else sides$label
+  structure(result, sides = if (!is.null(sides$rows)) sides["rows"])
 }
 
-#' @export
-tidy.rmq_test <- function(x, ...) {
-  as.data.frame(x)
-}
-
-labelled <- function(label, result) {
-  force(label)
-  result$data.name <- label
-  result
-}
-
-# do.call() passes values where expressions are expected, and those can be huge.
-data_name <- function(..., sep = " and ") {
-  text <- function(x) if (is.language(x)) deparse1(x) else "the data"
-  paste(vapply(list(...), text, ""), collapse = sep)
-}
-
-as_labels <- function(groups) {
-  if (is.data.frame(groups) || is.matrix(groups)) {
-    return(interaction(lapply(as.data.frame(groups), as_labels), drop = TRUE))
+# The right side of a test of independence: real columns, or points on their product.
+as_variable <- function(values) {
+  if (length(values) == 1) {
+    return(values[[1]])
   }
-  labels <- factor(groups)
-  labels[is.na(groups) | !nzchar(trimws(levels(labels)))[labels]] <- NA
-  droplevels(labels)
+  is_points <- vapply(values, inherits, NA, c("rmq_points", "circular"))
+  if (!any(is_points)) {
+    return(data.frame(values, check.names = FALSE))
+  }
+  values[!is_points] <- lapply(values[!is_points], rmq_real)
+  do.call(rmq_product, values)
 }
 
 with_r_names <- function(table) {

@@ -4,15 +4,26 @@
 \alias{rmq_density_regions}
 \title{Regions that take the densest places first}
 \usage{
-rmq_density_regions(y, weights = NULL, nan_policy = "raise")
+rmq_density_regions(
+  y,
+  weights = NULL,
+  nan_policy = "raise",
+  data = NULL,
+  subset = NULL
+)
 }
 \arguments{
-\item{y}{At least three \link[=rmq_points]{points}, or a \code{circular} object.}
+\item{y}{At least three \link[=rmq_points]{points}, a \code{circular} object, or a
+\link[=rmq_formulas]{formula} \code{y ~ 1}.}
 
 \item{weights}{A sampling weight for each row.}
 
 \item{nan_policy}{With \code{"raise"}, missing values are an error that names their rows. With
 \code{"omit"} those rows are left out, and get \code{NA} in results that have one value for each row.}
+
+\item{data}{A data frame in which to look up the variables of a \link[=rmq_formulas]{formula}.}
+
+\item{subset}{With a formula, the rows to use: a condition, or their numbers.}
 }
 \value{
 An \code{rmq_density_regions} object, whose \code{mode} is the densest row. It has the methods

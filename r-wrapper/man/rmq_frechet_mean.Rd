@@ -4,15 +4,25 @@
 \alias{rmq_frechet_mean}
 \title{The Fréchet mean}
 \usage{
-rmq_frechet_mean(y, weights = NULL, nan_policy = "raise")
+rmq_frechet_mean(
+  y,
+  weights = NULL,
+  nan_policy = "raise",
+  data = NULL,
+  subset = NULL
+)
 }
 \arguments{
-\item{y}{\link[=rmq_points]{Points}, or a \code{circular} object.}
+\item{y}{\link[=rmq_points]{Points}, a \code{circular} object, or a \link[=rmq_formulas]{formula} \code{y ~ 1}.}
 
 \item{weights}{One weight for each row; equal by default.}
 
 \item{nan_policy}{With \code{"raise"}, missing values are an error that names their rows. With
 \code{"omit"} those rows are left out, and get \code{NA} in results that have one value for each row.}
+
+\item{data}{A data frame in which to look up the variables of a \link[=rmq_formulas]{formula}.}
+
+\item{subset}{With a formula, the rows to use: a condition, or their numbers.}
 }
 \value{
 One point, in the coordinates of \code{y}.

@@ -11,11 +11,13 @@ rmq_independence_test(
   rng = NULL,
   nan_policy = "raise",
   n_jobs = NULL,
-  scores = "adaptive"
+  scores = "adaptive",
+  data = NULL,
+  subset = NULL
 )
 }
 \arguments{
-\item{a}{\link[=rmq_points]{Points}, or a \code{circular} object.}
+\item{a}{\link[=rmq_points]{Points}, a \code{circular} object, or a \link[=rmq_formulas]{formula} \code{a ~ b}.}
 
 \item{b}{Points of any space, or a numeric vector, matrix or data frame. Plain numbers are never
 read as angles.}
@@ -34,6 +36,10 @@ drawn from R's generator, so \code{\link[=set.seed]{set.seed()}} works.}
 \item{scores}{\code{"adaptive"} makes the scores from the points. \code{"ranks"} makes them from the
 points' images under the transport to an even grid: without ties its null law is free of the
 data, and it has less power. The tests of location, spread and shape have their own scores.}
+
+\item{data}{A data frame in which to look up the variables of a \link[=rmq_formulas]{formula}.}
+
+\item{subset}{With a formula, the rows to use: a condition, or their numbers.}
 }
 \value{
 An \code{htest}, as for \code{\link[=rmq_two_sample_test]{rmq_two_sample_test()}}.

@@ -25,7 +25,9 @@ Call it again to repair the environment, or when a new version of rmquantile ask
 \details{
 A Python that you choose, with \code{RETICULATE_PYTHON}, \code{\link[reticulate:use_python]{reticulate::use_python()}} or an active
 virtual environment, comes first. With neither a choice nor this environment, the first call
-leaves it to \code{\link[reticulate:py_require]{reticulate::py_require()}} to download a Python and the packages.
+leaves it to \code{\link[reticulate:py_require]{reticulate::py_require()}} to download a Python and the packages. A Python that was
+running before the first call takes what it lacks from this environment, if it has NumPy
+and the same version.
 }
 \examples{
 if (interactive() && !rmq_ready()) {

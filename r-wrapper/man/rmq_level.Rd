@@ -39,7 +39,7 @@ rmq_ppf(fit, u, nan_policy = "raise")
 \item{...}{The arguments of the method.}
 
 \item{new, newdata, held_out, u}{\link[=rmq_points]{Points} of the fit's space, in any coordinates.
-\code{newdata} is by default the fitted points.}
+\code{newdata} is by default the fitted points; after a formula, it may be a data frame.}
 
 \item{nan_policy}{With \code{"raise"}, missing values are an error that names their rows. With
 \code{"omit"} those rows are left out, and get \code{NA} in results that have one value for each row.}

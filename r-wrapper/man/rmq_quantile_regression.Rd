@@ -20,7 +20,8 @@ rmq_quantile_regression(
   data = NULL,
   trend = NULL,
   clusters = NULL,
-  serial = FALSE
+  serial = FALSE,
+  subset = NULL
 )
 }
 \arguments{
@@ -55,7 +56,7 @@ drawn from R's generator, so \code{\link[=set.seed]{set.seed()}} works.}
 \item{nan_policy}{With \code{"raise"}, missing values are an error that names their rows. With
 \code{"omit"} those rows are left out, and get \code{NA} in results that have one value for each row.}
 
-\item{data}{A data frame in which to look up the formula's variables.}
+\item{data}{A data frame in which to look up the variables of a \link[=rmq_formulas]{formula}.}
 
 \item{trend}{Whether to follow the moving centre. By default it is followed unless held-out loss
 speaks against it. \code{FALSE} gives the paper's estimator.}
@@ -64,6 +65,8 @@ speaks against it. \code{FALSE} gives the paper's estimator.}
 label may depend on each other, and leave a cross-validation together.}
 
 \item{serial}{Whether the rows are a series, in order. Stretches of it then leave together.}
+
+\item{subset}{With a formula, the rows to use: a condition, or their numbers.}
 }
 \value{
 An \code{rmq_quantile_regression} object, with the fields \code{y}, \code{x}, \code{trend}, \code{bandwidth} and

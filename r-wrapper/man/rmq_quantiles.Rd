@@ -12,11 +12,14 @@ rmq_quantiles(
   n_rays = NULL,
   rng = NULL,
   nan_policy = "raise",
-  weights = NULL
+  weights = NULL,
+  data = NULL,
+  subset = NULL
 )
 }
 \arguments{
-\item{y}{At least three \link[=rmq_points]{points}, or a \code{circular} object.}
+\item{y}{At least three \link[=rmq_points]{points}, a \code{circular} object, or a
+\link[=rmq_formulas]{formula} \code{y ~ 1}.}
 
 \item{regions}{\code{"caps"} nest around a point. \code{"strips"} nest around the equator of the first
 factor, and \code{"bands"} around the caps' contour of level 1/2. A vector gives each factor one of
@@ -35,11 +38,15 @@ drawn from R's generator, so \code{\link[=set.seed]{set.seed()}} works.}
 
 \item{weights}{A sampling weight for each row. Rows of weight zero get \code{NA} in the results. For a
 table of frequencies, \code{\link[=rmq_repeat]{rmq_repeat()}} also tells how many observations there are.}
+
+\item{data}{A data frame in which to look up the variables of a \link[=rmq_formulas]{formula}.}
+
+\item{subset}{With a formula, the rows to use: a condition, or their numbers.}
 }
 \value{
 An \code{rmq_quantiles} object. \code{ranks}, \code{signs}, \code{tangent_signs}, \code{levels} and \code{images} have
 one row for each row of \code{data}; \code{median} holds points. It has the methods \code{summary()},
-\code{as.data.frame()}, \code{tidy()},
+\code{as.data.frame()}, the \link[=rmq_tidiers]{tidiers},
 \link[=rmq_level]{predict()} and \link[=rmq_plots]{plot()}, and survives \code{\link[=saveRDS]{saveRDS()}}.
 }
 \description{

@@ -17,7 +17,14 @@ rmq_pdf(model, points)
 
 rmq_logpdf(model, points)
 
-rmq_fit(family, points, nan_policy = "raise", weights = NULL)
+rmq_fit(
+  family,
+  points,
+  nan_policy = "raise",
+  weights = NULL,
+  data = NULL,
+  subset = NULL
+)
 
 rmq_product_family(...)
 }
@@ -32,7 +39,7 @@ drawn from R's generator, so \code{\link[=set.seed]{set.seed()}} works.}
 
 \item{x}{Values of the covariate, to draw one response for each.}
 
-\item{points}{\link[=rmq_points]{Points}.}
+\item{points}{\link[=rmq_points]{Points}; for \code{rmq_fit()}, also a \link[=rmq_formulas]{formula} \code{y ~ 1}.}
 
 \item{family}{One of the functions \code{rmq_von_mises}, \code{rmq_von_mises_fisher},
 \code{rmq_bivariate_sine}, \code{rmq_watson}, \code{rmq_bingham} and \code{rmq_isotropic_rotation}, or
@@ -42,6 +49,10 @@ an \code{rmq_product_family()}.}
 \code{"omit"} those rows are left out, and get \code{NA} in results that have one value for each row.}
 
 \item{weights}{A weight for each row; whole numbers count as repeated rows.}
+
+\item{data}{A data frame in which to look up the variables of a \link[=rmq_formulas]{formula}.}
+
+\item{subset}{With a formula, the rows to use: a condition, or their numbers.}
 
 \item{...}{One family for each independent factor; the sine model takes two. A distribution is
 kept as it is.}

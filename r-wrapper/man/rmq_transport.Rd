@@ -9,17 +9,24 @@ rmq_transport(
   target,
   source_weights = NULL,
   target_weights = NULL,
-  nan_policy = "raise"
+  nan_policy = "raise",
+  data = NULL,
+  subset = NULL
 )
 }
 \arguments{
-\item{source, target}{\link[=rmq_points]{Points} of one space. Their numbers may differ.}
+\item{source, target}{\link[=rmq_points]{Points} of one space. Their numbers may differ. Or \code{source} is
+a \link[=rmq_formulas]{formula} \code{y ~ g} with two groups.}
 
 \item{source_weights, target_weights}{The mass of each point; equal by default. Each side's mass
 is scaled to 1.}
 
 \item{nan_policy}{With \code{"raise"}, missing values are an error that names their rows. With
 \code{"omit"} those rows are left out, and get \code{NA} in results that have one value for each row.}
+
+\item{data}{A data frame in which to look up the variables of a \link[=rmq_formulas]{formula}.}
+
+\item{subset}{With a formula, the rows to use: a condition, or their numbers.}
 }
 \value{
 A list with the \code{cost}; the \code{plan}, a data frame of the \code{mass} that goes from each

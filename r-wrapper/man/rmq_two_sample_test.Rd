@@ -15,7 +15,9 @@ rmq_two_sample_test(
   rng = NULL,
   nan_policy = "raise",
   n_jobs = NULL,
-  scores = "adaptive"
+  scores = "adaptive",
+  data = NULL,
+  subset = NULL
 )
 
 rmq_k_sample_test(
@@ -27,7 +29,8 @@ rmq_k_sample_test(
   nan_policy = "raise",
   n_jobs = NULL,
   data = NULL,
-  scores = "adaptive"
+  scores = "adaptive",
+  subset = NULL
 )
 
 rmq_differences(result)
@@ -35,7 +38,8 @@ rmq_differences(result)
 rmq_pairwise(result, correction = "holm")
 }
 \arguments{
-\item{a, b}{Two samples of \link[=rmq_points]{points} from one space, or \code{circular} objects.}
+\item{a, b}{Two samples of \link[=rmq_points]{points} from one space, or \code{circular} objects. Or \code{a}
+is a formula that gives two groups.}
 
 \item{against}{\code{"any"} is exact, and looks for every kind of difference at once. \code{"location"},
 \code{"spread"} and \code{"shape"} each look for one and are built to ignore the other two. They are
@@ -56,17 +60,18 @@ drawn from R's generator, so \code{\link[=set.seed]{set.seed()}} works.}
 points' images under the transport to an even grid: without ties its null law is free of the
 data, and it has less power. The tests of location, spread and shape have their own scores.}
 
-\item{y}{Points, or a formula such as \code{rmq_decinc(dec, inc) ~ polarity}. With several variables
-on its right, the groups are their combinations.}
+\item{data}{A data frame in which to look up the variables of a \link[=rmq_formulas]{formula}.}
+
+\item{subset}{With a formula, the rows to use: a condition, or their numbers.}
+
+\item{y}{Points, or a \link[=rmq_formulas]{formula} such as \code{rmq_decinc(dec, inc) ~ polarity}.}
 
 \item{groups}{Each row's label, as a factor or any other vector.}
 
-\item{data}{A data frame in which to look up the formula's variables.}
-
 \item{result}{The result of a two-sample or k-sample test.}
 
-\item{correction}{How to correct for the number of pairs: \code{"holm"}, \code{"bonferroni"}, \code{"fdr_bh"},
-or another method of statsmodels' \code{multipletests}.}
+\item{correction}{How to correct for the number of pairs: any of \link{p.adjust.methods}, or a method
+of statsmodels' \code{multipletests}.}
 }
 \value{
 An \code{htest}. Beyond the usual fields it has the \code{null_distribution}; its source,

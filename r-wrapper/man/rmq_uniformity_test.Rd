@@ -11,7 +11,9 @@ rmq_uniformity_test(
   n_resamples = NULL,
   rng = NULL,
   nan_policy = "raise",
-  n_jobs = NULL
+  n_jobs = NULL,
+  data = NULL,
+  subset = NULL
 )
 
 rmq_goodness_of_fit_test(
@@ -20,7 +22,9 @@ rmq_goodness_of_fit_test(
   n_resamples = NULL,
   rng = NULL,
   nan_policy = "raise",
-  n_jobs = NULL
+  n_jobs = NULL,
+  data = NULL,
+  subset = NULL
 )
 
 rmq_symmetry_test(
@@ -29,11 +33,13 @@ rmq_symmetry_test(
   n_resamples = NULL,
   rng = NULL,
   nan_policy = "raise",
-  n_jobs = NULL
+  n_jobs = NULL,
+  data = NULL,
+  subset = NULL
 )
 }
 \arguments{
-\item{y}{\link[=rmq_points]{Points}, or a \code{circular} object.}
+\item{y}{\link[=rmq_points]{Points}, a \code{circular} object, or a \link[=rmq_formulas]{formula} \code{y ~ 1}.}
 
 \item{n_resamples}{The number of resamples. By default it suits the test, and large samples use
 the limit law.}
@@ -45,6 +51,10 @@ drawn from R's generator, so \code{\link[=set.seed]{set.seed()}} works.}
 \code{"omit"} those rows are left out, and get \code{NA} in results that have one value for each row.}
 
 \item{n_jobs}{The number of workers. The result does not depend on it.}
+
+\item{data}{A data frame in which to look up the variables of a \link[=rmq_formulas]{formula}.}
+
+\item{subset}{With a formula, the rows to use: a condition, or their numbers.}
 
 \item{null}{A \link[=rmq_distributions]{distribution}; or a \link[=rmq_fit]{family} such as \code{rmq_von_mises},
 which is refitted in every simulated sample. Your own distribution is a \verb{function(size)} that

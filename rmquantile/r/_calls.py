@@ -38,11 +38,11 @@ _UNKNOWN_ARGUMENT = re.compile(r"[\w.]+\(\) got an unexpected keyword argument '
 _COVARIATES = ("x", "x0", "at")
 
 
-def call(request: dict[str, Any]) -> Any:
+def call(request: dict[str, Any], subset: Parts | None = None) -> Any:
     """Run a request, and return its ``value`` or its ``error``, with its ``warnings``.
 
     A request has the ``name`` of a function or method, its ``arguments`` by name, any ``dots``,
-    and for a method its ``receiver``.
+    and for a method its ``receiver``. If its rows are a `subset` of a table, errors count there.
     """
     answer: dict[str, Any] = {}
     with warnings.catch_warnings(record=True) as caught:
@@ -54,7 +54,7 @@ def call(request: dict[str, Any]) -> Any:
             answer["key"] = _remember(result, parts)
             answer["value"] = plain(parts)
         except Exception as error:
-            answer["error"] = plain(to_parts(_condition(error)))
+            answer["error"] = plain(to_parts(_condition(error, subset)))
     answer["warnings"] = tuple(_worded(warning.message) for warning in caught)
     return answer
 
@@ -190,9 +190,11 @@ def _worded(condition: Any) -> str:
     return str(condition) or type(condition).__name__
 
 
-def _condition(error: Exception) -> dict[str, Any]:
+def _condition(error: Exception, subset: Parts | None) -> dict[str, Any]:
     if isinstance(error, RowError):
-        message = RowError(in_r_terms(error.template), error.rows).message(first_row=1)
-        return {"message": message, "class": "rmq_row_error", "rows": error.rows + 1}
+        numbers = np.atleast_1d(subset["values"] if subset else []).astype(np.int64)
+        rows = numbers[error.rows] if error.rows.max() < len(numbers) else error.rows + 1
+        message = RowError(in_r_terms(error.template), rows).message()
+        return {"message": message, "class": "rmq_row_error", "rows": rows}
     kind = "rmq_fit_error" if isinstance(error, distributions.FitError) else None
     return {"message": _worded(error), "class": kind}

@@ -15,7 +15,7 @@ import numpy as np
 
 from .._base import Summary
 from .._geometry import Manifold, Points
-from .._inference import ComparisonResult, TestResult
+from .._inference import Center, ComparisonResult, TestResult
 from .._quantiles import QuantileRegions, Quantiles
 from .._regions import Regions
 from .._regression import Covariates, QuantileRegression
@@ -197,6 +197,8 @@ def _saved(value: Any) -> bytearray | None:
 @to_parts.register
 def _regions(value: Regions) -> Any:
     fields = public_fields(value)
+    if isinstance(value, Center):
+        return _fit(value, fields, ["rmq_center", "rmq_regions"])
     if not isinstance(value, QuantileRegions):
         return _fit(value, fields, ["rmq_density_regions", "rmq_regions"])
     if not isinstance(value, Quantiles):

@@ -43,6 +43,8 @@ for module in (rq, distributions, datasets):
             show(f"rmq_{snake(name)}", value)
         if inspect.isclass(value) and name not in {"Manifold", "Points", "RowError"}:
             for method, function in vars(value).items():
+                if (name, method) == ("Center", "calibrate"):  # it only refuses
+                    continue
                 function = getattr(function, "__func__", function)
                 if inspect.isfunction(function) and method[0] != "_" and method not in GENERICS:
                     show(f"rmq_{method}.rmq_{snake(name)}", function, skip=1)

@@ -49,8 +49,9 @@ test_that("matrices, data frames and tibbles give the same points, and stay as t
 
 test_that("a Python integer above 2^31 keeps its value", {
   outbound <- reticulate::import("rmquantile.r._outbound", convert = FALSE)
+  plain <- reticulate::import("rmquantile.r._parts", convert = FALSE)$plain
   for (code in c("2**40", "__import__('numpy').array([2**40])")) {
-    parts <- reticulate::import("rmquantile.r._parts", convert = FALSE)$plain(outbound$to_parts(reticulate::py_eval(code, convert = FALSE)))
+    parts <- plain(outbound$to_parts(reticulate::py_eval(code, convert = FALSE)))
     expect_identical(from_engine(reticulate::py_to_r(parts)), 2^40)
   }
 })

@@ -12,7 +12,7 @@ test_that("every public Python function and method is here, with the same argume
     wrapped <- c(wrapped, name)
     expect_contains(getNamespaceExports("rmquantile"), name)
     f <- get0(line[1], asNamespace("rmquantile"), ifnotfound = get(name))
-    ours <- setdiff(signature_of(f), "data=NULL")
+    ours <- setdiff(signature_of(f), c("data=NULL", "subset=NULL"))
     if (name != line[1]) {
       ours <- setdiff(ours[-1], "...")
     }
@@ -20,7 +20,8 @@ test_that("every public Python function and method is here, with the same argume
     shared <- if ("**" %in% line) seq_along(theirs) else seq_along(ours)
     expect_identical(as.character(ours[shared]), theirs, label = line[1])
   }
-  only_in_r <- c("rmq_install", "rmq_ready", "rmq_factor", "rmq_differences", "tidy")
+  only_in_r <- c("rmq_install", "rmq_ready", "rmq_factor", "rmq_differences")
+  only_in_r <- c(only_in_r, "tidy", "glance", "augment")
   expect_setequal(setdiff(getNamespaceExports("rmquantile"), wrapped), only_in_r)
 })
 

@@ -73,3 +73,90 @@ test_that("loading starts no Python, and a Python that lacks packages gets the r
   expect_no_match(conditionMessage(there[[2]]), "py_last_error")
   expect_false(there[[3]])
 })
+
+# Run a function in a new R in which nothing has chosen a Python.
+in_new_r <- function(f, ..., env = character()) {
+  unset <- c("RETICULATE_PYTHON", "VIRTUAL_ENV", "R_SESSION_INITIALIZED", "PYTHONPATH")
+  withr::local_envvar(stats::setNames(rep(NA, length(unset)), unset))
+  callr::r(f, list(...), env = c(callr::rcmd_safe_env(), env), wd = tempdir())
+}
+
+# A folder of environments, in which that of rmq_install() is the one that runs these tests.
+installed_environments <- function(frame = parent.frame()) {
+  testthat::skip_on_os("windows")
+  own <- dirname(dirname(reticulate::py_exe()))
+  testthat::skip_if_not(file.exists(file.path(own, "pyvenv.cfg")))
+  root <- withr::local_tempdir(.local_envir = frame)
+  file.symlink(own, file.path(root, own_environment))
+  c(WORKON_HOME = root, RETICULATE_USE_MANAGED_VENV = "no")
+}
+
+test_that("rmq_install()'s environment is used, also if Python starts before the first call", {
+  env <- installed_environments()
+  used <- in_new_r(env = env, function() {
+    library(rmquantile)
+    reticulate::py_eval("1")
+    list(reticulate::py_config()$forced, rmq_circle(25, "hours")$coordinates)
+  })
+  expect_identical(used, list('import("rmquantile")', 1))
+  bare <- withr::local_tempdir()
+  python_output("-m", "venv", "--without-pip", bare)
+  numpy <- Sys.glob(paste0(reticulate::import("numpy")$`__path__`, c("", ".libs")))
+  file.symlink(numpy, Sys.glob(file.path(bare, "lib", "python*", "site-packages")))
+  borrowed <- in_new_r(reticulate::virtualenv_python(bare), env = env, f = function(python) {
+    reticulate::use_python(python)
+    reticulate::py_eval("1")
+    rmquantile::rmq_torus(c(25, 2), "hours")$coordinates
+  })
+  expect_equal(c(borrowed), c(1, 2))
+})
+
+test_that("rmq_ready() follows use_python(), and downloads nothing by itself", {
+  env <- c(WORKON_HOME = withr::local_tempdir())
+  ready <- in_new_r(reticulate::py_exe(), env = env, f = function(python) {
+    before <- rmquantile::rmq_ready()
+    reticulate::use_python(python)
+    c(before, rmquantile::rmq_ready())
+  })
+  expect_identical(ready, c(FALSE, TRUE))
+})
+
+test_that("a managed Python is told the requirements", {
+  env <- c(installed_environments(), RETICULATE_PYTHON = "managed")
+  declared <- in_new_r(env = env, function() {
+    library(rmquantile)
+    reticulate::py_require()$packages
+  })
+  expect_contains(declared, requirements())
+})
+
+test_that("installing needs no symbolic link, and running writes nothing in the library", {
+  root <- withr::local_tempdir()
+  source <- file.path(root, "r-wrapper")
+  dir.create(file.path(source, "inst", "python"), recursive = TRUE)
+  checkout <- Sys.getenv("RMQUANTILE_CHECKOUT")
+  skip_if_not(nzchar(checkout), "scripts/r.sh test runs this")
+  code <- file.path(checkout, "r-wrapper", c("DESCRIPTION", "NAMESPACE", "R"))
+  file.copy(code, source, recursive = TRUE)
+  file.copy(bundled("requirements.txt"), file.path(source, "inst"))
+  file.copy(bundled("python", "rmquantile_startup.py"), file.path(source, "inst", "python"))
+  writeLines("../../../rmquantile", file.path(source, "inst", "python", "rmquantile"))
+  library <- withr::local_tempdir()
+  install <- function() callr::rcmd("INSTALL", c("--no-byte-compile", "-l", library, source))
+  expect_match(install()$stdout, "with build = FALSE")
+
+  file.copy(bundled("python", "rmquantile"), root, recursive = TRUE)
+  unlink(dir(root, "__pycache__", recursive = TRUE, include.dirs = TRUE, full.names = TRUE), TRUE)
+  expect_identical(install()$status, 0L)
+  before <- dir(library, recursive = TRUE)
+  # No folder can be made inside a file, whoever runs this.
+  no_cache <- c(XDG_CACHE_HOME = file.path(source, "NAMESPACE"))
+  ranks <- callr::r(libpath = c(library, .libPaths()), env = no_cache, function() {
+    library(rmquantile)
+    y <- rmq_rvs(rmq_paper_model("S3"), 30, rng = 1)
+    rmq_goodness_of_fit_test(y, rmq_von_mises_fisher, n_resamples = 19, n_jobs = 2)
+    rmq_quantiles(y, rng = 1)$ranks
+  })
+  expect_identical(ranks, rmq_quantiles(draws("S3", 30), rng = 1)$ranks)
+  expect_identical(dir(library, recursive = TRUE), before)
+})
