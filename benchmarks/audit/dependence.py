@@ -1,4 +1,4 @@
-"""Dependent draws of a scenario's law: its randomness is normal numbers, which may be correlated."""
+"""Dependent draws of a scenario's law: made from normal numbers, which may be correlated."""
 
 import numpy as np
 from scenarios import log_uniform

@@ -51,8 +51,8 @@ def ask(question, law, recording, normal, groups, rng, **design):
     try:
         return rq.k_sample_test(y, groups, question, **options)
     except ValueError as error:
-        # Few units can fall into opposite modes, where shapes are not compared.
-        if "so far apart" not in str(error):
+        # Few units can fall into opposite modes, where shapes are not compared, or into few cells.
+        if "so far apart" not in str(error) and "so few distinct" not in str(error):
             raise
         return ask(question, law, recording, normal, groups, rng, **design)
 

@@ -7,7 +7,7 @@ from typing import Any, ClassVar, Self
 
 import numpy as np
 
-from .._base import Bools, Floats, Index, Ints, inverse_permutation, oblique, read_labels
+from .._base import Bools, Floats, Index, Ints, Message, inverse_permutation, oblique, read_labels
 from .blocks import Part, motion_parts, within_blocks
 from .crossed import across_groups, across_variables, between_clusters, group_labels
 from .location import location_across_units, location_of_clusters, location_test
@@ -23,6 +23,8 @@ from .units import Units, residuals
 FEWEST = 5
 # With fewer blocks than this, an interval rests on the variation within blocks, not between them.
 _FEWEST_BLOCKS = 6
+# A shift in location is a rotation, so against location a turn counts this many times a drift.
+_TURNS = 3
 
 
 @dataclass(frozen=True, eq=False)
@@ -251,7 +253,9 @@ class Blocks(Design):
         return self._test(parts, pool.index, groups, resampling)
 
     def location(self, pool: Pool, groups: list[Ints], resampling: Resampling) -> Outcome:
-        return self._test(motion_parts(pool, self._index)[:2], pool.index, groups, resampling)
+        (turns, weights), drift, _ = motion_parts(pool, self._index)
+        parts = [(turns, np.tile(weights, _TURNS)), drift]
+        return self._test(parts, pool.index, groups, resampling)
 
     def strata(self, pool: Pool, groups: list[Ints]) -> tuple[list[Stratum], Design]:
         """Replicates show the spread within a block. Without them, it is that between blocks."""
@@ -311,7 +315,9 @@ def read_design(
     """Return the design that the arguments declare for n rows with these row labels."""
     for name, flag in ("paired", paired), ("serial", serial):
         if not isinstance(flag, bool | np.bool_):
-            raise TypeError(f"{name} must be True or False, not {flag!r}.")
+            raise TypeError(
+                Message("{name} must be True or False, not {flag!r}.", name=name, flag=flag)
+            )
     given = {
         "paired": paired,
         "blocks": blocks is not None,

@@ -9,7 +9,7 @@ from traceback import walk_stack
 
 import numpy as np
 
-from .._base import Floats
+from .._base import Floats, Message
 from .._geometry import Points
 from .designs import Design
 from .pool import midranks
@@ -35,8 +35,10 @@ def check_independent(design: Design, *variables: Sequence[Points]) -> str:
     # The warning points at the first caller outside the package.
     files = (frame.f_code.co_filename for frame, _ in walk_stack(currentframe()))
     inside = takewhile(lambda file: file.startswith(str(Path(__file__).parents[1])), files)
-    warnings.warn(f"{_NOTE[0].upper()}{_NOTE[1:]}.", stacklevel=1 + len(list(inside)))
-    return _NOTE
+    warnings.warn(
+        UserWarning(Message(f"{_NOTE[0].upper()}{_NOTE[1:]}.")), stacklevel=1 + len(list(inside))
+    )
+    return Message(_NOTE)
 
 
 def _are_alike(samples: Sequence[Points]) -> bool:

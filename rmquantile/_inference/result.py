@@ -75,7 +75,7 @@ class TestResult:
     Statistic  ...
     p-value    0.00... (simulation, 9,999 resamples)
     Level      exact
-    Effect     mean resultant length 0.939 (95%: ...)
+    Effect     mean resultant length 0.944 (95%: ...)
     Assumes    that the rows are independent
     """
 
@@ -119,7 +119,7 @@ class TestResult:
         >>> b = rq.circle([8.2, 9.3, 8.8, 8.1, 9.6, 9.0, 8.5], units="hours")
         >>> result = rq.two_sample_test(a, b, against="location", rng=0)
         >>> round(result.estimate, 1), np.round(result.confidence_interval(0.95), 1)
-        (1.9, array([1.2, 2.6]))
+        (1.9, array([1. , 2.7]))
         """
         limit = check_level(level)
         return ConfidenceInterval(*(self._effect.interval(limit) if self._effect else [np.nan] * 2))

@@ -119,8 +119,8 @@ def test_the_report_gives_the_size_of_a_difference():
     a = rq.circle(np.linspace(-10, 10, 21), "degrees")
     b = rq.circle(np.linspace(40, 120, 21) / 15, "hours")
     report = repr(rq.two_sample_test(a, b, **QUICK))
-    assert "the centres of a and b are 80° apart" in report
-    assert "20° in b and 5° in a" in report
+    assert "a and b lie 80° (95%: " in report
+    assert "a is 0.25 (95%: " in report
     assert "rows are independent" in report
 
 

@@ -6,7 +6,16 @@ from typing import TYPE_CHECKING, Any, NoReturn
 
 import numpy as np
 
-from ..._base import Floats, Summary, check_choice, check_level, check_weights, summarize
+from ..._base import (
+    Floats,
+    Message,
+    Summary,
+    check_choice,
+    check_level,
+    check_weights,
+    printable,
+    summarize,
+)
 from ..._geometry import Points, check_points, complete_rows, describe_point
 from ..._regions import Regions, fitted_rows
 from ..designs import Design, read_design
@@ -75,8 +84,10 @@ class Center(Regions):
     def calibrate(self, held_out: Points, *, nan_policy: str = "raise") -> NoReturn:
         """Refuse: a confidence region is not meant to hold new rows."""
         raise TypeError(
-            "A confidence region holds the centre, not new rows, and cannot be calibrated on them. "
-            "For regions that hold rows, use quantiles() or density_regions()."
+            Message(
+                "A confidence region holds the centre, not new rows, and cannot be calibrated on "
+                "them. For regions that hold rows, use quantiles() or density_regions()."
+            )
         )
 
     def summary(self) -> Summary:
@@ -94,7 +105,7 @@ class Center(Regions):
         return frame
 
     def __repr__(self) -> str:
-        return (
+        return printable(
             f"<{_NAMES[self.kind]} of {self.n:,} points on {self.manifold}: "
             f"{describe_point(self.estimate)}; 95% radius {write_radius(self, 0.95)}>"
         )
