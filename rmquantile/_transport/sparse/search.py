@@ -9,28 +9,29 @@ import numpy as np
 
 from ..._base import Floats, Ints, in_threads
 from .arcs import Arcs, empty_arcs
-from .bounds import Lanes, column_values, fill, node_bounds
-from .compiled import HUGE, kernel, step
+from .bounds import node_bounds, packet_costs
+from .compiled import HUGE, U, kernel, step
 from .costs import pair_cost
-from .tree import Floor, Tree
+from .lanes import (
+    LANES,
+    Lanes,
+    any_below,
+    empty_lanes,
+    greater,
+    if_below,
+    lesser,
+    load,
+    spread,
+    store,
+)
+from .sieve import Sieve, passes
+from .tree import LEAF, Floor, Tree
 
-LANES = 32
+# In a node up to this size, counting the columns that the sieve leaves is cheaper than bounds.
+_COUNTED = 4 * LEAF
 _MAX_DEPTH = 40
-
-
-class Sieve(NamedTuple):
-    """Row i may skip column j if rises[j] ≥ needs[i].
-
-    After an earlier search, this spares the pairs whose prices have not moved far enough to matter.
-    """
-
-    rises: Floats
-    needs: Floats
-
-
-def open_sieve(n_rows: int, n_columns: int) -> Sieve:
-    """Return the sieve that skips nothing."""
-    return Sieve(np.zeros(n_columns), np.ones(n_rows))
+# A piece of work has up to so many packets, and products of coordinates if the tree prunes nothing.
+_PACKETS, _PRODUCTS = 32, 1 << 32
 
 
 class Query(NamedTuple):
@@ -44,14 +45,12 @@ class Query(NamedTuple):
 
 
 class _Packet(NamedTuple):
-    """Working space. The last axis of each array of floats is the lane."""
+    """Working space. Each array of floats is a table of lanes."""
 
-    lanes: Lanes
+    rows: Floats
     #: The cheapest values so far in rising order, and their columns. The last is the one to beat.
     best: Floats
     best_column: Floats
-    value: Floats
-    column: Floats
     #: The stack of nodes still to visit, with their lower bounds.
     nodes: Ints
     bounds: Floats
@@ -62,108 +61,125 @@ def cheapest_arcs(tree: Tree, floor: Floor, query: Query) -> Arcs:
     room = np.zeros(len(query.rows), dtype=np.int64)
     room[query.chosen] = query.n_arcs
     arcs = empty_arcs(room)
-    # A piece is short even if the tree prunes nothing. Packets do not depend on the threads.
-    size = LANES * min(max((1 << 26) // tree.points.size, 1), 16)
+    find_arcs(tree, floor, query, arcs)
+    return arcs
+
+
+def find_arcs(tree: Tree, floor: Floor, query: Query, arcs: Arcs) -> None:
+    """Put the answer into arcs that have room for it."""
+    # Packets do not depend on the threads.
+    size = LANES * min(max(_PRODUCTS // (LANES * tree.points.size), 1), _PACKETS)
 
     def search_piece(start: int) -> None:
         piece = query._replace(chosen=query.chosen[start : start + size])
         _search(tree, floor, piece, arcs, _new_packet(query))
 
     in_threads(search_piece, range(0, len(query.chosen), size), "Search")
-    return arcs
 
 
 def _new_packet(query: Query) -> _Packet:
-    lanes = Lanes(np.empty((query.rows.shape[1], LANES)), *np.empty((5, LANES)))
-    best, best_column = np.empty((2, query.n_arcs, LANES))
-    value, column = np.empty((2, LANES))
-    nodes, bounds = np.empty(_MAX_DEPTH, dtype=np.int64), np.empty((_MAX_DEPTH, LANES))
-    return _Packet(lanes, best, best_column, value, column, nodes, bounds)
+    width, k = query.rows.shape[1], query.n_arcs
+    room = empty_lanes(2 * k + width + _MAX_DEPTH)
+    best, best_column, rest = room[:k], room[k : 2 * k], room[2 * k :]
+    return _Packet(rest[:width], best, best_column, np.empty(_MAX_DEPTH, np.int64), rest[width:])
 
 
 @kernel
 def _search(tree: Tree, floor: Floor, query: Query, arcs: Arcs, packet: _Packet) -> None:
-    width = len(packet.value)
-    for first in range(0, len(query.chosen), width):
-        used = min(width, len(query.chosen) - first)
-        need = -HUGE
-        for lane in range(width):
-            i = query.chosen[first + min(lane, used - 1)]
-            need = max(need, query.sieve.needs[i])
+    for first in range(0, len(query.chosen), LANES):
+        used = min(LANES, len(query.chosen) - first)
+        needs = -HUGE, -HUGE
+        for lane in range(LANES):
+            i = U(query.chosen[first + min(lane, used - 1)])
+            needs = max(needs[0], query.sieve.needs[0, i]), max(needs[1], query.sieve.needs[1, i])
             for k in range(query.rows.shape[1]):
-                packet.lanes.points[k, lane] = query.rows[i, k]
-            for rank in range(query.n_arcs):
-                packet.best[rank, lane], packet.best_column[rank, lane] = query.ceilings[i], -1
-        _descend(tree, floor, packet, query, query.chosen[first + used // 2], need)
+                packet.rows[k, lane] = query.rows[i, k]
+            packet.best[0, lane] = query.ceilings[i]
+        for rank in range(query.n_arcs):
+            store(packet.best, rank, load(packet.best, 0))
+            store(packet.best_column, rank, spread(-1.0))
+        _descend(tree, floor, packet, query, query.chosen[first + used // 2], needs)
         for lane in range(used):
-            i = query.chosen[first + lane]
+            i = U(query.chosen[first + lane])
+            a = arcs.stop[i]
             for rank in range(query.n_arcs):
-                j, a = int(packet.best_column[rank, lane]), arcs.stop[i]
-                if j >= 0:
-                    arcs.column[a], arcs.cost[a] = j, packet.best[rank, lane] - floor.prices[j]
-                    arcs.stop[i] = a + 1
+                j = int(packet.best_column[rank, lane])
+                if j < 0:
+                    break
+                arcs.column[U(a)], arcs.cost[U(a)] = j, packet.best[rank, lane] - floor.prices[U(j)]
+                a += 1
+            arcs.stop[i] = a
 
 
 @step
 def _descend(
-    tree: Tree, floor: Floor, packet: _Packet, query: Query, guide: int, need: float
+    tree: Tree, floor: Floor, packet: _Packet, query: Query, guide: int, needs: tuple[float, float]
 ) -> None:
     """Visit every node that could hold a better column for some lane."""
-    ceiling = packet.best[len(packet.best) - 1]
-    packet.nodes[0] = 1
-    fill(packet.bounds[0], -HUGE)
-    top = 0
+    # Under a ceiling few columns are found, and the order of the visits hardly matters.
+    ordered = query.ceilings[guide] >= HUGE
+    packet.nodes[0], top = 1, 0
+    store(packet.bounds, 0, spread(-HUGE))
     while top >= 0:
-        node = packet.nodes[top]
-        if not _any_below(packet.bounds[top], ceiling):
-            top -= 1
-        elif 2 * node >= len(tree.span):
-            for j in range(tree.span[node, 0], tree.span[node, 1]):
-                if query.sieve.rises[j] < need:
-                    column_values(tree, floor, packet.lanes, j, packet.value)
-                    if _any_below(packet.value, ceiling):
-                        _insert(packet, j)
-            top -= 1
-        elif tree.span[2 * node + 1, 0] == tree.span[2 * node + 1, 1]:
-            packet.nodes[top] = 2 * node
-        else:
-            worse = _worse_child(tree, floor, node, query.rows, guide)
-            for side in range(2):
-                packet.nodes[top + side] = worse ^ side
-                node_bounds(tree, floor, packet.lanes, worse ^ side, packet.bounds[top + side])
-            top += 1
+        node = U(packet.nodes[U(top)])
+        start, stop = U(tree.span[node, 0]), U(tree.span[node, 1])
+        top -= 1
+        if not _beats(packet, load(packet.bounds, top + 1)):
+            continue
+        if stop - start <= _COUNTED and _passing(query.sieve.rises, start, stop, needs) <= LEAF:
+            for j in range(start, stop):
+                if passes(query.sieve.rises, j, needs):
+                    values = packet_costs(tree.factors, packet.rows, tree.points, j)
+                    _insert(packet, values + floor.prices[j], j)
+            continue
+        left, below = U(2) * node, top
+        for child in range(left, left + U(2)):
+            if passes(query.sieve.node_rises, child, needs):
+                bounds = node_bounds(tree, floor, packet.rows, child)
+                store(packet.bounds, top + 1, bounds)
+                packet.nodes[U(top + 1)] = child
+                top += _beats(packet, bounds)
+        if top == below + 2 and ordered and _left_first(tree, floor, left, query.rows, guide):
+            right_bounds = load(packet.bounds, top)
+            store(packet.bounds, top, load(packet.bounds, top - 1))
+            store(packet.bounds, top - 1, right_bounds)
+            packet.nodes[U(top - 1)], packet.nodes[U(top)] = left + U(1), left
 
 
 @step
-def _worse_child(tree: Tree, floor: Floor, node: int, rows: Floats, guide: int) -> int:
+def _beats(packet: _Packet, values: Lanes) -> bool:
+    return any_below(values, load(packet.best, len(packet.best) - 1))
+
+
+@step
+def _passing(rises: Floats, start: int, stop: int, needs: tuple[float, float]) -> int:
+    count = 0
+    for j in range(start, stop):
+        count += passes(rises, j, needs)
+    return count
+
+
+@step
+def _left_first(tree: Tree, floor: Floor, left: int, rows: Floats, guide: int) -> bool:
     """Compare real values for one row. Lower bounds would favour large, nearly empty nodes."""
     difference = 0.0
-    for child in range(2 * node, 2 * node + 2):
-        j = tree.middle[child]
+    for child in range(left, left + U(2)):
+        j = U(tree.middle[child])
         difference = (
             pair_cost(tree.factors, rows, guide, tree.points, j) + floor.prices[j] - difference
         )
-    return 2 * node + (difference > 0)
+    return difference > 0
 
 
 @step
-def _insert(packet: _Packet, j: int) -> None:
-    """Insert column j into every lane's sorted list, without a branch."""
-    value, column = packet.value, packet.column
-    fill(column, float(j))
-    for rank in range(len(packet.best)):
-        best, best_column = packet.best[rank], packet.best_column[rank]
-        for lane in range(len(value)):
-            old, new = best[lane], value[lane]
-            old_column, new_column = best_column[lane], column[lane]
-            kept = new_column if new < old else old_column
-            best[lane], value[lane] = min(old, new), max(old, new)
-            best_column[lane], column[lane] = kept, old_column + new_column - kept
-
-
-@step
-def _any_below(values: Floats, ceilings: Floats) -> bool:
-    count = 0
-    for lane in range(len(values)):
-        count += values[lane] < ceilings[lane]
-    return count > 0
+def _insert(packet: _Packet, values: Lanes, j: int) -> None:
+    """Insert column j into every lane's sorted list, from its end and as far as any lane needs."""
+    rank = len(packet.best) - 1
+    here = load(packet.best, rank)
+    while any_below(values, here):
+        above = load(packet.best, rank - 1) if rank else spread(-HUGE)
+        kept = if_below(values, here, float(j), load(packet.best_column, rank))
+        column = if_below(values, above, load(packet.best_column, max(rank - 1, 0)), kept)
+        store(packet.best_column, rank, column)
+        store(packet.best, rank, greater(above, lesser(values, here)))
+        rank, here = rank - 1, above
