@@ -59,13 +59,9 @@ def complete_page(app, name, source):
     """Append what a page includes, and turn links within the repository into links in the site."""
     text, docs = source[0], Path(app.srcdir)
     if name == "benchmarks":
-        for page in ("transport", "quantiles", "tests", "regression", "r", "functions"):
+        for page in ("transport", "quantiles", "spaces", "tests", "regression", "r", "functions"):
             section = (docs / "benchmarks" / f"{page}.md").read_text(encoding="utf-8")
             text += "\n" + section.replace("](../", "](")
-    if name == "r-tour":
-        tour = (docs / "../r-wrapper/vignettes/rmquantile.Rmd").read_text(encoding="utf-8")
-        tour = re.sub(r"\A---.*?\n---|```\{r, include = FALSE.*?```", "", tour, flags=re.DOTALL)
-        text += re.sub(r"```\{r.*", "```r", tour)
     text = text.replace("](../docs/", "](../").replace("](../vignettes/", "](vignettes/")
     source[0] = re.sub(r"benchmarks/[\w-]+\.md(?=(#[\w-]+)?\))", "benchmarks.md", text)
 
