@@ -123,10 +123,11 @@ points_layer <- function(rows, mapping, marks_of, groups) {
 # Rows take their own aesthetics, and a group's centre and regions those that its rows share.
 restyled <- function(mark, data, by_row) {
   for (name in c("colour", "shape", if (by_row) c("size", "alpha"))) {
-    values <- if (by_row) data[[name]] else unique(data[[name]])
+    values <- unique(data[[name]])
     if (all(is.na(values)) || !by_row && length(values) > 1) {
       next
     }
+    values <- if (length(values) > 1) data[[name]] else values
     switch(name,
       colour = mark[c("color", "colors")] <- list(values, NULL),
       size = mark$size <- values * ggplot_unit,

@@ -15,6 +15,7 @@
 #' @param x,object [Points][rmq_points], regions, a centre, a regression or the result of a test.
 #' @param levels The probabilities of the regions; by default 0.25, 0.5, 0.75 and 0.9, for a
 #'   centre 0.95, and for points or a comparison none.
+#' @param groups A label for each row, as in `plot(y ~ groups, table)`.
 #' @param mapping For the rows: `ggplot2::aes()` with `colour`, `shape`, `size` or `alpha`. With
 #'   `confidence` or `levels`, a discrete colour stands for `groups`.
 #' @param data A data frame with a row for each point, for mappings and facets. Or, also in
@@ -24,8 +25,8 @@
 #'   stays as it is.
 #' @param ... Further options:
 #'   \describe{
-#'     \item{`groups`, `confidence`}{For points: a label for each row, and the level of the
-#'       confidence region of each group's centre: by default 0.95, or `FALSE` for no centres.
+#'     \item{`confidence`}{For points: the level of the confidence region of each group's centre:
+#'       by default 0.95, or `FALSE` for no centres.
 #'       `clusters` and `serial` are as in `rmq_center()`. `kind = "panels"` parts the groups.}
 #'     \item{`view`}{`"polar"`, `"compass"` or `"clock"` on the circle; `"globe"`, `"disc"`,
 #'       `"mollweide"` or `"net"` on the sphere; `"square"` on the 2-torus; `"matrix"` in two
@@ -70,8 +71,14 @@ plot.rmq_result <- function(x, levels = NULL, ..., main = NULL, add = FALSE) {
 
 #' @rdname rmq_plots
 #' @export
-plot.rmq_points <- function(x, ..., main = NULL, add = FALSE) {
-  draw_base(x, list(...), main, add, sys.call())
+#' @rawNamespace export(plot.rmq_points)
+plot.rmq_points <- function(x, groups = NULL, ..., main = NULL, add = FALSE) {
+  # plot(y ~ g) looks for this function by name, and calls it with g, y and the axes' titles.
+  if (inherits(groups, "rmq_points") && !inherits(x, "rmq_points")) {
+    options <- utils::modifyList(list(groups = x, ...), list(xlab = NULL, ylab = NULL))
+    return(draw_base(groups, options, main, add, quote(plot())))
+  }
+  draw_base(x, list(groups = groups, ...), main, add, sys.call())
 }
 
 #' @rdname rmq_plots
@@ -136,10 +143,10 @@ symbols <- c(circle = 21, square = 22, diamond = 23, triangle = 24, wedge = 25, 
 # A mark's symbol, and the colours of its outline and inside.
 symbol_of <- function(mark) {
   color <- color_of(mark)
-  shape <- mark$shape
-  if (is.null(shape)) {
-    plain <- mark$style == "circle" && !mark$hollow && !nzchar(paste0(mark$rim, mark$series))
-    shape <- if (plain) 16 else c(symbols, arrow = utf8ToInt(">"))[[mark$style]]
+  shape <- if (is.null(mark$shape)) c(symbols, arrow = utf8ToInt(">"))[[mark$style]] else mark$shape
+  # Symbols without an outline are twice as quick to draw.
+  if (!mark$hollow && length(mark$x) > 1000) {
+    shape <- ifelse(shape %in% 21:24, c(16, 15, 18, 17)[match(shape, 21:24)], shape)
   }
   list(
     shape = shape,

@@ -22,7 +22,7 @@
 
 \method{plot}{rmq_result}(x, levels = NULL, ..., main = NULL, add = FALSE)
 
-\method{plot}{rmq_points}(x, ..., main = NULL, add = FALSE)
+\method{plot}{rmq_points}(x, groups = NULL, ..., main = NULL, add = FALSE)
 
 \method{points}{rmq_points}(x, ...)
 
@@ -34,8 +34,8 @@ centre 0.95, and for points or a comparison none.}
 
 \item{...}{Further options:
 \describe{
-\item{\code{groups}, \code{confidence}}{For points: a label for each row, and the level of the
-confidence region of each group's centre: by default 0.95, or \code{FALSE} for no centres.
+\item{\code{confidence}}{For points: the level of the confidence region of each group's centre:
+by default 0.95, or \code{FALSE} for no centres.
 \code{clusters} and \code{serial} are as in \code{rmq_center()}. \code{kind = "panels"} parts the groups.}
 \item{\code{view}}{\code{"polar"}, \code{"compass"} or \code{"clock"} on the circle; \code{"globe"}, \code{"disc"},
 \code{"mollweide"} or \code{"net"} on the sphere; \code{"square"} on the 2-torus; \code{"matrix"} in two
@@ -70,6 +70,8 @@ printer's points, and an entry for the legend.
 
 \item{add}{Whether to draw over the latest plot of this package, in its view. The legend
 stays as it is.}
+
+\item{groups}{A label for each row, as in \code{plot(y ~ groups, table)}.}
 }
 \value{
 \code{plot()}, \code{points()} and \code{lines()} return \code{x} invisibly.

@@ -34,7 +34,8 @@ test_that("each row can have its own colour, with its opacity", {
 
 test_that("groups are drawn with a legend, together or in panels", {
   for (kind in c("overlay", "panels")) {
-    operations <- drawn(plot(headings, groups = paste("loft", birds$loft), kind = kind))
+    operations <- drawn(plot(headings ~ paste("loft", loft), birds, kind = kind))
+    expect_equal(operations, drawn(plot(headings, paste("loft", birds$loft), kind = kind)))
     texts <- unlist(lapply(operations, Filter, f = is_text))
     expect_contains(texts, c("loft a", "loft b", "95% confidence"))
   }
