@@ -11,7 +11,6 @@ from .arrangements import all_arrangements
 from .combination import LimitLaw, Moments, gaussian_moments
 from .location import taming
 from .means import principal_axes
-from .omnibus import is_large
 from .pool import Pool, midranks
 from .resampling import GroupSums, Outcome, Resampling, from_forms, from_limit
 from .units import residuals
@@ -64,19 +63,18 @@ def within_blocks(
     sums = GroupSums(table, [rows[np.lexsort([places[rows], blocks[rows]])] for rows in groups])
     labels, slots = np.repeat(np.arange(len(groups)), sums.sizes), blocks[sums.pool]
     cells, sizes = csr_array((np.ones(len(slots)), (slots, labels))), np.bincount(blocks)
-    spare = np.maximum(sizes - 1, 1)
-    covariance = np.diag(cells.T @ (sizes / spare)) - (cells.T @ cells.multiply(1 / spare[:, None]))
+    covariance = np.diag(sums.sizes) - cells.T @ cells.multiply(1 / sizes[:, None])
     scales = np.where(covariance.diagonal() > 1e-9, 1 / (covariance.diagonal() + 1e-300), 0)
     forms = partial(_forms, scales, weights)
 
-    if resampling.allows_limit and is_large(2 * covariance.diagonal(), 1):
+    if resampling.is_large(2 * covariance.diagonal(), 1):
         # A block's covariance counts by how much its labels can vary.
-        freedom = (cells @ scales * sizes - cells**2 @ scales) / spare**2
+        freedom = (cells @ scales - cells**2 @ scales / sizes) / np.maximum(sizes - 1, 1)
         rooted = table * np.sqrt(freedom / (freedom @ (sizes - 1)))[blocks, None]
         one, overlap = gaussian_moments(weights, rooted.T @ rooted)
         kurtosis = len(table) * np.sum((rooted**2 @ weights) ** 2, axis=0)
         kurtosis /= one.mean**2 + one.variance + 1e-300
-        if one.varies.any() and is_large(2 * covariance.diagonal(), kurtosis.max()):
+        if one.varies.any() and resampling.is_large(2 * covariance.diagonal(), kurtosis.max()):
             values = np.linalg.eigvalsh(covariance * np.sqrt(np.outer(scales, scales)))
             first, second, third = (np.sum(values**power) for power in (1, 2, 3))
             df = one.df * second**3 / third**2

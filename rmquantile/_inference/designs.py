@@ -25,6 +25,8 @@ FEWEST = 5
 _FEWEST_BLOCKS = 6
 # A shift in location is a rotation, so against location a turn counts this many times a drift.
 _TURNS = 3
+# Towards a limit law, a cluster's mean counts as its rows do, up to this many.
+_WORTH = 5
 
 
 @dataclass(frozen=True, eq=False)
@@ -148,13 +150,13 @@ class Clusters(Design):
 
     def exchange(self, scores: Scores, groups: list[Ints], resampling: Resampling) -> Outcome:
         if self._nested(groups):
-            outcome = between_clusters(scores, self._index, groups, resampling)
+            outcome = between_clusters(scores, self._index, groups, self._of_means(resampling))
             return outcome._replace(n_units=int(self._index.max()) + 1)
         return _across_groups(self, scores, groups, resampling)
 
     def location(self, pool: Pool, groups: list[Ints], resampling: Resampling) -> Outcome:
         test = location_of_clusters if self._nested(groups) else location_across_units
-        outcome = test(pool, self.units, groups, resampling)
+        outcome = test(pool, self.units, groups, self._of_means(resampling))
         return outcome._replace(n_units=int(self._index.max()) + 1)
 
     def strata(self, pool: Pool, groups: list[Ints]) -> tuple[list[Stratum], Design]:
@@ -164,6 +166,9 @@ class Clusters(Design):
     def dependence(self, first: Scores, second: Scores, resampling: Resampling) -> Outcome:
         units = self.units(lambda: np.hstack([first.leading(), second.leading()]))
         return across_variables(first, second, units, resampling)._replace(n_units=units.count)
+
+    def _of_means(self, resampling: Resampling) -> Resampling:
+        return replace(resampling, worth=min(len(self.keys) / (self._index.max() + 1), _WORTH))
 
     def _nested(self, groups: list[Ints]) -> bool:
         return sum(len(np.unique(self._index[rows])) for rows in groups) == self._index.max() + 1

@@ -11,7 +11,6 @@ from .._geometry import Manifold
 from .combination import ONE_PART
 from .crossed import across_groups, group_labels
 from .means import Welch, principal_axes, studentized
-from .omnibus import is_large
 from .pool import Pool, frame_at, from_tangents
 from .resampling import Outcome, Resampling, from_limit, from_resamples
 from .scores import Scores
@@ -138,7 +137,7 @@ def _welch_test(
     sizes = np.array([len(rows) for rows in groups])
     clear = _CLEAR * np.sqrt(noise / sizes.min())
     directed = np.all(np.bincount(index) @ cosines / len(index) >= clear)
-    large = bool(directed) and is_large(sizes, Scores.linear(scores, index).kurtosis())
+    large = bool(directed) and resampling.is_large(sizes, Scores.linear(scores, index).kurtosis())
     return studentized(table, members, partial(_statistic, welch, noise), large, resampling)
 
 

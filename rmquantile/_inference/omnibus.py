@@ -7,13 +7,15 @@ import numpy as np
 from .._base import Floats, Ints
 from .arrangements import permute
 from .combination import LimitLaw, Moments
-from .resampling import Outcome, Resampling, from_limit, from_resamples
+from .resampling import (
+    LIMIT_ROWS,
+    ROWS_PER_KURTOSIS,
+    Outcome,
+    Resampling,
+    from_limit,
+    from_resamples,
+)
 from .scores import PARTS, Scores, Spectrum, blocks
-
-#: The limit law needs this many rows in all, and this many in each group.
-LIMIT_ROWS, LIMIT_GROUP = 1000, 200
-#: It also needs this many rows for each unit of kurtosis: about eight of each rare value.
-ROWS_PER_KURTOSIS = 25
 
 #: The parts of two variables that are correlated with each other. Each pair counts both ways.
 _ONE_WAY = [
@@ -33,7 +35,7 @@ def any_difference(scores: Scores, groups: list[Ints], resampling: Resampling) -
     n, sizes = len(scores.index), np.array([len(rows) for rows in groups])
     own, moments = _own_terms_and_moments(scores, sizes)
     limit = None
-    if resampling.allows_limit and is_large(sizes, scores.kurtosis()) and moments.varies.any():
+    if resampling.is_large(sizes, scores.kurtosis()) and moments.varies.any():
         limit = LimitLaw(scores.overlap()[np.ix_(moments.varies, moments.varies)])
     members = [scores.index[rows] for rows in groups]
     statistic = partial(_between, moments, scores.weights / n)
@@ -55,12 +57,6 @@ def _own_terms_and_moments(scores: Scores, sizes: Ints) -> tuple[Floats, Moments
     unequal = np.sum(sizes * (1 / sizes - len(sizes) / n) ** 2)
     variance = moments.variance - scores.shares @ own**2 * n * unequal / (n - 1)
     return own, moments._replace(variance=variance)
-
-
-def is_large(sizes: Ints, kurtosis: float) -> bool:
-    """Return whether groups of these sizes are large enough for a limit law."""
-    least = max(LIMIT_GROUP, ROWS_PER_KURTOSIS * kurtosis)
-    return bool(sizes.sum() >= LIMIT_ROWS and sizes.min() >= least)
 
 
 def any_dependence(first: Scores, second: Scores, resampling: Resampling) -> Outcome:

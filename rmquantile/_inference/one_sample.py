@@ -23,8 +23,15 @@ from .combination import LimitLaw, Moments, gaussian_moments
 from .designs import Design, read_design
 from .flips import MOST_UNITS, flip_test, one_sided_flip_test
 from .likeness import check_independent
-from .omnibus import ROWS_PER_KURTOSIS
-from .resampling import Outcome, Resampling, from_limit, from_normal, from_resamples, run_sums
+from .resampling import (
+    ROWS_PER_KURTOSIS,
+    Outcome,
+    Resampling,
+    from_limit,
+    from_normal,
+    from_resamples,
+    run_sums,
+)
 from .result import TestResult, reported
 from .rounding import is_rounded
 from .scores import blocks, moments

@@ -14,6 +14,11 @@ from .combination import SMALLEST_PVALUE, LimitLaw, Moments
 DEFAULT_RESAMPLES = 9999
 MAX_RESAMPLES = 1_000_000
 
+#: The limit law needs this many rows in all, and this many in each group.
+LIMIT_ROWS, LIMIT_GROUP = 1000, 200
+#: It also needs this many rows for each unit of kurtosis: about eight of each rare value.
+ROWS_PER_KURTOSIS = 25
+
 # A batch touches about this many numbers. Its size depends on the problem alone, and it has its
 # own seed, so results are the same for any number of workers.
 _BATCH = 400_000
@@ -46,6 +51,8 @@ class Resampling:
     n_jobs: int | None
     #: The number of resamples if the caller gave none, and no limit law holds.
     default: int = DEFAULT_RESAMPLES
+    #: Each unit counts as this many rows towards the limit law, since a mean is nearer to normal.
+    worth: float = 1
 
     @classmethod
     def of(cls, n_resamples: Any, rng: Seed, n_jobs: Any) -> "Resampling":
@@ -63,6 +70,11 @@ class Resampling:
     def allows_limit(self) -> bool:
         """Whether a limit law may stand in for resamples, where it is accurate."""
         return self.n_resamples is None
+
+    def is_large(self, sizes: np.ndarray, kurtosis: float) -> bool:
+        """Return whether groups of these sizes may and can use a limit law."""
+        many = self.worth * sizes.sum() >= LIMIT_ROWS and self.worth * sizes.min() >= LIMIT_GROUP
+        return bool(self.allows_limit and many and sizes.min() >= ROWS_PER_KURTOSIS * kurtosis)
 
     def generator(self) -> np.random.Generator:
         """Return a generator that is independent of the resamples."""
@@ -92,7 +104,7 @@ class Resampling:
         """
         sums = GroupSums(table, groups)
         observed = float(statistic(sums.observed, sums.sizes)[0])
-        if limit and self.allows_limit:
+        if limit:
             return from_limit(observed, limit)
         every = None if self.n_resamples else all_arrangements(sums.sizes, self.default + 1)
         if every is None:
