@@ -12,6 +12,8 @@ from .effects import Errors, Ratio
 from .ruler import Ruler
 
 _ROUNDS, _TOLERANCE = 40, 1e-7
+# An error in log s so large that the interval holds every ratio.
+_UNKNOWN = 1e3
 
 
 class Spread(NamedTuple):
@@ -29,7 +31,7 @@ class Spread(NamedTuple):
     def of(cls, group: int, pool: Pool, strata: list[Stratum], ruler: Ruler) -> "Spread":
         """Measure one group."""
         units = np.flatnonzero(np.concatenate([[s.group == group] * len(s.keys) for s in strata]))
-        own, unknown = [s for s in strata if s.group == group], np.full((len(units), 1), 1e3)
+        own, unknown = [s for s in strata if s.group == group], np.full((len(units), 1), _UNKNOWN)
         if not all(stratum.partners for stratum in own):
             return cls(np.nan, units, unknown)
         distances = pool.manifold.factor_distances
@@ -49,14 +51,8 @@ class Spread(NamedTuple):
             scale *= np.exp(np.clip(step := (means.mean() - 0.5) / slope, -2, 2))
             if abs(step) < _TOLERANCE:
                 break
-        # These are the jackknife's residuals: a unit is in two of a pair's places.
-        partners = np.concatenate([[s.partners] * len(s.keys) for s in own])
-        shares = (means - means.mean()) * partners / np.maximum(partners - 1, 1e-9) / slope
-        return cls(
-            float(scale**0.5),
-            units,
-            shares[:, None] / len(units) + (partners < 2)[:, None] * unknown,
-        )
+        shares = [_shares(h.mean(axis=(1, 2)) - means.mean(), h.shape[1]) for h in scores]
+        return cls(float(scale**0.5), units, np.concatenate(shares)[:, None] / (slope * len(units)))
 
     def over(self, other: "Spread", design: Design) -> Ratio:
         """Return the ratio to another group's spread. `design` is that of the strata's units."""
@@ -65,3 +61,10 @@ class Spread(NamedTuple):
         return Ratio(
             ratio, Errors.of(design, (self.units, self.shares), (other.units, -other.shares))
         )
+
+
+def _shares(means: Floats, partners: int) -> Floats:
+    """Return half of the jackknife's pseudo-values, from the means of h in one stratum."""
+    if partners < 2:
+        return np.full(len(means), _UNKNOWN)
+    return means.mean() / 2 + (means - means.mean()) * partners / (partners - 1)
