@@ -1,5 +1,8 @@
 """Rows keep their pandas labels, and inputs with the same labels are matched by them."""
 
+import io
+from datetime import timedelta, timezone
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -68,6 +71,18 @@ def test_other_labels_are_matched_by_position(table):
     assert rq.k_sample_test(phi(table), fresh, rng=0).statistic == expected
 
 
+@pytest.mark.parametrize("rows", [np.roll(np.arange(80), 30), slice(None, None, -1)])
+def test_points_that_were_reordered_on_purpose_stay_so_and_keep_their_labels(table, rows):
+    moved, bare = phi(table)[rows], rq.circle(table.phi.to_numpy(), "degrees")[rows]
+    for call in (
+        lambda y: rq.independence_test(rq.real(table.x), y, rng=0),
+        lambda y: rq.independence_test(y.antipodes()[:], table.x, rng=0),
+        lambda y: rq.k_sample_test(rq.product(y, rq.real(table.x)), table.group, rng=0),
+    ):
+        assert call(moved).statistic == call(bare).statistic
+    pd.testing.assert_index_equal(rq.quantiles(moved).to_frame().index, table.index[rows])
+
+
 def test_repeated_labels_serve_in_one_order_and_are_refused_in_another(table):
     table = table.set_index("site")
     assert rq.k_sample_test(phi(table), table.group, rng=0).pvalue < 0.001
@@ -115,3 +130,28 @@ def test_forms_with_their_own_order_of_columns_go_together():
     first = rq.rotations(table[list("wxyz")], scalar_first=True)
     last = rq.rotations(table[list("xyzw")], scalar_first=False)
     assert rq.transport(first, last).cost == pytest.approx(0, abs=1e-12)
+
+
+STAMPS = pd.date_range("2024-03-30", periods=4, tz="Europe/Oslo")
+INDEXES = [
+    pd.Index([7, 3, 5, 1], name="id"),
+    pd.Index(["b", None, "é", "b"]),
+    pd.Index([1, None, 3, 4], dtype="Int64"),
+    pd.CategoricalIndex(list("abab")),
+    pd.MultiIndex.from_arrays([list("aabb"), STAMPS], names=["site", "time"]),
+    STAMPS.tz_localize(None),
+    STAMPS.tz_convert(timezone(timedelta(hours=2))),
+    STAMPS - STAMPS[0],
+    pd.period_range("2024-01", periods=4, freq="M"),
+]
+
+
+@pytest.mark.parametrize("index", INDEXES, ids=lambda index: str(index.dtype))
+def test_a_saved_fit_keeps_the_labels(index):
+    file = io.BytesIO()
+    rq.quantiles(rq.circle(pd.Series([1, 2, 4, 8], index), "degrees")).save(file)
+    found = rq.load(file).to_frame().index
+    assert found.names == index.names
+    assert [None if pd.isna(v) is True else v for v in found] == [
+        None if pd.isna(v) is True else v for v in index
+    ]

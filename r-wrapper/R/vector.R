@@ -304,9 +304,10 @@ format.rmq_points <- function(x, digits = 5, ...) {
   replace(if (length(layout_of(x)$names) > 1) sprintf("(%s)", text) else text, is.na(x), NA)
 }
 
+# Unlike format(), this loses no digits, and has no comma that write.csv() would leave unquoted.
 #' @export
 as.character.rmq_points <- function(x, ...) {
-  format(x, digits = 15)
+  replace(do.call(paste, unname(as.data.frame(x))), is.na(x), NA)
 }
 
 #' @export

@@ -267,7 +267,8 @@ def product(*factors: Points) -> Points:
         for k, chart in enumerate((chart for factor in factors for chart in factor.charts), 1)
     ]
     vectors = np.hstack([factor.vectors for factor in parts])
-    return Points(charts, vectors, np.hstack([factor.columns for factor in parts]), index)
+    joined = Points(charts, vectors, np.hstack([factor.columns for factor in parts]), index)
+    return joined.labelled_like(factors[0]) if factors[0].row_labels is not None else joined
 
 
 def _angles(

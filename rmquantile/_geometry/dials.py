@@ -38,9 +38,9 @@ def compass(directions: Any, *, resolution: float | None = None) -> Points:
     if is_numeric(directions):
         degrees, step = read_column(read_angles(directions, "directions", 360.0), "directions"), 0.0
     else:
-        advice = 'Mask a word such as "calm" as missing, and convert degrees to numbers.'
-        degrees = read_text(directions, "directions", _bearing, "a point of the compass", advice)
-        step = _POINT
+        advice = 'Mask a word such as "calm" as missing.'
+        degrees = read_text(directions, "directions", _bearing, "a bearing", advice)
+        step = 0.0 if np.any(degrees % _POINT > 0) else _POINT
     chart = _chart(directions, "bearing", 360.0, "compass", _rounding(degrees, 360.0, resolution))
     return _points(_no_finer(chart, step, 0.0), degrees, directions)
 
@@ -105,6 +105,8 @@ def time_of_year(dates: Any, *, resolution: float | None = None) -> Points:
 
 
 def _bearing(text: str) -> float:
+    if re.fullmatch(r"-?\d+(\.\d*)?", text):  # one word in a file makes its whole column text
+        return float(text)
     letters = re.sub(r"[\s._-]", "", text.upper())
     initials = re.sub("|".join(_INITIALS), lambda word: _INITIALS[word[0]], letters)
     return COMPASS_POINTS.index(initials) * _POINT

@@ -51,9 +51,12 @@ class Points:
     vectors : ndarray
         The factors' unit vectors side by side, one row for each point. Axes in the plane have
         that of the doubled angle, rotations a quaternion (x, y, z, w), and a real factor its value.
+    row_labels : pandas.Index or None
+        The labels of the rows, if they came from pandas. Tables of results have them too.
     index : pandas.Index or None
-        The labels of the rows, if they came from pandas. Groups, weights, covariates and other
-        points that have the same labels in another order are put in this one.
+        The same, for matching: groups, weights, covariates and other points that have these labels
+        in another order are put in this one. It is None once ``y[rows]`` has reordered the rows, as
+        for a shuffled control, and they are then matched by position.
 
     Examples
     --------
@@ -66,6 +69,7 @@ class Points:
     """
 
     index: Index = None
+    row_labels: Index = None
 
     def __init__(
         self,
@@ -74,7 +78,7 @@ class Points:
         columns: Floats | None = None,
         index: Index = None,
     ) -> None:
-        self.index = index
+        self.index = self.row_labels = index
         self.charts = tuple(charts)
         self.manifold = Manifold(chart.factor for chart in charts)
         rows = np.reshape(vectors, (-1, self.manifold.width))
@@ -155,11 +159,15 @@ class Points:
         ]
         return Points(exact, vectors)
 
-    def with_index(self, index: Index) -> "Points":
-        """Return the same rows with these labels."""
+    def with_index(self, index: Index, matched: bool = True) -> "Points":
+        """Return the same rows with these labels, which are for results alone unless `matched`."""
         labelled = copy(self)
-        labelled.index = index
+        labelled.index, labelled.row_labels = index if matched else None, index
         return labelled
+
+    def labelled_like(self, other: "Points") -> "Points":
+        """Return the same rows with the labels of others."""
+        return self.with_index(other.row_labels, other.index is not None)
 
     def check_cells(self) -> None:
         """Ask for ``resolution=`` if it is unclear which cells the rows stand for."""
@@ -177,7 +185,7 @@ class Points:
         self.check_cells()
         rng = np.random.default_rng(rng)
         moved = [chart.to_vectors(chart.jitter(part, rng)) for chart, part in self._parts()]
-        return self.with_vectors(np.hstack(moved)).with_index(self.index)
+        return self.with_vectors(np.hstack(moved)).labelled_like(self)
 
     def shifted(self, vectors: Floats, fractions: Floats) -> Floats:
         """Move vectors of this space along each coordinate, by fractions of its rounding step."""
@@ -235,19 +243,19 @@ class Points:
             chart.reversed(bool(chosen.all())) if chosen.any() else chart for chart in self.charts
         ]
         parts = [np.where(chosen[:, None], c.opposite(part), part) for c, part in self._parts()]
-        return Points.from_parts(charts, parts, self.index)
+        return Points.from_parts(charts, parts).labelled_like(self)
 
     def to_frame(self) -> "DataFrame":
         """Return the coordinates as a pandas table, with the rows' labels."""
         from pandas import DataFrame
 
-        return DataFrame(self.columns, self.index, self.names, copy=True)
+        return DataFrame(self.columns, self.row_labels, self.names, copy=True)
 
     def factor(self, *indices: int) -> "Points":
         """Return the same rows on some of the factors."""
         parts = list(self._parts())
         charts = [self.charts[k] for k in indices]
-        return Points.from_parts(charts, [parts[k][1] for k in indices], self.index)
+        return Points.from_parts(charts, [parts[k][1] for k in indices]).labelled_like(self)
 
     @classmethod
     def from_parts(
@@ -276,13 +284,20 @@ class Points:
             if rows.size == 0:
                 rows = rows.astype(np.int64)
         known = self.__dict__.get("columns")
-        columns, index = (None if part is None else part[rows] for part in (known, self.index))
-        return Points(self.charts, self.vectors[rows], columns, index)
+        columns, index = (None if part is None else part[rows] for part in (known, self.row_labels))
+        taken = Points(self.charts, self.vectors[rows], columns)
+        return taken.with_index(index, self.index is not None and _in_order(rows, len(self)))
 
     def __repr__(self) -> str:
         if len(self) == 1:
             return printable(f"<1 point on {self.manifold}: {describe_point(self)}>")
         return printable(f"<{len(self):,} points on {self.manifold}: {_listed(self.names)}>")
+
+
+def _in_order(rows: slice | np.ndarray, count: int) -> bool:
+    if isinstance(rows, slice):
+        return (rows.step or 1) > 0
+    return rows.dtype == bool or not np.any(np.diff(rows % max(count, 1)) < 0)
 
 
 def describe_point(point: Points) -> str:

@@ -216,7 +216,7 @@ class Quantiles(QuantileRegions):
             while name in table:
                 name += "_"
             table[name] = values
-        return pd.DataFrame(dict(reversed(table.items())), self.data.index)
+        return pd.DataFrame(dict(reversed(table.items())), self.data.row_labels)
 
     def save(self, path: File) -> None:
         """Write the result, with its data, to a path or a binary file that `load` can read.

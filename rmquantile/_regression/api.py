@@ -121,7 +121,7 @@ def quantile_regression(
     if (lost := ~(keep | y.missing | x.missing)).any():
         y = Points(
             y.charts, *(np.where(lost[:, None], np.nan, a) for a in (y.vectors, y.columns))
-        ).with_index(y.index)
+        ).labelled_like(y)
     x, tuned = x.with_categories_of(keep), bandwidth is None and k is None
     if tuned:
         bandwidth, k = (1, None) if kind == "kernel" else (None, MIN_POINTS)

@@ -13,6 +13,7 @@ import numpy as np
 
 from .._base import Floats, Ints
 from .._geometry import Manifold, Points
+from .labels import label_entries, read_index
 
 FORMAT_VERSION = 2
 
@@ -148,7 +149,8 @@ class Archive:
         empty = Points.from_description(self.header[name], np.empty(0))
         vectors = self.vectors(name, empty.manifold, missing=True)
         columns = self.floats(f"{name}_columns", len(vectors), len(empty.names), missing=True)
-        points = Points(empty.charts, vectors, columns)
+        points = Points(empty.charts, vectors, columns, read_index(f"{name}_index", self._arrays))
+        self.require(points.index is None or len(points.index) == len(points), f"{name}_index")
         with np.errstate(all="ignore"):
             rebuilt = points.factor(*range(len(points.charts))).vectors
         self.require(np.allclose(rebuilt, points.vectors, equal_nan=True), f"{name}_columns")
@@ -163,7 +165,8 @@ class Archive:
 
 def points_entry(name: str, points: Points) -> dict[str, Floats]:
     """Return the arrays that store points. The header holds ``points.describe()`` under `name`."""
-    return {name: points.vectors, f"{name}_columns": points.columns}
+    labels = label_entries(f"{name}_index", points.row_labels)
+    return {name: points.vectors, f"{name}_columns": points.columns, **labels}
 
 
 def _read_array(members: zipfile.ZipFile, name: str) -> np.ndarray:

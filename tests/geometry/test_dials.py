@@ -39,6 +39,12 @@ def test_bearings_are_degrees_that_answer_in_points_of_the_compass():
 def test_a_calm_is_named_with_its_rows():
     with pytest.raises(rq.RowError, match=r"in rows 1, 3, such as 'Calm'\. Mask"):
         rq.compass(["N", "Calm", "E", "VAR"])
+    column = pd.Series(["240", "VRB", "10.5"])
+    with pytest.raises(rq.RowError, match="in row 1, such as 'VRB'"):
+        rq.compass(column)
+    y = rq.compass(column.mask(column == "VRB"))
+    assert_array_equal(y.coordinates, [240, NAN, 10.5])
+    assert y.resolution == 0.1
 
 
 ZONE = ZoneInfo("America/New_York")

@@ -47,6 +47,8 @@ for (name in names(samples)) {
     expect_identical(rbind(table[4:5, ], table[3, ])$y, y[c(4, 5, 3)])
     expect_output(print(table), format(y[1]), fixed = TRUE)
     expect_output(print(tibble::as_tibble(table)), format(y[1]), fixed = TRUE)
+    written <- utils::read.csv(text = capture.output(utils::write.csv(table)))
+    expect_equal(scan(text = as.character(written$y[3]), quiet = TRUE), unname(m[3, ]))
     expect_output(str(table), "points on")
     means <- dplyr::summarise(dplyr::group_by(dplyr::filter(table, !is.na(y)), g), m = mean(y))
     expect_identical(means$m, c(mean(y[c(1, 3)]), mean(y[4:6])))
