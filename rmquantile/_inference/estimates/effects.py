@@ -9,6 +9,9 @@ import numpy as np
 from ..._base import Floats, Ints, effective_size, group_sums
 from ..designs import Design
 
+# Hotelling's ellipsoid is a second chance to exclude 0, and gets this share of the error rate.
+_ELLIPSOID = 0.2
+
 
 class Errors(NamedTuple):
     """Each independent unit's share of an estimate's error. Its covariance is ``sums.T @ sums``."""
@@ -59,8 +62,9 @@ class Effect(ABC):
 class Length(Effect):
     """The length d of a vector that is estimated with an error e, so d̂² = d² + 2 d e_u + ‖e‖².
 
-    The lower limit takes both terms at their quantiles. The upper one is the farthest point of
-    the ellipsoid of Student's multiplier, and so holds whichever way the true vector points.
+    The lower limit takes both terms at their quantiles, unless Hotelling's ellipsoid lies farther
+    from 0. The upper one is the farthest point of the ellipsoid of Student's multiplier, and so
+    holds whichever way the true vector points.
     """
 
     estimate: float
@@ -80,15 +84,34 @@ class Length(Effect):
         if not df or 1 - level < self.doubt or level == 1:
             return 0.0, self.top
         t, length = self.errors.multiplier(level), float(np.linalg.norm(self.vector))
-        variances = np.linalg.svd(sums, compute_uv=False) ** 2 + 1e-150
+        _, roots, axes = np.linalg.svd(sums, full_matrices=False)
+        variances = roots**2 + 1e-150
         along = t * np.linalg.norm(sums @ self.vector) / (length + 1e-300)
         dims = effective_size(variances)
         noise = variances.sum() * fdtri(dims, dims * df, level)
-        low = np.sqrt(along**2 + max(length**2 - noise, 0)) - along - self.margin
+        low = np.sqrt(along**2 + max(length**2 - noise, 0)) - along
+        kept = variances > 1e-12 * variances[0]
+        low = max(low, _beyond_ellipsoid(axes[kept] @ self.vector, variances[kept], df, level))
         high = np.sqrt(length**2 + 2 * length * along + t**2 * variances[0]) + self.margin
         # At the far side every error shortens the distance.
         high = self.top if self.top - length <= noise**0.5 else min(high, self.top)
-        return float(np.clip(low, 0, self.estimate)), float(high)
+        return float(np.clip(low - self.margin, 0, self.estimate)), float(high)
+
+
+def _beyond_ellipsoid(vector: Floats, variances: Floats, df: float, level: float) -> float:
+    """Return the distance from 0 to Hotelling's ellipsoid, which sees a step across a thin axis.
+
+    It is the greatest uᵀv − c σ_u over the directions u ∝ (Σ + μ)⁻¹ v, in the axes of Σ.
+    """
+    from scipy.special import fdtri
+
+    p = len(vector)
+    if not 1 < p < df:
+        return 0.0
+    squared = p * df / (df - p + 1) * fdtri(p, df - p + 1, 1 - _ELLIPSOID * (1 - level))
+    u = vector / (variances + variances[0] * np.geomspace(1e-8, 100, 41)[:, None])
+    u /= np.linalg.norm(u, axis=1, keepdims=True) + 1e-300
+    return float(np.max(u @ vector - np.sqrt(squared * u**2 @ variances)))
 
 
 @dataclass(frozen=True, eq=False)

@@ -9,9 +9,10 @@ from ..._geometry import Manifold
 
 KINDS = ("ranks", "mean", "median")
 
-# The search stops once a step is this share of the centre's standard error.
+# The search stops once a step is this share of the centre's standard error, or after so many. Ranks
+# of few rows can balance all along a short stretch, where more steps would only creep.
 _TOLERANCE = 1e-4
-_ROUNDS = 100
+_ROUNDS = {"ranks": 25, "median": 100}
 # Distances are compared to this many places, so that rounding error does not order equal ones.
 _PLACES = 12
 
@@ -57,7 +58,7 @@ class Pulls:
                         0,
                     )
         last = np.zeros(manifold.width)
-        for _ in range(_ROUNDS * moving.any()):
+        for _ in range(_ROUNDS[self.kind] * moving.any()):
             tangents, distances = self._tangents(center[None])
             shares = self._per_length(distances)[0] * weights
             shares /= shares.sum(axis=1, keepdims=True) + 1e-300
