@@ -52,9 +52,23 @@ as.data.frame.rmq_regions <- function(x, ...) {
 
 #' @export
 as.data.frame.rmq_test <- function(x, ...) {
+  tidy.rmq_test(x)
+}
+
+# Every test has the same columns, so that their rows can be stacked.
+#' @rdname rmq_tidiers
+#' @export
+tidy.rmq_test <- function(x, conf.level = 0.95, ...) { # nolint: object_name_linter.
+  has_effect <- !is.null(x[["estimate"]])
+  ends <- if (has_effect) confint(x, level = conf.level) else rep(NA_real_, 2)
   data.frame(
     statistic = unname(x$statistic),
-    x[c("p.value", "method", "calibration", "n_resamples", "exact", "n", "n_dropped")]
+    x[c("p.value", "method", "calibration", "n_resamples", "exact", "n", "n_dropped")],
+    n_units = c(x[["n_units"]], x[["n"]])[1],
+    effect = if (has_effect) x$effect else NA_character_,
+    estimate = if (has_effect) unname(x$estimate) else NA_real_,
+    conf.low = ends[1],
+    conf.high = ends[2]
   )
 }
 

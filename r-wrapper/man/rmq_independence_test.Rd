@@ -12,6 +12,8 @@ rmq_independence_test(
   nan_policy = "raise",
   n_jobs = NULL,
   scores = "adaptive",
+  clusters = NULL,
+  serial = FALSE,
   data = NULL,
   subset = NULL
 )
@@ -37,6 +39,10 @@ drawn from R's generator, so \code{\link[=set.seed]{set.seed()}} works.}
 points' images under the transport to an even grid: without ties its null law is free of the
 data, and it has less power. The tests of location, spread and shape have their own scores.}
 
+\item{clusters}{Each row's cluster. Rows of one cluster may depend on each other.}
+
+\item{serial}{Whether the rows are a stationary series, in order and equally spaced.}
+
 \item{data}{A data frame in which to look up the variables of a \link[=rmq_formulas]{formula}.}
 
 \item{subset}{With a formula, the rows to use: a condition, or their numbers.}
@@ -45,14 +51,15 @@ data, and it has less power. The tests of location, spread and shape have their 
 An \code{htest}, as for \code{\link[=rmq_two_sample_test]{rmq_two_sample_test()}}.
 }
 \description{
-Finds dependence of any form between two variables that were observed on the same rows. The
-rows must be independent of each other, so thin a time series first.
+Finds dependence of any form between two variables that were observed on the same rows. For
+time series, pass \code{serial = TRUE}.
 }
 \examples{
 \dontshow{if (rmq_ready()) withAutoprint(\{ # examplesIf}
 set.seed(1)
-winds <- rmq_winds()[seq(1, 8714, by = 72), ]
-direction <- rmq_circle(winds$jfk_direction, "degrees")
-rmq_independence_test(direction, winds$jfk_speed, nan_policy = "omit")
+rmq_independence_test(
+  rmq_compass(jfk_direction) ~ jfk_speed,
+  data = rmq_winds(), subset = 1:1000, serial = TRUE, nan_policy = "omit"
+)
 \dontshow{\}) # examplesIf}
 }

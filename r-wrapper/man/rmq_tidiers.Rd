@@ -2,12 +2,15 @@
 % Please edit documentation in R/tidiers.R
 \name{rmq_tidiers}
 \alias{rmq_tidiers}
+\alias{tidy.rmq_test}
 \alias{tidy.rmq_result}
 \alias{tidy.rmq_center}
 \alias{glance.rmq_result}
 \alias{augment.rmq_regions}
 \title{Results as data frames}
 \usage{
+\method{tidy}{rmq_test}(x, conf.level = 0.95, ...)
+
 \method{tidy}{rmq_result}(x, ...)
 
 \method{tidy}{rmq_center}(x, conf.level = 0.95, ...)
@@ -19,9 +22,9 @@
 \arguments{
 \item{x}{A result.}
 
-\item{...}{Not used.}
-
 \item{conf.level}{The confidence level.}
+
+\item{...}{Not used.}
 
 \item{data}{The table that the result came from, with or without the rows that \code{subset} left out.
 By default, the points alone.}

@@ -3,6 +3,7 @@
 \name{rmq_two_sample_test}
 \alias{rmq_two_sample_test}
 \alias{rmq_k_sample_test}
+\alias{rmq_confidence_interval}
 \alias{rmq_differences}
 \alias{rmq_pairwise}
 \title{Tests that compare samples}
@@ -16,6 +17,9 @@ rmq_two_sample_test(
   nan_policy = "raise",
   n_jobs = NULL,
   scores = "adaptive",
+  paired = FALSE,
+  clusters = NULL,
+  serial = FALSE,
   data = NULL,
   subset = NULL
 )
@@ -30,8 +34,13 @@ rmq_k_sample_test(
   n_jobs = NULL,
   data = NULL,
   scores = "adaptive",
+  blocks = NULL,
+  clusters = NULL,
+  serial = FALSE,
   subset = NULL
 )
+
+rmq_confidence_interval(result, level = 0.95)
 
 rmq_differences(result)
 
@@ -60,6 +69,13 @@ drawn from R's generator, so \code{\link[=set.seed]{set.seed()}} works.}
 points' images under the transport to an even grid: without ties its null law is free of the
 data, and it has less power. The tests of location, spread and shape have their own scores.}
 
+\item{paired}{Whether row i of \code{a} and row i of \code{b} are of one subject.}
+
+\item{clusters}{Each row's cluster. Rows of one cluster may depend on each other. For \code{a} and
+\code{b}, a list of two such vectors, in which equal labels are one cluster.}
+
+\item{serial}{Whether the rows are a stationary series, in order and equally spaced.}
+
 \item{data}{A data frame in which to look up the variables of a \link[=rmq_formulas]{formula}.}
 
 \item{subset}{With a formula, the rows to use: a condition, or their numbers.}
@@ -68,22 +84,28 @@ data, and it has less power. The tests of location, spread and shape have their 
 
 \item{groups}{Each row's label, as a factor or any other vector.}
 
-\item{result}{The result of a two-sample or k-sample test.}
+\item{blocks}{Each row's block, such as its subject. Groups are compared within blocks. A formula
+gives them as \code{y ~ g | block}.}
+
+\item{result}{The result of a two-sample or k-sample test; for an interval, of any test.}
+
+\item{level}{The confidence level.}
 
 \item{correction}{How to correct for the number of pairs: any of \link{p.adjust.methods}, or a method
 of statsmodels' \code{multipletests}.}
 }
 \value{
-An \code{htest}. Beyond the usual fields it has the \code{null_distribution}; its source,
-\code{calibration}; whether the level is \code{exact}; and \code{n_dropped}. \code{summary()} says how the samples
-differ, and \code{tidy()}, \code{as.data.frame()} and \link[=rmq_plots]{plot()} work.
+An \code{htest}, whose \code{estimate} and \code{conf.int} are of the effect, in \code{units}. Beyond the
+usual fields it has the \code{null_distribution}; its source, \code{calibration}; whether the level is
+\code{exact}; the \code{design}, with its \code{n_units}; and \code{n_dropped}. \code{summary()} says how the samples
+differ, and \code{confint()}, the \link[=rmq_tidiers]{tidiers} and \link[=rmq_plots]{plot()} work.
 
 \code{rmq_differences()} returns the tests of location, spread and shape as a data frame, and
 \code{rmq_pairwise()} the test of each pair of groups.
 }
 \description{
 Every row gets scores that depend on the pooled rows alone, and permutations compare the samples'
-sums of them. The tests work on every space, allow ties, and assume independent rows. Samples
+sums of them. The tests work on every space and allow ties. Samples
 that were rounded differently are compared on the coarser of their lattices.
 }
 \examples{

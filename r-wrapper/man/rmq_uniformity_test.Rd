@@ -4,7 +4,8 @@
 \alias{rmq_uniformity_test}
 \alias{rmq_goodness_of_fit_test}
 \alias{rmq_symmetry_test}
-\title{Tests of uniformity, goodness of fit and rotational symmetry}
+\alias{rmq_center_test}
+\title{Tests of uniformity, a centre, goodness of fit and rotational symmetry}
 \usage{
 rmq_uniformity_test(
   y,
@@ -12,6 +13,9 @@ rmq_uniformity_test(
   rng = NULL,
   nan_policy = "raise",
   n_jobs = NULL,
+  toward = NULL,
+  clusters = NULL,
+  serial = FALSE,
   data = NULL,
   subset = NULL
 )
@@ -23,6 +27,8 @@ rmq_goodness_of_fit_test(
   rng = NULL,
   nan_policy = "raise",
   n_jobs = NULL,
+  clusters = NULL,
+  serial = FALSE,
   data = NULL,
   subset = NULL
 )
@@ -34,6 +40,22 @@ rmq_symmetry_test(
   rng = NULL,
   nan_policy = "raise",
   n_jobs = NULL,
+  clusters = NULL,
+  serial = FALSE,
+  data = NULL,
+  subset = NULL
+)
+
+rmq_center_test(
+  y,
+  center,
+  kind = "ranks",
+  n_resamples = NULL,
+  rng = NULL,
+  nan_policy = "raise",
+  n_jobs = NULL,
+  clusters = NULL,
+  serial = FALSE,
   data = NULL,
   subset = NULL
 )
@@ -52,6 +74,12 @@ drawn from R's generator, so \code{\link[=set.seed]{set.seed()}} works.}
 
 \item{n_jobs}{The number of workers. The result does not depend on it.}
 
+\item{toward}{One point: the direction that was predicted. The test is then one-sided.}
+
+\item{clusters}{Each row's cluster. Rows of one cluster may depend on each other.}
+
+\item{serial}{Whether the rows are a stationary series, in order and equally spaced.}
+
 \item{data}{A data frame in which to look up the variables of a \link[=rmq_formulas]{formula}.}
 
 \item{subset}{With a formula, the rows to use: a condition, or their numbers.}
@@ -62,13 +90,17 @@ returns points, and your own family is \code{list(fit = f)}, where \code{f(point
 distribution.}
 
 \item{axis}{One point or, on a sphere, a unit vector. It must not be estimated from \code{y}.}
+
+\item{center}{One point: the centre under the null. Its opposite is rejected like any other.}
+
+\item{kind}{As in \code{\link[=rmq_center]{rmq_center()}}.}
 }
 \value{
 An \code{htest}, as for \code{\link[=rmq_two_sample_test]{rmq_two_sample_test()}}. For a family, \code{fitted} is the fit.
 }
 \description{
-Each allows for the rounding of the coordinates, and assumes independent rows. Uniformity and
-symmetry are refused on a space with a real factor.
+Each allows for the rounding of the coordinates. Uniformity and symmetry are refused on a space
+with a real factor.
 }
 \examples{
 \dontshow{if (rmq_ready()) withAutoprint(\{ # examplesIf}
@@ -76,6 +108,7 @@ set.seed(1)
 sites <- subset(rmq_palaeomagnetic_sites(), polarity == "normal")
 y <- rmq_decinc(sites$dec, sites$inc)
 rmq_uniformity_test(y)
+rmq_center_test(y, rmq_decinc(0, -84))
 rmq_goodness_of_fit_test(y, rmq_von_mises_fisher, n_resamples = 199)
 rmq_symmetry_test(y, axis = rmq_decinc(0, -84))
 \dontshow{\}) # examplesIf}

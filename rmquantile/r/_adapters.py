@@ -127,4 +127,7 @@ FUNCTIONS: dict[str, Callable[..., Any]] = {
     "dial_labels": dial_labels,
     "figure": figure,
 }
-METHODS: dict[str, Callable[..., Any]] = {"contains": _contains}
+METHODS: dict[str, Callable[..., Any]] = {
+    "contains": _contains,
+    "confidence_interval": lambda result, level: np.array(result.confidence_interval(level)),
+}

@@ -35,6 +35,9 @@ _recent: dict[str, Any] = {}
 _PROCESS = os.getpid()
 # The interpreter's own message, which names a function that R's users never see.
 _UNKNOWN_ARGUMENT = re.compile(r"[\w.]+\(\) got an unexpected keyword argument '(\w+)'.*")
+_SINCE_DESIGNS = ("design", "n_units", "caution", "effect", "units")
+# An effect does not depend on the resamples, so one is enough to measure it again.
+_ONE = {"type": "double", "values": 1.0}
 _COVARIATES = ("x", "x0", "at")
 
 
@@ -148,7 +151,7 @@ def _value(parts: Parts | None, name: str) -> Any:
 
 
 def _restore_test(fields: dict[str, Any], request: dict[str, Any]) -> TestResult:
-    """Rebuild a test from its htest, which it must agree with. Only samples need the request."""
+    """Rebuild a test from its htest, which it must agree with. The request gives the rest."""
     outcome = {
         "statistic": float(fields["statistic"]),
         "pvalue": float(fields["p.value"]),
@@ -157,10 +160,16 @@ def _restore_test(fields: dict[str, Any], request: dict[str, Any]) -> TestResult
         "title": fields["method"],
         **{name: fields[name] for name in ("null_hypothesis", "approximation", "n", "n_dropped")},
     }
-    if "against" not in request["arguments"]:
-        return TestResult(**outcome, fitted=fields.get("fitted"))
     arguments = dict(request["arguments"])
-    against = from_parts(arguments.pop("against"), "against")
+    is_current = "design" in fields
+    if is_current:
+        outcome |= {name: fields[name] for name in _SINCE_DESIGNS}
+    if "against" not in arguments:
+        again = {**request, "arguments": arguments | {"n_resamples": _ONE}}
+        measure = (lambda: _run(again)._effect) if "estimate" in fields else None
+        return TestResult(**outcome, fitted=fields.get("fitted"), _measure=measure)
+    # An earlier version took samples that this one refuses for a named difference.
+    against = from_parts((arguments.get if is_current else arguments.pop)("against"), "against")
     return replace(_run({**request, "arguments": arguments}), against=against, **outcome)
 
 

@@ -26,6 +26,9 @@ from ._columns import column_parts
 from ._parts import LARGEST_INTEGER, RValue
 from ._wording import in_r_terms
 
+_CONFIDENCE = 0.95
+_WORDED = ("null_hypothesis", "design", "caution")
+
 
 def r_object(values: Any, **attributes: Any) -> RValue:
     """Give attributes to a value in parts; ``class_`` stands for ``class``."""
@@ -145,8 +148,8 @@ def _sampler(value: Sampler) -> None:
 
 @to_parts.register
 def _test(value: TestResult) -> Any:
-    """An htest. What a result computes only on demand stays with the engine until asked for."""
-    shared = ("null_hypothesis", "null_distribution", "n_resamples", "exact", "approximation")
+    """An htest. The tests of differences and of pairs stay with the engine until asked for."""
+    shared = ("null_distribution", "n_resamples", "exact", "approximation")
     fields = {
         "statistic": r_object(float(value.statistic), names=["T"]),
         "parameter": r_object(value.n, names=["n"]),
@@ -155,8 +158,13 @@ def _test(value: TestResult) -> Any:
         "data.name": f"{value.n + value.n_dropped:,} rows",
         "calibration": value.method,
         **{name: getattr(value, name) for name in (*shared, "n", "n_dropped", "fitted")},
+        **{name: getattr(value, name) for name in ("n_units", "least_pvalue", "effect", "units")},
+        **{name: in_r_terms(getattr(value, name)) for name in _WORDED},
     }
-    fields["null_hypothesis"] = in_r_terms(value.null_hypothesis)
+    if value.effect:
+        fields["estimate"] = r_object(float(value.estimate), names=[value.effect])
+        ends = np.array(value.confidence_interval(_CONFIDENCE), dtype=float)
+        fields["conf.int"] = r_object(ends, **{"conf.level": _CONFIDENCE})
     if isinstance(value, ComparisonResult):
         fields["rounding"] = value.rounding
     kinds = ["rmq_comparison"] * hasattr(value, "pairwise")

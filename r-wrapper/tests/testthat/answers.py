@@ -71,4 +71,11 @@ show_test("real", rq.independence_test(tied, winds["jfk_speed"], nan_policy="omi
 show_test("uniformity", rq.uniformity_test(angles, **options))
 show_test("given", rq.goodness_of_fit_test(y, d.paper_model("S3"), **options))
 show_test("family", rq.goodness_of_fit_test(new, d.VonMisesFisher, n_resamples=19, rng=4))
+show_test("toward", rq.uniformity_test(new, toward=new[0], **options))
+show_test("center", rq.center_test(y, y[0], serial=True, **options))
+show_test("paired", rq.two_sample_test(y[:25], new, paired=True, **options))
+sites = np.arange(60) // 3, 20 + np.arange(25) // 2
+show_test("clusters", rq.two_sample_test(y, new, clusters=sites, **options))
+show("interval", groups.confidence_interval(0.8))
+show("radius", rq.center(y, "mean", clusters=sites[0]).radius(0.9))
 show_test("symmetry", rq.symmetry_test(new, [0, 0, 1], **options))

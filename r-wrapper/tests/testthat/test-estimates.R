@@ -37,3 +37,30 @@ test_that("a centre has a radius, an interval, and survives saveRDS()", {
   sphere <- rmq_center(draws("S1", 30))
   expect_identical(c(confint(sphere)), c(0, rmq_radius(sphere)))
 })
+
+test_that("a test holds its effect, and gives other intervals after saveRDS()", {
+  a <- rmq_circle(c(6.2, 7.9, 7.1, 6.4, 7.6, 6.9, 8.1, 7.3), "hours")
+  b <- rmq_circle(a$coordinates + 2, "hours")
+  results <- list(
+    rmq_two_sample_test(a, b, rng = 1), rmq_two_sample_test(a, b, "spread", rng = 1),
+    rmq_center_test(a, b[1], rng = 1), rmq_uniformity_test(a, rng = 1)
+  )
+  expect_equal(results[[1]]$estimate, c("angle between centres" = 2))
+  expect_output(print(results[[1]]), "95 percent confidence interval.*the estimate is in hours")
+  for (result in results) {
+    row <- tidy(result)
+    expect_identical(c(row$conf.low, row$conf.high), c(result$conf.int))
+    narrow <- confint(result, level = 0.5)
+    expect_lt(diff(c(narrow)), diff(result$conf.int))
+    again <- structure(unserialize(serialize(result, NULL)), key = tempfile())
+    expect_identical(confint(again, level = 0.5), narrow)
+    expect_identical(summary(again), summary(result))
+  }
+  expect_equal(rmq_pairwise(results[[1]], "BH")$conf.high, results[[1]]$conf.int[2])
+})
+
+test_that("rows that look like a series draw a warning in R's terms", {
+  set.seed(1)
+  walk <- degrees(cumsum(stats::rnorm(200, sd = 5)))
+  expect_warning(rmq_center(walk), "serial = TRUE", class = "rmq_warning")
+})

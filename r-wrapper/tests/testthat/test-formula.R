@@ -22,6 +22,7 @@ test_that("every analysis gives with a formula and subset what it gives on those
   same(rmq_describe, one, NULL)
   same(rmq_describe, by_g, list(part$g))
   same(rmq_uniformity_test, one, NULL, n_resamples = 19, rng = 1)
+  same(rmq_center_test, one, NULL, center = degrees(30), n_resamples = 19, rng = 1)
   same(rmq_symmetry_test, one, NULL, axis = degrees(30), n_resamples = 19, rng = 1)
   same(rmq_goodness_of_fit_test, one, NULL, null = rmq_von_mises, n_resamples = 9, rng = 1)
   same(rmq_k_sample_test, by_g, list(part$g), n_resamples = 19, rng = 1)
@@ -45,6 +46,23 @@ test_that("weights and clusters are columns of the data, or values beside it", {
   expect_identical(rmq_frechet_mean(one, w, data = part), rmq_frechet_mean(y, part$w))
   free <- rmq_frechet_mean(rmq_circle(table$angle, "degrees") ~ 1, subset = table$use)
   expect_identical(free, rmq_frechet_mean(y))
+})
+
+test_that("blocks follow a bar, and designs come from the data", {
+  table$pair <- rep(1:24, each = 2)
+  within <- rmq_circle(angle, "degrees") ~ g | pair
+  paired <- rmq_two_sample_test(y[part$g == "a"], y[part$g == "b"], rng = 1, paired = TRUE)
+  for (test in list(rmq_two_sample_test, rmq_k_sample_test)) {
+    result <- test(within, table, subset = use, rng = 1)
+    expect_identical(result[c("p.value", "n_units")], paired[c("p.value", "n_units")])
+    expect_match(result$data.name, "by g within pair")
+    expect_identical(test(by_g, part, rng = 1, clusters = site)$n_units, 8L)
+  }
+  by_name <- rmq_k_sample_test(by_g, table, subset = use, blocks = pair, rng = 1)
+  expect_identical(by_name$p.value, paired$p.value)
+  expect_output(print(paired), "design: 23 independent pairs")
+  expect_error(rmq_two_sample_test(by_g, part, paired = TRUE), "y ~ g | subject", fixed = TRUE)
+  expect_error(rmq_k_sample_test(within, table, blocks = site, subset = use), "not both")
 })
 
 test_that("errors count the rows of the whole table", {

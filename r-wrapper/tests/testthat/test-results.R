@@ -44,7 +44,7 @@ test_that("a test is an htest that says what it dropped and how the samples diff
   expect_s3_class(result, "htest")
   expect_identical(result$p.value, (1 + sum(result$null_distribution >= result$statistic)) / 200)
   expect_output(print(result), "data:  early and late.*p-value = .*missing values: 1")
-  expect_output(print(summary(result)), "centres of a and b are 100")
+  expect_output(print(summary(result)), "a and b lie 100")
   expect_identical(rmq_differences(result)$against, c("location", "spread"))
   expect_identical(tidy(result)$p.value, result$p.value)
 })

@@ -49,6 +49,12 @@ test_that("for the same seed, R and a separate Python give identical answers", {
     uniformity = run(rmq_uniformity_test, angles),
     given = run(rmq_goodness_of_fit_test, y, rmq_paper_model("S3")),
     family = run(rmq_goodness_of_fit_test, new, rmq_von_mises_fisher, n_resamples = 19),
+    toward = run(rmq_uniformity_test, new, toward = new[1]),
+    center = run(rmq_center_test, y, y[1], serial = TRUE),
+    paired = run(rmq_two_sample_test, y[1:25], new, paired = TRUE),
+    clusters = run(rmq_two_sample_test, y, new, clusters = list(0:59 %/% 3, 20 + 0:24 %/% 2)),
+    interval = confint(groups, level = 0.8),
+    radius = rmq_radius(rmq_center(y, "mean", clusters = 0:59 %/% 3), 0.9),
     symmetry = run(rmq_symmetry_test, new, c(0, 0, 1))
   )
   lines <- strsplit(python_output(test_path("answers.py")), " ")
