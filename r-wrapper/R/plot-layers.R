@@ -74,6 +74,7 @@ mark_mapping <- function(mark, mapped, fill_strength) {
     ggplot2::aes(.data$.x, .data$.y)
   )
   usable <- if (mark$kind == "points") names(mapped) else intersect(names(mapped), "colour")
+  usable <- setdiff(usable, if (nzchar(mark$rim) && (mark$kind == "lines" || mark$hollow)) "colour")
   mapping[usable] <- mapped[usable]
   if ("shape" %in% usable && mark$style == "star") {
     mapping$shape <- NULL

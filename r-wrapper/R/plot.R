@@ -131,6 +131,9 @@ as_hex <- function(colors, call) {
 }
 
 color_of <- function(mark) {
+  if (mark$kind == "lines" && nzchar(mark$rim)) {
+    return(mark$rim)
+  }
   if (!is.null(mark$colors)) {
     return(mark$colors)
   }
@@ -150,14 +153,14 @@ symbol_of <- function(mark) {
   }
   list(
     shape = shape,
-    colour = if (nzchar(mark$rim) && !mark$hollow) mark$rim else color,
+    colour = if (nzchar(mark$rim) && !(mark$hollow && mark$rim == "#ffffff")) mark$rim else color,
     fill = if (mark$hollow) "white" else color
   )
 }
 
 # A hollow centre has a heavy edge, to stand out among hollow rows.
 edge_width <- function(mark) {
-  if (mark$hollow && nzchar(mark$rim)) 1 else 0.35
+  if (mark$hollow && nzchar(mark$rim)) 0.7 else 0.35
 }
 
 # R's PDF device has no pi and no less-or-equal sign in its text font, but plotmath has both.

@@ -93,7 +93,8 @@ def plot(what: Any, *args: Any, **options: Any) -> Any:
     >>> ax.get_xlabel(), [entry.get_text() for entry in ax.get_legend().get_texts()]
     ('phi (°)', ['50%', '90%', 'median', 'new'])
     """
-    return draw(what, *args, **options)
+    # A frame of the dispatcher's would keep warnings from pointing at the caller.
+    return draw.dispatch(type(what))(what, *args, **options)
 
 
 @draw.register

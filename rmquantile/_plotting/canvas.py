@@ -14,7 +14,7 @@ from matplotlib.ticker import FuncFormatter, Locator, MaxNLocator
 
 from .axis import Axis
 from .colors import INK
-from .scene import Mark, Scene
+from .scene import FEW_TICKS, Mark, Scene
 
 #: Users' names are text, never mathematics or TeX.
 PLAIN: dict[str, Any] = {"parse_math": False, "usetex": False}
@@ -60,7 +60,7 @@ def panels(
     return cells.subplots(squeeze=False, subplot_kw={"projection": projection})
 
 
-def frame(ax: Axes, scene: Scene, most_ticks: int = 6) -> None:
+def frame(ax: Axes, scene: Scene) -> None:
     """Set the limits, shape, titles and ticks."""
     ax.set(xlim=(scene.x.low, scene.x.high), ylim=(scene.y.low, scene.y.high))
     if scene.title:
@@ -69,8 +69,10 @@ def frame(ax: Axes, scene: Scene, most_ticks: int = 6) -> None:
         ax.set_box_aspect(scene.aspect)
     else:
         ax.set(aspect="equal", frame_on=False, xticks=[], yticks=[])
-    set_axis(ax.xaxis, scene.x, most_ticks if scene.framed else 0)
-    set_axis(ax.yaxis, scene.y, most_ticks if scene.framed else 0)
+    if scene.most_ticks == FEW_TICKS:
+        ax.tick_params(labelsize="small")
+    set_axis(ax.xaxis, scene.x, scene.most_ticks if scene.framed else 0)
+    set_axis(ax.yaxis, scene.y, scene.most_ticks if scene.framed else 0)
 
 
 def set_axis(target: Any, axis: Axis, most_ticks: int) -> None:
@@ -140,11 +142,13 @@ def line_style(mark: Mark) -> dict[str, Any]:
     }
     if mark.kind == "lines":
         ends = {"solid_capstyle": "butt", "solid_joinstyle": "round"}
+        style["color"] = mark.rim or style["color"]
         return style | ends | {"linewidth": mark.size, "linestyle": _DASHES[mark.style]}
     size = mark.size * _EQUAL_AREA.get(mark.style, 1)
     style |= {"linestyle": "none", "marker": _MARKERS[mark.style], "markersize": size}
     if mark.hollow:
-        edge = mark.size / 4 if mark.rim == INK else min(mark.size / 5, 0.9)
+        style["color"] = INK if mark.rim == INK else style["color"]
+        edge = 1.1 if mark.rim else min(mark.size / 5, 0.9)
         return style | {"markerfacecolor": "white", "markeredgewidth": edge}
     rim = min(mark.size / 9, 0.8) if mark.rim else 0
     return style | {"markeredgecolor": mark.rim or "none", "markeredgewidth": rim}

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from .._geometry import Manifold
-from .scene import Layer, Mark, Scene
+from .scene import FEW_TICKS, Layer, Mark, Scene
 from .sheet import Sheet
 from .views import View
 
@@ -96,10 +96,14 @@ def show_panels(
     if count > MOST_PANELS:
         raise ValueError(f"That would take {count:,} panels, and the limit is {MOST_PANELS}.")
     places = [ax] if count == 1 else side_by_side(ax, count, view.scene().aspect)
+
+    def fill(k: int, view: View, scene: Scene) -> Scene:
+        return compose(k, view, replace(scene, most_ticks=FEW_TICKS) if count > 2 else scene)
+
     for k, title in enumerate(titles):
         key = legend and k == count - 1
         places[k] = show_in_view(
-            view.manifold, lambda: view, partial(compose, k), places[k], key, title
+            view.manifold, lambda: view, partial(fill, k), places[k], key, title
         )
     return places[0] if count == 1 else places
 
@@ -120,9 +124,9 @@ def show_matrix(
         if column > row:
             cell.set_axis_off()
             continue
-        canvas.frame(cell, scenes[row, column], most_ticks=4 if size > 1 else 6)
+        canvas.frame(cell, scenes[row, column])
         canvas.paint(cell, scenes[row, column].marks)
-        cell.tick_params(labelbottom=row == size - 1, labelleft=column == 0, labelsize="small")
+        cell.tick_params(labelbottom=row == size - 1, labelleft=column == 0)
         cell.xaxis.label.set_visible(row == size - 1)
         cell.yaxis.label.set_visible(column == 0)
     canvas.add_legend(axes[0, -1], entries(key), key_title, "center" if size > 1 else "right")

@@ -21,10 +21,12 @@ from .views import Dial, Rail, Ring, View, choose_view, read_center
 # cover the rest, and their centres and curves get a white edge.
 _CROWD, _TURNS = 1000, 8
 # The opacity of a confidence region, and of each of the quantile regions.
-_CONFIDENCE_SHADE, _QUANTILE_SHADE = 0.35, 0.1
+_CONFIDENCE_SHADE, _QUANTILE_SHADE = 0.4, 0.1
 # Half the length of an error bar's caps, in radii of a dial.
 _CAP = 0.025
 _MOST_NAMED = 4
+# In printer's points: a panel's usual width, and the smallest symbol of a centre.
+_PANEL, _LEAST_CENTER = 250, 4.5
 # Panels are about this much smaller than a figure of one, and so are their dots.
 _IN_PANELS = 0.75
 
@@ -153,8 +155,7 @@ def _look(group: Group) -> dict[str, Any]:
 
 
 def _center(group: Group) -> dict[str, Any]:
-    crowded = len(group.rows) > _CROWD
-    return _look(group) | {"size": 7.5, "rim": PAPER if crowded else INK, "alpha": 1}
+    return _look(group) | {"size": 7.5, "rim": INK, "alpha": 1}
 
 
 def _summaries(
@@ -173,10 +174,15 @@ def _summaries(
                 alpha = _QUANTILE_SHADE if mark.kind == "area" else 1
                 own += [replace(mark, alpha=alpha)] * (mark.kind != "image")
         if len(group.rows) > _CROWD and not isinstance(view, Rail):
-            lines = [mark for mark in own if mark.kind == "lines"]
-            marks += [Mark("lines", m.xy, m.layer, PAPER, m.size + 1.2, alpha=0.8) for m in lines]
+            marks += [_white_edge(mark) for mark in own if mark.kind != "area"]
         marks += [replace(m, color=group.color, series=group.label, label="") for m in own]
     return marks
+
+
+def _white_edge(mark: Mark) -> Mark:
+    if mark.kind == "lines":
+        return Mark("lines", mark.xy, mark.layer, PAPER, mark.size + 1.2, alpha=0.8)
+    return Mark("points", mark.xy, mark.layer, PAPER, mark.size + 2.5, mark.style)
 
 
 def _unclear(group: Group, confidence: list[float]) -> bool:
@@ -201,10 +207,11 @@ def _confidence(
     if not isinstance(view, Rail):
         for level in levels:
             edge = [piece.vectors for piece in center.contour(level)]
-            marks += curves(view, edge, size=1.3, style="dotted")
+            marks += curves(view, edge, size=1.1, style="dotted", rim=INK)
             if edge and not isinstance(view, Ring):
-                marks += areas(center, view, level, edge, alpha=_CONFIDENCE_SHADE)
-        return marks
+                shades = areas(center, view, level, edge, alpha=_CONFIDENCE_SHADE)
+                marks = [replace(shade, layer=Layer.CURVE) for shade in shades] + marks
+        return _clear_of(marks, view)
     places = marks[0].xy
     marks = [replace(marks[0], xy=view.beside(places, view.track(first, count)), size=6)]
     if isinstance(view, Dial) and not _unclear(group, levels):
@@ -219,6 +226,21 @@ def _confidence(
         bars = joined([view.beside(arc, offset) for arc in arcs] + caps)
         marks.append(Mark("lines", bars, Layer.CURVE, size=1.1))
     return marks
+
+
+def _clear_of(marks: list[Mark], view: View) -> list[Mark]:
+    """Shrink a centre that would hide its confidence region, unless that is too small to see."""
+    edge = np.vstack([np.empty((0, 2)), *(mark.xy for mark in marks if mark.kind == "lines")])
+    if not len(edge):
+        return marks
+    extent = (np.nanmax(edge, axis=0) - np.nanmin(edge, axis=0)) / np.ptp(view.outline(), axis=0)
+    size = _PANEL * extent.min() / 3
+    if size < _LEAST_CENTER / 2:
+        return marks
+    return [
+        replace(m, size=float(np.clip(size, _LEAST_CENTER, m.size))) if m.kind == "points" else m
+        for m in marks
+    ]
 
 
 def _widths(style: Style) -> list[float]:

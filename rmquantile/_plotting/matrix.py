@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from .._base import Floats, check_choice
+from .._base import Floats, Message, check_choice
 from .._geometry import Chart, Euler, Points, Rotations, frechet_mean, real
-from .scene import Mark, Scene
+from .scene import FEW_TICKS, Mark, Scene
 from .views import coordinate_axes, views_of
 
 _MOST_COLUMNS = 10
@@ -43,7 +43,7 @@ def matrix_scenes(
     if not 2 <= len(chosen) <= _MOST_COLUMNS:
         raise ValueError(
             f"A matrix shows from 2 to {_MOST_COLUMNS} coordinates, not {len(chosen)}. "
-            f"Choose some by name, as in columns={list(names[:3])}."
+            + Message("Choose some by name, as in columns={names!r}.", names=list(names[:3]))
         )
     axes = coordinate_axes(like, center)
     tables = [like.with_vectors(points.vectors).columns for points, _ in sets]
@@ -54,6 +54,8 @@ def matrix_scenes(
             for table, (_, mark) in zip(tables, sets, strict=True)
         ]
         scenes[row - 1, column] = Scene(axes[i], axes[j], framed=True, aspect=1, marks=marks)
+        if len(chosen) > 2:
+            scenes[row - 1, column].most_ticks = FEW_TICKS
     return scenes
 
 

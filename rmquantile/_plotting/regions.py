@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from .._base import Floats, Ints, check_choice, check_count, check_levels
+from .._base import Floats, Ints, Message, check_choice, check_count, check_levels
 from .._geometry import Points
 from .._quantiles import QuantileRegions, fit_of
 from .._ranking import make_grid
@@ -63,7 +63,7 @@ class Style:
             raise ValueError(f"colors needs one colour, or one for each of {len(given)} levels.")
         chosen = ramp(len(ordered)) if colors is None else [colors[k % len(colors)] for k in places]
         if isinstance(data, str):
-            check_choice(data, "data, if not True or False,", ("level",))
+            check_choice(data, Message("data, if not True or False,"), ("level",))
         count = 12 * signs if isinstance(signs, bool) else check_count(signs, "signs", 0)
         check_choice(linestyle, "linestyle", ("solid", "dashed"))
         return cls(ordered.tolist(), chosen, fill, data, count, median, linestyle)

@@ -9,6 +9,9 @@ from .._base import Floats, Ints
 from .axis import Axis
 from .colors import INK
 
+#: One of several panels has room for so many steps between its ticks.
+FEW_TICKS = 4
+
 
 class Layer(IntEnum):
     """What covers what."""
@@ -39,7 +42,8 @@ class Mark:
     style : str
         "solid", "dashed" or "dotted" for lines, and one of `SYMBOLS`, "star" or "arrow" for points.
     hollow, rim
-        Whether symbols are outlines, and the colour of a filled one's edge, if any.
+        Whether symbols are outlines, and a colour for their edge, or for a line, in place of
+        `color`.
     label : str
         The entry in the legend, if any. Marks with no rows may have one.
     series : str
@@ -100,6 +104,7 @@ class Scene:
     key: list[Mark] = field(default_factory=list)
     key_title: str = ""
     key_place: str = "right"
+    most_ticks: int = 6
 
 
 def joined(pieces: list[Floats]) -> Floats:

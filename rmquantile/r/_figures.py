@@ -68,7 +68,7 @@ def _rows(points: Points | None) -> dict[str, Any]:
 def _panel(scenes: Scenes, row: int, column: int, painted: int, in_matrix: bool) -> dict[str, Any]:
     scene = scenes[row, column]
     below, left = scenes.get((row + 1, column)), scenes.get((row, column - 1))
-    most = (4 if in_matrix else 6) if scene.framed else 0
+    most = scene.most_ticks if scene.framed else 0
     marks = sorted(scene.marks[painted:], key=lambda mark: mark.layer)
     return {
         "row": row + 1,

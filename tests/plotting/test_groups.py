@@ -89,6 +89,13 @@ def test_a_group_without_a_clear_centre_gets_a_note_and_a_whole_ring():
     assert any(text.endswith("centre: lost") for mark in scene.marks for text in mark.texts)
 
 
+def test_the_warning_about_a_series_points_at_the_users_line():
+    drifting = rq.circle(np.cumsum(RNG.normal(0, 10, 300)) % 360, "degrees")
+    with pytest.warns(UserWarning, match="Successive rows") as caught:
+        scene_of(drifting, confidence=0.95)
+    assert caught[0].filename == __file__
+
+
 def test_panels_share_a_view_and_have_their_groups_as_titles():
     axes = rq.plot(PAIRS, groups=GROUPS, kind="panels", center="median")
     assert [ax.get_title() for ax in axes] == ["$c$", "_a", "b"]

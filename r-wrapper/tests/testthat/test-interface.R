@@ -21,7 +21,7 @@ test_that("every public Python function and method is here, with the same argume
     expect_identical(as.character(ours[shared]), theirs, label = line[1])
   }
   only_in_r <- c("rmq_install", "rmq_ready", "rmq_factor", "rmq_differences")
-  only_in_r <- c(only_in_r, "tidy", "glance", "augment")
+  only_in_r <- c(only_in_r, "tidy", "glance", "augment", "plot.rmq_points")
   expect_setequal(setdiff(getNamespaceExports("rmquantile"), wrapped), only_in_r)
 })
 

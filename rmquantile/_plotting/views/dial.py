@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..._base import Floats
+from ..._base import Floats, Message
 from ..._geometry import COMPASS_POINTS, Points
 from ..axis import Axis
 from ..colors import GUIDE
@@ -34,8 +34,10 @@ class Dial(Rail):
         if self._compass and not np.isclose(self._chart.period, _FULL_TURNS, rtol=1e-3).any():
             raise ValueError(
                 f'view="compass" needs bearings, and {self._chart.period:g} is not a full turn in '
-                'any of their units. For undirected lines, give units="degrees" or "radians" with '
-                "axial=True."
+                "any of their units. "
+                + Message(
+                    'For undirected lines, give units="degrees" or "radians" with axial=True.'
+                )
             )
 
     def on_page(self, angles: Floats) -> Floats:
