@@ -12,7 +12,7 @@ from .._quantiles import Core, Fit
 from .._ranking import find_frame
 from .local import LARGEST_DEFAULT_GRID, Local, carried_fit
 from .movement import Movement
-from .weights import Weights, Window
+from .weights import Nearness, Weights, Window
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,9 +33,9 @@ class Estimator:
             return sites, np.arange(len(sites))
         return self.weights.anchors(sites)
 
-    def local(self, site: Any) -> Local:
-        """Return the responses that stand for those at a site."""
-        rows, weights = self._window(site)
+    def local(self, site: Any, exact: bool = True) -> Local:
+        """Return the responses that stand for those at one of the `stand_ins`."""
+        rows, weights = self._window(site, exact)
         if self.movement is None:
             return Local(self.y[rows], weights, self._pooled[1] if self.anchored else None)
         here = self.movement.centers(site[None])[0]
@@ -56,10 +56,11 @@ class Estimator:
         moved = sample.with_vectors(manifold.carry(sample.vectors, start, end))
         return carried_fit(fit, manifold, start, end), moved
 
-    def _window(self, site: Any) -> Window:
-        """More rows than a grid can resolve are thinned, evenly over the responses."""
+    def _window(self, site: Any, exact: bool) -> Window:
+        """At an anchor, more rows than a grid can resolve are thinned evenly over the responses."""
         window = self.weights.window(site)
-        if not self.anchored or window.size <= LARGEST_DEFAULT_GRID:
+        at_anchor = self.anchored or (not exact and isinstance(self.weights, Nearness))
+        if not at_anchor or window.size <= LARGEST_DEFAULT_GRID:
             return window
         order = np.argsort(self._pooled[0][window.rows])
         some, shares = evenly_by_weight(window.weights[order], LARGEST_DEFAULT_GRID)

@@ -383,7 +383,7 @@ class QuantileRegression:
         )
         groups = np.split(np.argsort(own, kind="stable"), np.bincount(own).cumsum())[:-1]
         tasks = (
-            (self._recipe, self._estimator.local(anchor), carried[group])
+            (self._recipe, self._estimator.local(anchor, exact), carried[group])
             for anchor, group in zip(anchors, groups, strict=True)
         )
         levels = np.full(len(y), np.nan)
