@@ -171,9 +171,7 @@ def _usable_rows(y: Points, x_missing: Bools, units: Floats | None, nan_policy: 
 def _check_replicated(pairs: Pairs, x: Covariates) -> None:
     """Refuse a covariate whose classes leave a cross-validation whole, and so would be ignored."""
     for k in np.flatnonzero(pairs.ruler.discrete):
-        classes = np.unique(
-            pairs.places[:, pairs.ruler.manifold.slices[k]], axis=0, return_inverse=True
-        )[1]
+        classes = pairs.ruler.classes(pairs.places, k)
         if 1 < classes.max() + 1 == len(np.unique(classes * len(pairs) + pairs.units)):
             raise ValueError(
                 f"Each value of the covariate {x.names[k]} lies in a single cluster, so its effect "

@@ -74,7 +74,9 @@ class Pairs:
         manifold, distinct = y.manifold, y.manifold.ties(y.vectors)
         frame = find_frame(manifold, distinct.vectors, distinct.counts)
         keys = manifold.embed(frame.apply(y.vectors)), ruler.embed(places, ruler.spreads)
-        rows = np.lexsort([(key @ oblique(key.shape[1])).round(9) for key in keys])
+        # The rows of a rare class follow each other, so that different folds get them.
+        rare = ruler.rare_classes(places)
+        rows = np.lexsort([*((key @ oblique(key.shape[1])).round(9) for key in keys), rare])
         vectors = y.vectors[rows]
         if np.any(y.resolution) and len(distinct.counts) < _DISTINCT_SHARE * len(y):
             vectors = y.shifted(

@@ -4,7 +4,7 @@ from functools import cached_property
 
 import numpy as np
 
-from .._base import Floats
+from .._base import Floats, Ints
 from .._geometry import Factor, Line, Manifold, Points, Sphere
 from .._ranking import find_frame
 from .columns import as_vectors
@@ -12,6 +12,8 @@ from .covariates import Covariates
 
 #: A covariate with this radius or more plays no part in a distance.
 IGNORED = 1000.0
+#: A class of fewer rows cannot fill a window, and borrows from the others.
+RARE = 20
 # A value is wild if it is this many times as far from the median as nine tenths of the others are.
 # A lognormal sample of a million has none.
 _WILD = 50.0
@@ -56,6 +58,35 @@ class Ruler:
         """Return the rows as points of `manifold`."""
         units = self.units[self.manifold.column_factors]
         return ((x.table - self._origin) / units).clip(-1e100, 1e100)
+
+    def classes(self, places: Floats, covariate: int) -> Ints:
+        """Number the places by their class in a discrete covariate; a number by the nearer one."""
+        columns = self.manifold.slices[covariate]
+        if self._x.kinds[covariate] == "category":
+            return places[:, columns].argmax(axis=1)
+        return (places[:, columns.start] > self._middles[columns.start]).astype(np.int64)
+
+    def rare_classes(self, places: Floats) -> Ints:
+        """Number the places by the rarest of their classes, or −1 if the fit has none so rare."""
+        numbers, fewest = np.full(len(places), -1), np.full(len(places), RARE)
+        for k, counts in self._class_sizes.items():
+            classes = self.classes(places, k)
+            rarer = counts[classes] < fewest
+            numbers[rarer] = (classes * len(self.discrete) + k)[rarer]
+            fewest = np.minimum(fewest, counts[classes])
+        return numbers
+
+    @cached_property
+    def _middles(self) -> Floats:
+        places = self.places(self._x)
+        return (places.min(axis=0) + places.max(axis=0)) / 2
+
+    @cached_property
+    def _class_sizes(self) -> dict[int, Ints]:
+        return {
+            k: np.bincount(self.classes(self.places(self._x), k), minlength=2)
+            for k in np.flatnonzero(self.discrete)
+        }
 
     def squares(self, a: Floats, b: Floats, radii: Floats) -> Floats:
         """Return the squared distance from each of places `a` to each of `b`, in these radii."""

@@ -10,6 +10,8 @@ from .ruler import IGNORED, Ruler
 
 # In spreads, or radians. A kernel this wide is nearly flat over any data.
 _WIDEST = 16.0
+# Classes are wholly separate at this share of a spread. Any narrower, and rounding error decides.
+_SEPARATE = 1 / 16
 # A gain within rounding error is none.
 _BETTER = 1 - 1e-6
 # Bandwidths are halved until the windows are too small, which this many halvings ensure.
@@ -62,16 +64,17 @@ def _add(
 ) -> tuple[Floats, float]:
     """Return the best bandwidths with some more covariates, and the loss of the rows."""
     radii, limits = radii.copy(), widest(ruler)
+    floors = _SEPARATE * ruler.spreads * ruler.discrete
     radii[new] = ruler.spreads[new]
     loss, best, least = loss_on(radii, False), radii, np.inf
     for step in range(_HALVINGS):
         trial = radii.copy()
         # Between the widest bandwidth and a quarter of it, little changes.
-        trial[new] = limits[new] / 2 ** (step + (step > 0))
+        trial[new] = np.maximum(limits / 2 ** (step + (step > 0)), floors)[new]
         value = loss(trial)
         if value < least * _BETTER or step == 0:
             best, least = trial, value
-        if value == np.inf:
+        if value == np.inf or (trial <= floors)[new].all():
             break
     if len(new) == 1 and loss.misses_detail(best):
         # Many cycles average out within these cells, so narrower bandwidths get their own.
@@ -87,7 +90,7 @@ def _add(
     for factor in _REFINEMENTS:
         for k in used:
             for change in (factor, 1 / factor):
-                while (trial := best.copy())[k] * change <= limits[k]:
+                while floors[k] <= (trial := best.copy())[k] * change <= limits[k]:
                     trial[k] *= change
                     if not (value := loss(trial)) < least * _BETTER:
                         break

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .._base import Floats, Ints, Nearby, by_block, taper
+from .._base import Bools, Floats, Ints, Nearby, by_block, taper
 from .._geometry import Manifold, frechet_mean
 from .local import is_one_mode
 from .pairs import Pairs
@@ -15,6 +15,8 @@ from .search import search, widest
 
 # A slope's prior weight, in rows. It steadies a window of few rows, and no other notices it.
 _RIDGE = 0.1
+# That of a class's effect, which rests on the class's own rows even if all count as strays.
+_CLASS_RIDGE = 1e-5
 # A window widens until, for each coefficient, this many cells lie within √2 bandwidths.
 _CELLS_PER_COEFFICIENT = 2
 # In spreads, a bandwidth at which rows of another category count for next to nothing.
@@ -125,9 +127,19 @@ class LocalLinear:
     def features(self, places: Floats, radii: Floats) -> Floats:
         """Return the columns that get a slope, in bandwidths or, if less, in spreads."""
         ruler = self._pairs.ruler
-        widths = np.bincount(ruler.manifold.embedded_factors)
-        sloped = (radii < IGNORED) & (widths <= _MOST_SLOPES)
-        return ruler.embed(places, np.where(sloped, np.minimum(radii, ruler.spreads), IGNORED))
+        scales = np.where(self._sloped(radii), np.minimum(radii, ruler.spreads), IGNORED)
+        return ruler.embed(places, scales)
+
+    def _sloped(self, radii: Floats) -> Bools:
+        widths = np.bincount(self._pairs.ruler.manifold.embedded_factors)
+        return (radii < IGNORED) & (widths <= _MOST_SLOPES)
+
+    def _ridges(self, radii: Floats) -> Floats:
+        """Return the prior weight of the intercept and of each slope."""
+        ruler = self._pairs.ruler
+        owners = ruler.manifold.embedded_factors
+        discrete = ruler.discrete[owners[self._sloped(radii)[owners]]]
+        return np.append(0, np.where(discrete, _CLASS_RIDGE, _RIDGE))
 
     def fit(self, radii: Floats, held_out: bool) -> Planes:
         """Solve for the planes, from all cells or from those of the other folds."""
@@ -155,7 +167,7 @@ class LocalLinear:
         shift = np.tile(np.eye(size), (len(design), 1, 1))
         shift[:, 1:, 0] = -features
         moments = shift @ moments.reshape(-1, size, size) @ shift.mT
-        moments += _RIDGE * steadying[:, None, None] * np.diag(np.arange(size) > 0)
+        moments += steadying[:, None, None] * np.diag(self._ridges(radii))
         inverses = np.linalg.inv(moments)
         # Where a cell's own fold is left out, this is the share of its own that it would have had.
         odds = cells.weights * inverses[:, 0, 0]
