@@ -5,6 +5,7 @@ from .estimates import Center, center, describe
 from .estimates.pulls import Pulls
 from .goodness import goodness_of_fit_test
 from .independence import independence_test
+from .prediction import center_test
 from .result import TestResult
 from .samples import k_sample_test, two_sample_test
 from .symmetry import symmetry_test
@@ -16,6 +17,7 @@ __all__ = [
     "Pulls",
     "TestResult",
     "center",
+    "center_test",
     "describe",
     "goodness_of_fit_test",
     "independence_test",

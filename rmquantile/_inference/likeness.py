@@ -2,10 +2,14 @@
 
 import warnings
 from collections.abc import Sequence
+from inspect import currentframe
+from itertools import takewhile
+from pathlib import Path
+from traceback import walk_stack
 
 import numpy as np
 
-from .._base import Floats
+from .._base import Floats, Message
 from .._geometry import Points
 from .designs import Design
 from .pool import midranks
@@ -28,8 +32,13 @@ def check_independent(design: Design, *variables: Sequence[Points]) -> str:
     """Warn if every variable's successive rows are alike in its samples, and return the text."""
     if design.declared or not all(map(_are_alike, variables)):
         return ""
-    warnings.warn(f"{_NOTE[0].upper()}{_NOTE[1:]}.", stacklevel=3)
-    return _NOTE
+    # The warning points at the first caller outside the package.
+    files = (frame.f_code.co_filename for frame, _ in walk_stack(currentframe()))
+    inside = takewhile(lambda file: file.startswith(str(Path(__file__).parents[1])), files)
+    warnings.warn(
+        UserWarning(Message(f"{_NOTE[0].upper()}{_NOTE[1:]}.")), stacklevel=1 + len(list(inside))
+    )
+    return Message(_NOTE)
 
 
 def _are_alike(samples: Sequence[Points]) -> bool:
