@@ -72,6 +72,14 @@ def is_one_mode(distances: Floats, weights: Floats, dim: int) -> bool:
     return bool(near <= 0.375 ** (0.5 / dim) * median and far <= 2.6 * median)
 
 
+def stray_distance(median: float, dim: int) -> float:
+    """Return how far from the centre a row is a stray, given the rows' median distance.
+
+    That is 7 medians in one dimension, the usual 4.7 sd. In more, the distances vary less.
+    """
+    return (2 + 5 / dim) * median + 1e-12
+
+
 def _steadied(fit: Fit, local: Local) -> Fit:
     """Move a fit towards the expected centre, by the share of its offset that chance explains.
 

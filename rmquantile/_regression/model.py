@@ -23,14 +23,20 @@ from .._geometry import Manifold, Points, check_points, complete_rows
 from .._quantiles import QuantileRegions
 from .._regions import Conformal
 from .._storage import File, write
+from .classes import RareClasses
 from .covariates import Covariates, aligned_covariates, covariates_index
 from .estimator import Estimator
 from .local import Recipe, levels_at, median_at
 from .pairs import Pairs
 from .saving import model_entries, pair_entries
 from .summary import describe
+from .weights import Nearness
 
 _NO_DATA = "There are no data near {}, so nothing can be said about the response there."
+_TOO_RARE = (
+    "The category of {} has very few rows, and they lie far from the other categories'. They may "
+    "be strays, or the category may differ: add rows, or merge it with another."
+)
 _FITS = "Local fits"
 
 
@@ -126,6 +132,8 @@ class QuantileRegression:
         sites, _ = self._weights.sites(self._weights.read_one(x0), np.ones(1, dtype=bool))
         if not self._weights.supported(sites)[0]:
             raise ValueError(_NO_DATA.format("x0"))
+        if self._contradicted(sites)[0]:
+            raise ValueError(_TOO_RARE.format("x0"))
         return self._regions_at(sites, None)[0]
 
     def sweep(
@@ -342,15 +350,27 @@ class QuantileRegression:
         check_choice(far, "far", ("raise", "omit"))
         keep = complete_rows(nan_policy, **others, x=missing)
         sites, inverse = self._weights.sites(x, keep)
-        near = self._weights.supported(sites)
-        if far == "raise" and not near.all():
-            message = _NO_DATA.format("x in {rows}") + Message(
-                ' Pass far="omit" to leave such rows out.'
-            )
-            raise RowError(message, np.flatnonzero(keep)[~near[inverse]])
+        empty, contradicted = ~self._weights.supported(sites), self._contradicted(sites)
+        for refused, reason in (empty, _NO_DATA), (contradicted, _TOO_RARE):
+            if far == "raise" and refused.any():
+                advice = Message(' Pass far="omit" to leave such rows out.')
+                rows = np.flatnonzero(keep)[refused[inverse]]
+                raise RowError(reason.format("x in {rows}") + advice, rows)
+        near = ~(empty | contradicted)
         which = np.full(len(keep), -1)
         which[keep] = np.where(near, near.cumsum() - 1, -1)[inverse]
         return sites[near], which
+
+    def _contradicted(self, sites: Any) -> Bools:
+        rare = self._rare_classes
+        return rare.contradicted(sites) if rare else np.zeros(len(sites), dtype=bool)
+
+    @cached_property
+    def _rare_classes(self) -> RareClasses | None:
+        """With given weights, how far a class borrows is the user's choice."""
+        if self._pairs and isinstance(self._weights, Nearness) and self._weights.tuned:
+            return RareClasses(self._estimator, self._pairs)
+        return None
 
     def _regions_at(self, sites: Any, n_jobs: int | None) -> list[QuantileRegions]:
         anchors, nearest = self._estimator.stand_ins(sites, exact=True)

@@ -69,7 +69,7 @@ class Ruler:
     def rare_classes(self, places: Floats) -> Ints:
         """Number the places by the rarest of their classes, or −1 if the fit has none so rare."""
         numbers, fewest = np.full(len(places), -1), np.full(len(places), RARE)
-        for k, counts in self._class_sizes.items():
+        for k, counts in self.class_sizes.items():
             classes = self.classes(places, k)
             rarer = counts[classes] < fewest
             numbers[rarer] = (classes * len(self.discrete) + k)[rarer]
@@ -82,9 +82,10 @@ class Ruler:
         return (places.min(axis=0) + places.max(axis=0)) / 2
 
     @cached_property
-    def _class_sizes(self) -> dict[int, Ints]:
+    def class_sizes(self) -> dict[int, Ints]:
+        """For each discrete covariate, the rows of the fit in each of its classes."""
         return {
-            k: np.bincount(self.classes(self.places(self._x), k), minlength=2)
+            int(k): np.bincount(self.classes(self.places(self._x), k), minlength=2)
             for k in np.flatnonzero(self.discrete)
         }
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from .._base import Bools, Floats, Ints, Nearby, by_block, taper
 from .._geometry import Manifold, frechet_mean
-from .local import is_one_mode
+from .local import is_one_mode, stray_distance
 from .pairs import Pairs
 from .ruler import IGNORED
 from .search import search, widest
@@ -242,14 +242,10 @@ class Trend:
         )
 
     def robustness(self, centers: Floats) -> Floats:
-        """Return Tukey's biweight of each pair's distance from its centre.
-
-        It ends at 7 median distances in one dimension, the usual 4.7 sd. In more dimensions the
-        distances vary less, and the end comes sooner.
-        """
+        """Return Tukey's biweight of each pair's distance from its centre, which ends at strays."""
         manifold = self.pairs.manifold
         distances = manifold.distance(centers, self.pairs.y)
-        end = (2 + 5 / manifold.dim) * np.median(distances) + 1e-12
+        end = stray_distance(float(np.median(distances)), manifold.dim)
         return np.maximum(taper(distances, end), _LEAST_WEIGHT)
 
     @cached_property

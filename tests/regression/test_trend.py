@@ -161,3 +161,32 @@ def test_a_category_that_is_the_cluster_is_refused():
         rq.quantile_regression(y, pd.DataFrame({"site": site}), clusters=site)
     m = rq.quantile_regression(y, pd.DataFrame({"site": site}), clusters=np.arange(120) // 10)
     assert m.median(["d"]).coordinates == pytest.approx(120, abs=4)
+
+
+def rare_site(rows, others, offset, seed):
+    """Return a fit with a slope and sites, the rare site's covariates, and its centres there."""
+    rng = np.random.default_rng(seed)
+    u, site = rng.random(200), np.append([3] * rows, rng.integers(others, size=200 - rows))
+    truth, names = 50 * u + np.array([0, 15, -20, offset])[site], np.array(list("abcd"))[site]
+    m = rq.quantile_regression(degrees(truth + rng.normal(0, 5, 200)), (u, names))
+    return m, (u[:rows], names[:rows]), truth[:rows]
+
+
+@pytest.mark.parametrize(
+    ("rows", "others", "offset"), [(1, 3, 60), (2, 3, 60), (2, 1, 60), (1, 1, 0)]
+)
+@pytest.mark.parametrize("seed", range(3))
+def test_a_category_of_one_or_two_rows_gets_its_own_centre(rows, others, offset, seed):
+    m, x, truth = rare_site(rows, others, offset, seed)
+    np.testing.assert_allclose(m.median(x).coordinates, truth, atol=15)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_lone_row_that_may_be_a_stray_or_an_effect_is_refused(seed):
+    m, x, _ = rare_site(1, 1, 60, seed)
+    with pytest.raises(ValueError, match="category of x0 has very few rows"):
+        m.at(x)
+    with pytest.raises(rq.RowError, match="category of x in row 1 has very few rows"):
+        m.median(([0.5, 0.5], ["a", "d"]))
+    medians = m.median(([0.5, 0.5], ["a", "d"]), far="omit").coordinates
+    np.testing.assert_allclose(medians, [25, np.nan], atol=2)
