@@ -170,7 +170,7 @@ def _usable_rows(y: Points, x_missing: Bools, units: Floats | None, nan_policy: 
 
 def _check_replicated(pairs: Pairs, x: Covariates) -> None:
     """Refuse a covariate whose classes leave a cross-validation whole, and so would be ignored."""
-    for k in np.flatnonzero(pairs.ruler.discrete):
+    for k in pairs.ruler.class_sizes:
         classes = pairs.ruler.classes(pairs.places, k)
         if 1 < classes.max() + 1 == len(np.unique(classes * len(pairs) + pairs.units)):
             raise ValueError(

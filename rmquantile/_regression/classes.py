@@ -32,7 +32,9 @@ class RareClasses:
         ruler, found = self._pairs.ruler, np.zeros(len(sites), dtype=bool)
         for k, sizes in ruler.class_sizes.items():
             classes = ruler.classes(sites, k)
-            for number in np.unique(classes[sizes[classes] < RARE]):
+            # Too few other rows would not show what is far.
+            rare = (sizes < RARE) & (sizes.sum() - sizes >= RARE)
+            for number in np.unique(classes[rare[classes]]):
                 if (k, number) not in self._verdicts:
                     own = np.flatnonzero(ruler.classes(self._pairs.places, k) == number)
                     asked = own[:: -(-len(own) // _ROWS_ASKED)]

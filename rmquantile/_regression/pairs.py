@@ -24,6 +24,10 @@ from .ruler import IGNORED, Ruler
 _FOLDS = 5
 # Tuning works on all pairs of cells. Up to this many rows each is a cell, and leaves on its own.
 _FEWEST_CELLS, _MOST_CELLS = 160, 640
+#: The most cells of which all pairs are compared.
+DENSE_CELLS = 2 * _MOST_CELLS
+# In spreads, a bandwidth that follows about seven cycles.
+_NARROW = 1 / 16
 # The number of cells grows as this multiple of √n, which keeps them well inside a tuned window.
 _CELLS_PER_ROOT = 8
 # So many numbers in all the tangent vectors between cells, for a response of many columns.
@@ -42,8 +46,7 @@ class Cells(NamedTuple):
     of: Ints
     weights: Floats
     places: Floats
-    #: Whether two cells are in the same fold.
-    together: np.ndarray
+    folds: Ints
 
 
 @dataclass(frozen=True, eq=False)
@@ -113,30 +116,30 @@ class Pairs:
         places = np.column_stack([self.ruler.embed(self.places, radii), 1e-6 * oblique(len(self))])
         return rows, Nearby(places).nearest(places[rows], min(count + 1, len(self)))[1][:, 1:]
 
-    def cells(self, radii: Floats, weights: Floats, fitted: bool) -> Cells:
+    def cells(self, radii: Floats, weights: Floats, fitted: bool, room: int = 0) -> Cells:
         """Gather weighted rows into cells that are small in these radii.
 
         If the radii are `fitted` bandwidths, the cells are as many as those need, within limits.
+        Only for a very narrow one are they more than `DENSE_CELLS`, and then up to `room`.
         """
         count = np.clip(_CELLS_PER_ROOT * len(self) ** 0.5, _FEWEST_CELLS, _MOST_CELLS)
-        most = min(2 * _MOST_CELLS, (_MOST_NUMBERS / self.manifold.width) ** 0.5)
+        most = min(DENSE_CELLS, (_MOST_NUMBERS / self.manifold.width) ** 0.5)
         count = min(count * (1 + fitted), most)
         if len(self) <= min(count, _FEWEST_CELLS):
-            return Cells(
-                np.arange(len(self)), weights, self.places, self.units[:, None] == self.units
-            )
+            return Cells(np.arange(len(self)), weights, self.places, self.units)
         # Cells wider than a spread would hide a slope.
         radii = np.where(radii < IGNORED, np.minimum(radii, self.ruler.spreads), IGNORED)
         folds = self.units % _FOLDS
         places = self.ruler.embed(self.places, radii)
         cells, step = _lattice_cells(places, folds, count, _FITTED_STEP if fitted else -_FINEST)
-        if fitted and step > 0 and places.shape[1] <= 2:
+        narrow = np.any((radii < _NARROW * self.ruler.spreads) & ~self.ruler.discrete)
+        if fitted and step > 0 and (narrow or places.shape[1] <= 2):
             # Cells wider than the bandwidth would blur what it was chosen to show.
-            cells, _ = _lattice_cells(places, folds, most, 0)
+            cells, _ = _lattice_cells(places, folds, max(most, room) if narrow else most, 0)
         numbers = np.zeros(cells.max() + 1, dtype=np.int64)
         numbers[cells] = folds
         places = self.ruler.manifold.centroids(cells, weights, self.places)
-        return Cells(cells, group_sums(cells, weights), places, numbers[:, None] == numbers)
+        return Cells(cells, group_sums(cells, weights), places, numbers)
 
 
 def _lattice_cells(places: Floats, folds: Ints, most: float, low: float) -> tuple[Ints, float]:

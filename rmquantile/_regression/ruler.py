@@ -85,8 +85,8 @@ class Ruler:
     def class_sizes(self) -> dict[int, Ints]:
         """For each discrete covariate, the rows of the fit in each of its classes."""
         return {
-            int(k): np.bincount(self.classes(self.places(self._x), k), minlength=2)
-            for k in np.flatnonzero(self.discrete)
+            k: np.bincount(self.classes(self.places(self._x), k), minlength=2)
+            for k in np.flatnonzero(self.discrete).tolist()
         }
 
     def squares(self, a: Floats, b: Floats, radii: Floats) -> Floats:

@@ -16,8 +16,8 @@ _SEPARATE = 1 / 16
 _BETTER = 1 - 1e-6
 # Bandwidths are halved until the windows are too small, which this many halvings ensure.
 _HALVINGS = 24
-# So many bandwidths are tried beyond those, each half the last, if the rows show finer detail.
-_FINER = 4
+# If neighbouring rows promise a loss under this share of ours, there is finer detail to find.
+_EXPLAINED = 0.8
 # The factors by which the best of those are then varied. A finer one gains under 1% of the error.
 _REFINEMENTS = (2.0, 2**0.5)
 
@@ -31,8 +31,8 @@ class Loss(Protocol):
     def of_rows(self, radii: Floats) -> float:
         """Return the loss of the rows, which can be compared with that on other cells."""
 
-    def misses_detail(self, radii: Floats) -> bool:
-        """Return whether neighbouring rows agree far better than these bandwidths explain."""
+    def floor(self, radii: Floats) -> float:
+        """Return an estimate of the least loss of the rows that these covariates allow."""
 
 
 def widest(ruler: Ruler) -> Floats:
@@ -76,15 +76,8 @@ def _add(
             best, least = trial, value
         if value == np.inf or (trial <= floors)[new].all():
             break
-    if len(new) == 1 and loss.misses_detail(best):
-        # Many cycles average out within these cells, so narrower bandwidths get their own.
-        least = loss.of_rows(best)
-        for _ in range(_FINER):
-            finer = loss_on(trial, True)
-            if finer(trial) < np.inf and (value := finer.of_rows(trial)) < least * _BETTER:
-                best, least = trial, value
-            trial = trial.copy()
-            trial[new] /= 2
+    if len(new) == 1 and not ruler.discrete[new[0]]:
+        best = _finer(loss_on, loss, best, trial, new[0])
     loss, used = loss_on(best, True), np.flatnonzero(best < IGNORED)
     least = loss(best)
     for factor in _REFINEMENTS:
@@ -98,3 +91,24 @@ def _add(
     if len(new) > 1:
         best = np.where(best < limits / 2, best, IGNORED)
     return best, loss.of_rows(best)
+
+
+def _finer(
+    loss_on: Callable[[Floats, bool], Loss], coarse: Loss, best: Floats, trial: Floats, k: int
+) -> Floats:
+    """Go on halving bandwidth k from `trial`, on cells of its own, while there is more to gain.
+
+    Many cycles average out within the coarse cells, and under any bandwidth wider than a cycle.
+    """
+    least, floor, gaining = coarse.of_rows(best), coarse.floor(trial), False
+    for _ in range(_HALVINGS):
+        if not (gaining or floor < _EXPLAINED * least):
+            break
+        loss = loss_on(trial, True)
+        if loss(trial) == np.inf:
+            break
+        if gaining := (value := loss.of_rows(trial)) < least * _BETTER:
+            best, least = trial, value
+        trial = trial.copy()
+        trial[k] /= 2
+    return best

@@ -30,7 +30,7 @@ class Brier:
         self._pairs, self._weights = pairs, weights
         self._cells = cells = pairs.cells(radii, np.ones(len(pairs)), fitted)
         self._counts = group_sums(cells.of, np.ones(len(pairs)), hits)
-        self._apart = np.where(cells.together, np.inf, 0)
+        self._apart = np.where(cells.folds[:, None] == cells.folds, np.inf, 0)
         # A window of √n rows still tends to hold ever more of them.
         self._fewest = max(fewest_rows(len(pairs)), len(pairs) ** 0.5)
 
@@ -43,9 +43,9 @@ class Brier:
     def of_rows(self, radii: Floats) -> float:
         return self._loss(self._weights, self._squares(radii))
 
-    def misses_detail(self, radii: Floats) -> bool:
-        # A window of √n rows spans many cells.
-        return False
+    def floor(self, radii: Floats) -> float:
+        # A window of √n rows spans many cells, so none of its bandwidths needs finer ones.
+        return np.inf
 
     def of(self, weights: Nearness) -> float:
         """Return the loss of other weights."""

@@ -2,191 +2,24 @@
 
 from dataclasses import dataclass
 from functools import cached_property, partial
-from typing import NamedTuple
 
 import numpy as np
 
-from .._base import Bools, Floats, Ints, Nearby, by_block, taper
-from .._geometry import Manifold, frechet_mean
+from .._base import Floats, Nearby, by_block, taper
 from .local import is_one_mode, stray_distance
 from .pairs import Pairs
+from .planes import LocalLinear, Planes
 from .ruler import IGNORED
 from .search import search, widest
 
-# A slope's prior weight, in rows. It steadies a window of few rows, and no other notices it.
-_RIDGE = 0.1
-# That of a class's effect, which rests on the class's own rows even if all count as strays.
-_CLASS_RIDGE = 1e-5
-# A window widens until, for each coefficient, this many cells lie within √2 bandwidths.
-_CELLS_PER_COEFFICIENT = 2
-# In spreads, a bandwidth at which rows of another category count for next to nothing.
-_OTHER_CLASS = 0.5
-# Beyond this many columns, as with many categories, a covariate gets no slopes.
-_MOST_SLOPES = 16
 # Even a stray keeps this weight, so that a peak which a first fit missed can be found again.
 _LEAST_WEIGHT = 1e-3
 # The weights are renewed, at most this often, until under this share of them changes much.
 _PASSES, _SETTLED = 3, 0.01
-# Held-out loss is least at a too narrow bandwidth rather often. So each degree of freedom is also
-# charged this many rows' loss: a slope then needs t > 2, and the best bandwidth is a fifth wider.
-_CHARGE = 2.0
 # So many rows, each with so many neighbours, tell one mode from several.
 _ROWS_COMPARED, _NEIGHBOURS, _CLOSEST = 1000, 39, 5
-# Half the cost between neighbours estimates the least loss. Under this share of ours, it is news.
-_EXPLAINED = 0.6
 # A fifth of strays seldom make up this share of those neighbours.
 _MOST_STRAYS = 0.35
-
-
-class Planes(NamedTuple):
-    """Around each cell, the centre is exp(base, coefficients[0] + offset @ coefficients[1:])."""
-
-    bases: Floats
-    features: Floats
-    coefficients: Floats
-    #: The trace of the hat matrix, and the share of the rows whose windows had to widen.
-    freedom: float
-    widened: float
-
-    def at(self, manifold: Manifold, cells: Ints, features: Floats) -> Floats:
-        """Evaluate the given cells' planes at these features."""
-        own = self.coefficients[cells]
-        slope = np.einsum("...q,...qw->...w", features - self.features[cells], own[..., 1:, :])
-        return manifold.normalize(manifold.exp(self.bases[cells], own[..., 0, :] + slope))
-
-
-class LocalLinear:
-    """Weighted least squares on the tangent vectors between the mean responses of cells.
-
-    Cells are gathered for `radii`, and serve any bandwidths in the same covariates. The kernel is
-    exp(−u²). As a `Loss`, each cell is predicted from the other folds.
-    """
-
-    def __init__(self, pairs: Pairs, weights: Floats, radii: Floats, fitted: bool) -> None:
-        self._pairs, self._weights, manifold = pairs, weights, pairs.manifold
-        self.cells = cells = pairs.cells(radii, weights, fitted)
-        self._used = np.flatnonzero(radii < IGNORED)
-        self._squares = [
-            pairs.ruler.squares(cells.places, cells.places, only)
-            for only in np.where(np.eye(len(radii)), 1, IGNORED)[self._used]
-        ]
-        self._means = manifold.centroids(cells.of, weights, pairs.y)
-        self._within = 2 * weights @ manifold.cost(self._means[cells.of], pairs.y)
-        # Tangents are taken at a rough centre from other folds, so they wrap round far from it.
-        squares = self._distances(radii) + np.where(cells.together, np.inf, 0)
-        if len(self._used):
-            count = max(
-                min(round(len(squares) ** 0.5 / 2), int((~cells.together).sum(axis=1).min())), 1
-            )
-            near = np.argsort(squares.round(9), axis=1, kind="stable")[:, :count]
-            around = manifold.aligned(self._means[near], self._means[near[:, :1]])
-            classes = pairs.ruler.spreads * _OTHER_CLASS
-            apart = self._distances(np.where(pairs.ruler.discrete, classes, IGNORED))
-            apart = np.take_along_axis(apart, near, axis=1)
-            shares = cells.weights[near] * np.exp(apart.min(axis=1, keepdims=True) - apart)
-            shares /= shares.sum(axis=1, keepdims=True)
-            self._bases = manifold.normalize(np.einsum("ak,akw->aw", shares, around))
-        else:
-            self._bases = np.tile(
-                frechet_mean(manifold, self._means, cells.weights), (len(squares), 1)
-            )
-        self._tangents = manifold.log_matrix(self._bases, self._means)
-        self._own = np.einsum("waa->aw", self._tangents)
-
-    def __call__(self, radii: Floats) -> float:
-        planes = self.fit(radii, held_out=True)
-        errors = np.sum((planes.coefficients[:, 0] - self._own) ** 2, axis=1)
-        loss = (self.cells.weights @ errors + self._within) * self._surcharge(planes)
-        return np.inf if planes.widened > 0.5 else float(loss)
-
-    def of_rows(self, radii: Floats) -> float:
-        pairs, planes = self._pairs, self.fit(radii, held_out=True)
-        costs = pairs.manifold.cost(self._centers(planes, radii), pairs.y)
-        return float(self._weights @ costs) * self._surcharge(planes)
-
-    def misses_detail(self, radii: Floats) -> bool:
-        pairs = self._pairs
-        rows, others = pairs.neighbours(radii, 2, _ROWS_COMPARED)
-        weights = self._weights[rows, None] * self._weights[others]
-        between = np.average(
-            pairs.manifold.cost(pairs.y[rows, None], pairs.y[others]), weights=weights
-        )
-        return bool(between / 2 < _EXPLAINED * self.of_rows(radii) / self._weights.sum())
-
-    def _surcharge(self, planes: Planes) -> float:
-        return 1 + _CHARGE * planes.freedom / len(self._pairs)
-
-    def held_out_centers(self, radii: Floats) -> Floats:
-        """Return each row's centre, as the other folds predict it."""
-        return self._centers(self.fit(radii, held_out=True), radii)
-
-    def _centers(self, planes: Planes, radii: Floats) -> Floats:
-        pairs = self._pairs
-        return planes.at(pairs.manifold, self.cells.of, self.features(pairs.places, radii))
-
-    def features(self, places: Floats, radii: Floats) -> Floats:
-        """Return the columns that get a slope, in bandwidths or, if less, in spreads."""
-        ruler = self._pairs.ruler
-        scales = np.where(self._sloped(radii), np.minimum(radii, ruler.spreads), IGNORED)
-        return ruler.embed(places, scales)
-
-    def _sloped(self, radii: Floats) -> Bools:
-        widths = np.bincount(self._pairs.ruler.manifold.embedded_factors)
-        return (radii < IGNORED) & (widths <= _MOST_SLOPES)
-
-    def _ridges(self, radii: Floats) -> Floats:
-        """Return the prior weight of the intercept and of each slope."""
-        ruler = self._pairs.ruler
-        owners = ruler.manifold.embedded_factors
-        discrete = ruler.discrete[owners[self._sloped(radii)[owners]]]
-        return np.append(0, np.where(discrete, _CLASS_RIDGE, _RIDGE))
-
-    def fit(self, radii: Floats, held_out: bool) -> Planes:
-        """Solve for the planes, from all cells or from those of the other folds."""
-        cells, ruler, squares = self.cells, self._pairs.ruler, self._distances(radii)
-        features = self.features(cells.places, radii)
-        design = np.column_stack([np.ones(len(squares)), features])
-        size = design.shape[1]
-        if held_out:
-            squares[cells.together] = np.inf
-        last = min(_CELLS_PER_COEFFICIENT * size, int(np.isfinite(squares).sum(axis=1).min())) - 1
-        widening = steadying = _widening(squares, last)
-        if ruler.discrete.any():
-            # A window widens within its category, and its slopes are no shakier for that.
-            apart = self._distances(np.where(ruler.discrete, radii, IGNORED))
-            steadying = _widening(squares - apart, last)
-            squares += apart * (widening[:, None] - 1)
-            squares -= (squares.min(axis=1) - 2 * widening).clip(0)[:, None]
-        squares /= widening[:, None]
-        # The floor keeps clear of subnormal numbers, which are slow.
-        kernel = np.exp(-np.minimum(squares, 200, out=squares), out=squares)
-        weighted = design * cells.weights[:, None]
-        moments = kernel @ (weighted[:, :, None] * design[:, None, :]).reshape(len(design), -1)
-        sums = np.stack([(kernel * tangents) @ weighted for tangents in self._tangents], axis=2)
-        # This moves the origin of each cell's design to the cell itself.
-        shift = np.tile(np.eye(size), (len(design), 1, 1))
-        shift[:, 1:, 0] = -features
-        moments = shift @ moments.reshape(-1, size, size) @ shift.mT
-        moments += steadying[:, None, None] * np.diag(self._ridges(radii))
-        inverses = np.linalg.inv(moments)
-        # Where a cell's own fold is left out, this is the share of its own that it would have had.
-        odds = cells.weights * inverses[:, 0, 0]
-        freedom, widened = (
-            np.sum(odds / (1 + odds)),
-            np.average(widening > 1, weights=cells.weights),
-        )
-        return Planes(self._bases, features, inverses @ (shift @ sums), freedom, widened)
-
-    def _distances(self, radii: Floats) -> Floats:
-        total = np.zeros(self.cells.together.shape)
-        for k, squares in zip(self._used, self._squares, strict=True):
-            total += squares / radii[k] ** 2 if radii[k] < IGNORED else 0
-        return total
-
-
-def _widening(squares: Floats, last: int) -> Floats:
-    """Return by how much each squared bandwidth must grow, for its window to reach this cell."""
-    return np.maximum(np.partition(squares, last, axis=1)[:, last] / 2, 1)
 
 
 @dataclass(frozen=True, eq=False)

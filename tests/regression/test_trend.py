@@ -134,8 +134,8 @@ def test_the_summary_says_which_covariates_matter():
     assert shift > 20 > spread > 1 > abs(idle)
 
 
-@pytest.mark.parametrize(("n", "cycles"), [(720, 30), (2000, 60)])
-def test_dozens_of_cycles_are_not_averaged_away(n, cycles):
+@pytest.mark.parametrize(("n", "cycles"), [(720, 30), (2000, 150), (8760, 365)])
+def test_many_cycles_are_not_averaged_away(n, cycles):
     x = np.arange(n)
     truth = 40 * np.sin(2 * np.pi * cycles * x / n)
     m = rq.quantile_regression(degrees(truth + np.random.default_rng(1).normal(0, 10, n)), x)
@@ -183,10 +183,35 @@ def test_a_category_of_one_or_two_rows_gets_its_own_centre(rows, others, offset,
 
 @pytest.mark.parametrize("seed", range(3))
 def test_a_lone_row_that_may_be_a_stray_or_an_effect_is_refused(seed):
-    m, x, _ = rare_site(1, 1, 60, seed)
+    rare = np.arange(200) == 7
+    y = degrees(25 + 60 * rare + np.random.default_rng(seed).normal(0, 5, 200))
+    m = rq.quantile_regression(y, np.where(rare, "b", "a"))
     with pytest.raises(ValueError, match="category of x0 has very few rows"):
-        m.at(x)
+        m.at("b")
     with pytest.raises(rq.RowError, match="category of x in row 1 has very few rows"):
-        m.median(([0.5, 0.5], ["a", "d"]))
-    medians = m.median(([0.5, 0.5], ["a", "d"]), far="omit").coordinates
-    np.testing.assert_allclose(medians, [25, np.nan], atol=2)
+        m.median(["a", "b"])
+    np.testing.assert_allclose(m.median(["a", "b"], far="omit").coordinates, [25, np.nan], atol=2)
+
+
+def test_planes_in_blocks_are_those_of_all_cells_at_once(monkeypatch):
+    from rmquantile._regression import planes
+
+    rng = np.random.default_rng(0)
+    x = rng.random(900)
+    y = degrees(40 * np.sin(2 * np.pi * 25 * x) + rng.normal(0, 5, 900))
+    trend = rq.quantile_regression(y, x)._estimator.movement.trend
+    whole = trend.held_out_centers
+    monkeypatch.setattr(planes, "DENSE_CELLS", 0)
+    blocks = planes.LocalLinear(trend.pairs, trend.weights, trend.radii, fitted=True)
+    apart = y.manifold.distance(blocks.held_out_centers(trend.radii), whole)
+    assert len(blocks._blocks) > 2
+    assert np.degrees(np.quantile(apart, 0.9)) < 0.3
+
+
+def test_thinned_windows_give_nearly_the_levels_of_whole_ones(drifting):
+    rng = np.random.default_rng(0)
+    x, at = rng.random(15_000), np.full(200, 0.5)
+    m = rq.quantile_regression(drifting(x, rng)[0], x, bandwidth=1.5, trend=False)
+    new = drifting(at, rng)[0]
+    assert len(m.at(0.5).data) > 12_000
+    assert 0 < np.abs(m.level(new, at) - m.level(new, at, exact=True)).mean() < 0.02
