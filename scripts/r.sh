@@ -77,14 +77,15 @@ case $action in
     "$python" -c 'import rpy2' 2> /dev/null || "$python" -m pip install --quiet 'rpy2>=3.6'
     cd "$root"
     LD_LIBRARY_PATH=$R_HOME/lib:$R_HOME/..${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH} \
-      "$python" -m pytest -q tests/r/test_bridge.py tests/test_docs.py -k "bridge or r_examples or r.md"
+      "$python" -m pytest -q tests/r/test_bridge.py tests/test_docs.py -k "bridge or r_examples or r-setup.md"
     ;;
   lint)
     install_package
     cd "$root"
     Rscript -e '
       options(lintr.linter_file = normalizePath("r-wrapper/.lintr"))
-      lints <- c(lintr::lint_package("r-wrapper"), lintr::lint_dir("benchmarks"))
+      lints <- c(lintr::lint_package("r-wrapper"), lintr::lint_dir("benchmarks"),
+        lintr::lint("rmquantile/r/parts.R"))
       for (lint in lints) print(lint)
       quit(status = length(lints) > 0)'
     ;;

@@ -10,8 +10,8 @@ root=$(cd "$(dirname "$0")/.." && pwd)
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 cd "$work"
-export MPLBACKEND=Agg XDG_CACHE_HOME=$work/cache
-unset NUMBA_CACHE_DIR PYTHONPATH
+export MPLBACKEND=Agg NUMBA_CACHE_DIR=$work/cache
+unset PYTHONPATH
 
 git clone --quiet "$root" source
 awk '/^```python/ {inside = 1; next} /^```/ {inside = 0} inside' source/README.md > example.py
@@ -37,24 +37,26 @@ result = rq.transport(x, y)
 u, v = result.potentials
 slack = x.manifold.cost_matrix(x.vectors, y.vectors) - u[:, None] - v
 optimal = slack.min() > -1e-9 and abs(u.mean() + v.mean() - result.cost) < 1e-9
-print("numba" in sys.modules, optimal)
+sys.exit(not (optimal and "numba" in sys.modules))
 PYTHON
-solves() {
-  [[ $(newest/bin/python solve.py) = "True $1" ]] || { echo "$2" >&2; exit 1; }
+fail() {
+  echo "$1" >&2
+  exit 1
 }
 
-# The earlier version has another cost, in a file that the kernels only call into.
+# The earlier version has wrong distances, in a file that the kernels only call into.
 cp -R source earlier
-sed -i.bak 's|^    return total / 2$|    return total|' earlier/rmquantile/_transport/sparse/costs.py
+sed -i.bak 's|return even + z \* odd|return 2 * (even + z * odd)|' earlier/rmquantile/_transport/sparse/costs.py
 newest/bin/pip install --quiet ./earlier
-solves False "The earlier version should have had another solver."
+newest/bin/python solve.py 2> /dev/null && fail "The earlier version should have had a wrong solver."
+[[ -n $(find cache -type f -size +20k) ]] || fail "The earlier version cached nothing."
 newest/bin/pip install --quiet --upgrade --force-reinstall --no-deps dist/*.whl
-solves True "After an upgrade, the earlier solver still runs."
+newest/bin/python solve.py || fail "After an upgrade, the earlier solver still runs."
 echo "An upgrade replaces the cached solver."
 
 # Not even root can make a folder inside a file.
 find newest -path '*/rmquantile/*' | sort > before.txt
-HOME=$work/solve.py XDG_CACHE_HOME='' solves True "The solver fails without a home."
+HOME=$work/solve.py XDG_CACHE_HOME='' NUMBA_CACHE_DIR='' newest/bin/python solve.py || fail "The solver fails without a home."
 find newest -path '*/rmquantile/*' | sort | diff before.txt -
 echo "The solver runs with no home to write in, and leaves the installation as it was."
 
