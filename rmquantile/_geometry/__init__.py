@@ -1,4 +1,4 @@
-"""Products of factors, and points on them. Only this layer knows about coordinates."""
+"""Products of factors, and points on them, with their coordinates."""
 
 from .charts import Angle, Chart, DecInc, LatLon, Number, StrikeDip, UnitVector, wrap
 from .columns import read_flags, read_rounding

@@ -48,7 +48,8 @@ def plot_regression(
     """Draw the conditional regions as "panels", an "overlay", "bands" or a "tube"."""
     along = "bands" if model.manifold.dim == 1 else "tube"
     if at is None and getattr(model.x, "kinds", None) == ("category",):
-        at = list(model.x.parts[0].categories)
+        every = list(model.x.parts[0].categories)
+        at = [name for name, fit in zip(every, model.sweep(every, far="omit"), strict=True) if fit]
     kind = kind or (along if at is None else "panels")
     check_choice(kind, f"On {model.manifold}, kind", ("panels", "overlay", along))
     overlay, y = kind == "overlay", model.y[~model.y.missing]
