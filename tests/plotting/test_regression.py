@@ -116,3 +116,10 @@ def test_a_weight_function_is_drawn_at_its_own_kind_of_x():
 def test_impossible_plots_are_refused(options, message):
     with pytest.raises(ValueError, match=message):
         on_torus().plot(**options)
+
+
+def test_a_category_that_the_model_refuses_gets_no_panel():
+    site = np.array(["a", "b"] * 100 + ["rare"])
+    angles = np.random.default_rng(0).normal(np.where(site == "rare", 85, 25), 5)
+    axes = rq.quantile_regression(rq.circle(angles, "degrees"), pd.Series(site, name="site")).plot()
+    assert [ax.get_title() for ax in axes] == ["site = a", "site = b"]
