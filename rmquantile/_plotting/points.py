@@ -51,6 +51,10 @@ def plot_points(
     if points.missing.all() and (frame.get("ax") is None or groups is not None or sure):
         raise ValueError("There is nothing to draw: the points have no complete rows.")
     if groups is None and not sure and not style.levels:
+        if kind != "overlay" or clusters is not None or serial or fill or not data:
+            raise ValueError(
+                "kind, clusters, serial, fill and data need groups, confidence or levels."
+            )
         return _plot_rows(points, hues, size, str(label), line, **frame)
     if line or label:
         raise ValueError("line and label are for bare points, without groups or regions.")

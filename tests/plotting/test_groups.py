@@ -143,6 +143,7 @@ def test_a_colour_keeps_its_opacity(color):
         ({"groups": GROUPS, "confidence": 95}, "write 0.95"),
         ({"groups": np.arange(60), "kind": "panels"}, "limit is 24"),
         ({"groups": GROUPS, "line": True}, "bare points"),
+        ({"kind": "panels"}, "need groups"),
         ({"color": GROUPS}, "pass it as groups="),
         ({"color": ["red", "blue"]}, "each of 60 rows"),
     ],
