@@ -35,7 +35,7 @@ def draw_design(rng, law):
         return f"series of {n}, φ = {rho:.2f}", draw
     count, limits = draw_size(rng, 6, 30), (2, 2) if kind == "blocks" else draw_limits(rng)
 
-    def draw(rng):
+    def draw(rng, count=count):
         labels = draw_clusters(rng, count * (1 + (kind == "clusters")), limits)
         groups = labels >= count if kind == "clusters" else np.arange(len(labels)) % 2
         return clustered(law, labels, rho, rng), groups.astype(int), {str(kind): labels}
@@ -68,8 +68,8 @@ def angle(rng, effort):
     end = manifold.exp(law.modes[0].center, length * direction(law.modes[0], rng))
     there = manifold.carry(center, law.modes[0].center, end)
 
-    def trial(rng):
-        z, groups, design = draw(rng)
+    def trial(rng, recording=recording, **size):
+        z, groups, design = draw(rng, **size)
         vectors = from_normal(law, z)
         vectors[groups == 1] = manifold.carry(vectors[groups == 1], law.modes[0].center, end)
         return rq.k_sample_test(recording(manifold, vectors), groups, **QUICK, **design)
@@ -77,6 +77,10 @@ def angle(rng, effort):
     # The true angle goes into the units of the record.
     per_factor = trial(rng)._contrasts.ruler.per_factor
     truth = np.linalg.norm(manifold.factor_distances(center, there) * per_factor)
+    if "blocks" in about and not null:
+        # Within blocks the effect is the typical step, and rows off the path move less far.
+        exact = lambda manifold, vectors: recording(manifold, vectors[:9]).with_vectors(vectors)  # noqa: E731
+        truth = trial(np.random.default_rng(0), exact, count=100_000 // manifold.dim).estimate
     return misses(
         f"angle {length:.2g}; {manifold}, {about}, {law}, {recording}", trial, truth, rng, effort
     )
