@@ -10,6 +10,7 @@ from scipy import stats
 
 import rmquantile as rq
 from rmquantile import distributions as laws
+from rmquantile._inference.one_sample import LARGE
 
 RUNS = 200
 #: With 39 resamples an exact test rejects exactly 5%. The others get more, as they do in use.
@@ -80,24 +81,24 @@ def independence(rng, effort):
 
 def uniformity(rng, effort):
     manifold, recording = draw_compact_space(rng), Recording.draw(rng)
-    n = draw_size(rng, 5, 2000, switches=[500])
+    n = draw_size(rng, 5, 2000, switches=[LARGE])
 
     def trial(rng):
         y = recording(manifold, manifold.uniform(n, rng))
-        return rq.uniformity_test(y, n_resamples=EXACT if n < 500 else None, rng=rng)
+        return rq.uniformity_test(y, n_resamples=EXACT if n < LARGE else None, rng=rng)
 
     return cell(f"{manifold}, {n} rows, {recording}", rejected(trial, rng, effort, RUNS // 2))
 
 
 def symmetry(rng, effort):
-    manifold, n = draw_compact_space(rng), draw_size(rng, 5, 700, switches=[500])
+    manifold, n = draw_compact_space(rng), draw_size(rng, 5, 700, switches=[LARGE])
     law = Law.draw(rng, manifold, modes=1, shapes=["round"])
     law = replace(law, clump=None)
     recording, axis = draw_recording(rng, law), rq.Points.on(manifold, law.modes[0].center)
 
     def trial(rng):
         y = recording(manifold, law.sample(n, rng))
-        return rq.symmetry_test(y, axis, n_resamples=EXACT if n < 500 else None, rng=rng)
+        return rq.symmetry_test(y, axis, n_resamples=EXACT if n < LARGE else None, rng=rng)
 
     return cell(
         f"{manifold}, {n} rows, {law}, {recording}", rejected(trial, rng, effort, RUNS // 2)
@@ -115,13 +116,13 @@ class Given:
 
 
 def fit(rng, effort):
-    law, n = Law.draw(rng, draw_space(rng)), draw_size(rng, 5, 600, switches=[500])
+    law, n = Law.draw(rng, draw_space(rng)), draw_size(rng, 5, 600, switches=[LARGE])
     recording = draw_recording(rng, law)
 
     def trial(rng):
         y = recording(law.manifold, law.sample(n, rng))
         return rq.goodness_of_fit_test(
-            y, Given(law), n_resamples=EXACT if n < 500 else None, rng=rng
+            y, Given(law), n_resamples=EXACT if n < LARGE else None, rng=rng
         )
 
     about = f"{law.manifold}, {n} rows, {law}, {recording}"
@@ -261,11 +262,14 @@ def limits(rng, effort):
         other = Law.draw(rng, draw_space(rng))
         x = recording(other.manifold, other.sample(1000, rng))
         name = str(
-            rng.choice(["any", "any", "five groups", "location", "spread", "shape", "independence"])
+            rng.choice(
+                ["any", "any", "five groups", "location", "spread", "shape", *["independence"] * 3]
+            )
         )
         groups = np.arange(1000) % 5
         if name == "independence":
-            test = lambda **options: rq.independence_test(y, x, **options)  # noqa: B023, E731
+            rows = slice(rng.choice([250, 500, 1000]))
+            test = lambda **options: rq.independence_test(y[rows], x[rows], **options)  # noqa: B023, E731
         elif name != "shape" or manifold.dim > 1:
             labels, against = (groups, "any") if name == "five groups" else (groups > 0, name)
             test = lambda **options: rq.k_sample_test(y, labels, against, **options)  # noqa: B023, E731

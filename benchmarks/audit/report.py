@@ -60,8 +60,9 @@ def _cell(cell, kinds, seed, effort):
     try:
         return cell(np.random.default_rng(seed), effort)
     except ValueError as error:
-        # Coarse steps can make a real factor constant, which is rightly refused. Draw another.
-        if "is constant" not in str(error):
+        # Coarse steps can make a real factor constant, or leave too few values to show the step.
+        # Both are rightly refused, so draw another scenario.
+        if "is constant" not in str(error) and "so few distinct" not in str(error):
             raise
         return _cell(cell, kinds, [*seed, 1], effort)
 

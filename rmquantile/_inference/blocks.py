@@ -85,11 +85,15 @@ def within_blocks(
     members = np.split(np.argsort(slots, kind="stable"), sizes.cumsum()[:-1])
     every = None if resampling.n_resamples else _every(members, labels, resampling.default + 1)
     if every is not None:
-        pieces = np.array_split(every[:, : sums.drawn], 1 + len(every) * sums.cost // 400_000)
-        return from_forms(np.vstack([forms(sums.of(p)) for p in pieces if len(p)]), "permutation")
+        return from_forms(
+            np.vstack([*map(forms, sums.of_each(every[:, : sums.drawn]))]), "permutation"
+        )
     stacks = [np.array([m for m in members if len(m) == size]) for size in np.unique(sizes)]
-    null = resampling.simulate(partial(_permuted, forms, sums, stacks), sums.cost)
-    return from_forms(np.vstack([forms(sums.observed), null]), "permutation")
+    return resampling.simulate(
+        partial(_permuted, forms, sums, stacks),
+        sums.cost,
+        lambda null: from_forms(np.vstack([forms(sums.observed), null]), "permutation"),
+    )
 
 
 def _centered(scores: Floats, blocks: Ints) -> Floats:

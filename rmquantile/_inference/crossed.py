@@ -29,7 +29,12 @@ def between_clusters(
 
 
 def across_groups(
-    scores: Floats, weights: Floats, units: Units, groups: list[Ints], resampling: Resampling
+    scores: Floats,
+    weights: Floats,
+    units: Units,
+    groups: list[Ints],
+    resampling: Resampling,
+    beyond: float = 0,
 ) -> Outcome:
     """Test that groups have one mean of the rows' scores, where a unit may hold several groups."""
     from scipy.sparse import csr_array
@@ -38,7 +43,7 @@ def across_groups(
     sizes = np.bincount(labels, units.weights)
     members = csr_array((sizes[labels] ** -0.5, labels, np.arange(len(labels) + 1)))
     sums = centered_products(units.merged(MOST_UNITS), members, scores)
-    return flip_test(sums, np.tile(weights, (len(groups), 1)), resampling)
+    return flip_test(sums, np.tile(weights, (len(groups), 1)), resampling, beyond)
 
 
 def across_variables(

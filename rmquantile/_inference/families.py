@@ -51,19 +51,23 @@ def fit_and_test(sample: Sample, family: Any, resampling: Resampling) -> tuple[O
         outcome = flip_test(sums, bootstrap.scores.weights, resampling)
         return outcome._replace(n_units=units.count), nulls.as_given(family, fitted)
     cost = 30_000 + 100 * min(len(y), _MOST_ROWS)
-    gaps = replace(resampling, default=_REFITS).simulate(bootstrap.gaps, cost)
+    judge = partial(_judge, bootstrap.scores.weights, bootstrap.observed())
+    outcome = replace(resampling, default=_REFITS).simulate(bootstrap.gaps, cost, judge)
+    return outcome, nulls.as_given(family, fitted)
 
-    # Fitting shrinks the scores' variances, so the parts' laws are taken from the resamples. The
-    # data count among them, which keeps the two exchangeable, but with no more than their share.
-    weights, observed = bootstrap.scores.weights, bootstrap.observed()
+
+def _judge(weights: Floats, observed: Floats, gaps: Floats) -> Outcome:
+    """Fitting shrinks the scores' variances, so the parts' laws are taken from the resamples.
+
+    The data count among them, which keeps the two exchangeable, but with no more than their share.
+    """
     reach = min(np.sum(gaps**2, axis=1).max() / max(observed @ observed, 1e-300), 1) ** 0.5
     both = np.vstack([observed * reach, gaps])
     left = np.mean(both**2, axis=0) @ weights / np.maximum(weights.sum(axis=0), 1e-300)
     weights = weights[:, left >= min(_ABSORBED, left.max())]
     law = gaussian_moments(weights, both.T @ both / len(both))[0]
     statistics = law.combine(np.vstack([observed, gaps]) ** 2 @ weights)
-    outcome = from_resamples(float(statistics[0]), statistics[1:], "bootstrap")
-    return outcome, nulls.as_given(family, fitted)
+    return from_resamples(float(statistics[0]), statistics[1:], "bootstrap")
 
 
 class Bootstrap:

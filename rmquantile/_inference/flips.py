@@ -14,8 +14,11 @@ MOST_UNITS = 100
 _LIMIT_UNITS = 25
 
 
-def flip_test(sums: Floats, weights: Floats, resampling: Resampling) -> Outcome:
-    """Test the parts Σ_j weights[j, part] · (Σ_u ± sums[u, j])², of which each is εᵀKε."""
+def flip_test(sums: Floats, weights: Floats, resampling: Resampling, beyond: float = 0) -> Outcome:
+    """Test the parts Σ_j weights[j, part] · (Σ_u ± sums[u, j])², of which each is εᵀKε.
+
+    `beyond` is other evidence, as −log p, which adds to the data's statistic.
+    """
     rooted = (sums[:, w > 0] * np.sqrt(w[w > 0]) for w in weights.T)
     kernels = np.reshape([part @ part.T for part in rooted], (-1, len(sums), len(sums)))
     kernels /= np.einsum("pii->p", kernels)[:, None, None] + 1e-300
@@ -26,13 +29,13 @@ def flip_test(sums: Floats, weights: Floats, resampling: Resampling) -> Outcome:
     if resampling.allows_limit and 0 < np.sum(shares**2, axis=1).max(initial=0) < 1 / _LIMIT_UNITS:
         varying = apart[moments.varies].reshape(len(shares), -1)
         observed = float(moments.combine(kernels.sum(axis=(1, 2))[None])[0])
-        return from_limit(observed, LimitLaw(varying @ varying.T))
+        return from_limit(observed + beyond, LimitLaw(varying @ varying.T))
     # Each K is R Rᵀ, for a root with no more columns than its rank.
     values, axes = np.linalg.eigh(kernels)
     parts, columns = np.nonzero(values > 1e-12)
     roots = axes[parts, :, columns].T * np.sqrt(values[parts, columns])
     statistic = partial(_combined, moments, roots, np.eye(len(kernels))[parts])
-    return resample_signs(statistic, len(roots), len(parts), resampling)
+    return resample_signs(statistic, len(roots), len(parts), resampling, beyond)
 
 
 def one_sided_flip_test(sums: Floats, resampling: Resampling) -> Outcome:
@@ -43,18 +46,18 @@ def one_sided_flip_test(sums: Floats, resampling: Resampling) -> Outcome:
 
 
 def resample_signs(
-    statistic: partial[Floats], count: int, width: int, resampling: Resampling
+    statistic: partial[Floats], count: int, width: int, resampling: Resampling, beyond: float = 0
 ) -> Outcome:
     """Compare the statistic of `count` plus signs with that of other signs: all, if they are few.
 
     It is the same for ε and −ε, so the last sign stays.
     """
-    observed = float(statistic(np.ones((1, count)))[0])
+    observed = float(statistic(np.ones((1, count)))[0]) + beyond
+    judge = partial(from_resamples, observed, method="reflection")
     if resampling.n_resamples is None and 2 ** (count - 1) <= resampling.default + 1:
         signs = np.arange(1, 2 ** (count - 1))[:, None] >> np.arange(count) & 1
-        return from_resamples(observed, statistic(1.0 - 2 * signs), "reflection")
-    null = resampling.simulate(partial(_flipped, statistic, count), count + width)
-    return from_resamples(observed, null, "reflection")
+        return judge(statistic(1.0 - 2 * signs))
+    return resampling.simulate(partial(_flipped, statistic, count), count + width, judge)
 
 
 def whitened(sums: Floats, dim: int) -> tuple[Floats, Floats]:

@@ -8,11 +8,10 @@ import numpy as np
 
 from .._base import Floats, Ints, group_means, weighted_quantiles
 from .._geometry import Manifold
-from .combination import ONE_PART
 from .crossed import across_groups, group_labels
 from .means import Welch, principal_axes, studentized
 from .pool import Pool, frame_at, from_tangents
-from .resampling import Outcome, Resampling, from_limit, from_resamples
+from .resampling import Outcome, Resampling
 from .scores import Scores
 from .units import Units, residuals
 
@@ -100,15 +99,11 @@ def location_across_units(
     slopes = (slopes / (np.abs(slopes).max(axis=0) + 1e-300)).clip(_LEAST_SLOPE)
     scores = located.scores[pool.index] / slopes[labels]
     units = make_units(lambda: residuals(scores, labels))
-    outcome = across_groups(scores, np.ones((scores.shape[1], 1)), units, groups, resampling)
     sizes = np.bincount(labels) * units.size / len(labels)
-    if beyond := float(_far_side(cosines[None], sizes, located.noise)[0]):
-        statistic = outcome.statistic + beyond
-        outcome = (
-            from_limit(statistic, ONE_PART)
-            if outcome.method == "limit law"
-            else from_resamples(statistic, outcome.null_distribution, outcome.method)
-        )
+    beyond = float(_far_side(cosines[None], sizes, located.noise)[0])
+    outcome = across_groups(
+        scores, np.ones((scores.shape[1], 1)), units, groups, resampling, beyond
+    )
     return outcome._replace(n_units=units.count)
 
 

@@ -8,7 +8,6 @@ from .._base import Floats, Ints
 from .arrangements import permute
 from .combination import LimitLaw, Moments
 from .resampling import (
-    LIMIT_ROWS,
     ROWS_PER_KURTOSIS,
     Outcome,
     Resampling,
@@ -16,6 +15,9 @@ from .resampling import (
     from_resamples,
 )
 from .scores import PARTS, Scores, Spectrum, blocks
+
+# With its exact mean and variance, the limit law of independence holds from this many rows.
+_LIMIT_PAIRS = 250
 
 #: The parts of two variables that are correlated with each other. Each pair counts both ways.
 _ONE_WAY = [
@@ -73,14 +75,16 @@ def any_dependence(first: Scores, second: Scores, resampling: Resampling) -> Out
     products = sum(second.table[second.index[r]].T @ first.table[first.index[r]] for r in blocks(n))
     observed = float(statistic(np.asarray(products)[None])[0])
 
-    least = max(LIMIT_ROWS, 2 * ROWS_PER_KURTOSIS * first.kurtosis() * second.kurtosis())
+    least = max(_LIMIT_PAIRS, 2 * ROWS_PER_KURTOSIS * first.kurtosis() * second.kurtosis())
     if resampling.allows_limit and n >= least and moments.varies.any():
         overlap = first.overlap()[np.ix_(left, left)] * second.overlap()[np.ix_(right, right)]
         return from_limit(observed, LimitLaw(overlap[np.ix_(moments.varies, moments.varies)]))
-    fixed = first.table[np.sort(first.index)]
-    sampler = partial(_permuted, statistic, fixed, second)
-    null = resampling.simulate(sampler, (n + fixed.shape[1]) * (1 + second.table.shape[1]))
-    return from_resamples(observed, null, "permutation")
+    # Nearly all of the time goes to products of matrices, which single precision halves.
+    left_table, right_table = (side.table.astype(np.float32) for side in (first, second))
+    fixed = left_table[np.sort(first.index)]
+    sampler = partial(_permuted, statistic, fixed, right_table, second.index)
+    judge = partial(from_resamples, observed, method="permutation")
+    return resampling.simulate(sampler, (n + fixed.shape[1]) * (1 + right_table.shape[1]), judge)
 
 
 def paired_weights(first: Scores, second: Scores) -> tuple[Floats, Floats]:
@@ -90,7 +94,7 @@ def paired_weights(first: Scores, second: Scores) -> tuple[Floats, Floats]:
 
 def crossed_forms(left: Floats, right: Floats, products: Floats) -> Floats:
     """Return the parts, from stacked sums of products with the second side's scores in rows."""
-    return np.sum(products**2 @ left * right, axis=1)
+    return np.einsum("bjp,jp->bp", products**2 @ left.astype(products.dtype), right)
 
 
 def permutation_moments(a: Spectrum, b: Spectrum, n: int) -> Moments:
@@ -114,10 +118,10 @@ def _crossed(moments: Moments, left: Floats, right: Floats, products: Floats) ->
 
 def _permuted(
     statistic: partial[Floats],
-    fixed: Floats,
-    second: Scores,
+    fixed: np.ndarray,
+    table: np.ndarray,
+    index: Ints,
     count: int,
     rng: np.random.Generator,
 ) -> Floats:
-    rows = permute(second.index, len(fixed), count, rng)
-    return statistic(second.table.take(rows, axis=0).mT @ fixed)
+    return statistic(table.take(permute(index, len(fixed), count, rng), axis=0).mT @ fixed)

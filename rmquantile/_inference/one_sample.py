@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from .._base import Bools, Floats, Ints, as_numbers
+from .._base import Bools, Floats, Ints, as_numbers, group_sums
 from .._geometry import (
     Factor,
     Manifold,
@@ -37,10 +37,12 @@ from .rounding import is_rounded
 from .scores import blocks, moments
 
 #: From this many rows on, one-sample tests use their limit law.
-LARGE = 500
+LARGE = 200
 # The copies add Monte Carlo error of their own. So a row has at least 100, and enough for this
 # many in all; but fewer if their scores would be more than so many numbers.
-_ALL_COPIES = 40_000
+_ALL_COPIES = 20_000
+# With more sets than this, resamples would be slower and no more varied.
+_SETS = 32
 _COPIES, _FEWEST_COPIES, _NUMBERS = 100, 4, 30_000_000
 # The scores' covariance under the null comes from at most this many draws.
 _COVARIANCE_ROWS = 20_000
@@ -173,9 +175,9 @@ def mean_score(score: Callable[[Floats], Floats], vectors: Floats) -> Floats:
 def against_null(sample: Sample, null: Null, resampling: Resampling) -> Outcome:
     """Test whether the mean scores of `y` are those of the null's draws, rounded alike.
 
-    The statistic has no random step. A resample takes each row either as it is or from one of its
-    copies, which under the null are exchangeable with it, so the level is exact. Dependent rows
-    have no such copies, and their units' sums change sign instead.
+    The statistic has no random step. The rows are dealt into sets, and a resample takes each set
+    either as it is or from one of its copies. Under the null those are exchangeable with it, so the
+    level is exact. Dependent rows have no such copies, and their units' sums change sign instead.
     """
     y, weights, n = sample.y, null.weights, len(sample.y)
     mean, error, covariance, kurtosis = _reference(y, null)
@@ -204,11 +206,18 @@ def against_null(sample: Sample, null: Null, resampling: Resampling) -> Outcome:
 
     wanted = min(max(_COPIES, _ALL_COPIES // n), resampling.count + 1)
     copies = max(min(wanted, _NUMBERS // (n * len(weights) + 1)), _FEWEST_COPIES)
-    rows = np.vstack([y.vectors, recorded(y, null.draw(copies - 1, resampling.generator()))])
-    table = np.vstack([null.score(rows[r]) - mean for r in blocks(len(rows))]) / np.sqrt(n)
-    sampler = partial(_chosen, table, copies, statistic)
-    statistics = resampling.simulate(sampler, 3 * n + 2 * len(weights))
-    return from_resamples(float(statistic(gap[None])[0]), statistics, "simulation")
+    rng, sets = resampling.generator(), min(n, _SETS)
+    rows = np.vstack([y.vectors, recorded(y, null.draw(copies - 1, rng))])
+    members = (np.arange(copies)[:, None] * sets + rng.permutation(n) % sets).ravel()
+    table = np.zeros((copies * sets, len(weights)))
+    for r in blocks(len(rows)):
+        own = members[r] - (first := members[r].min())
+        sums = group_sums(own, np.full(len(own), n**-0.5), null.score(rows[r]) - mean)
+        table[first : first + len(sums)] += sums
+    judge = partial(from_resamples, float(statistic(gap[None])[0]), method="simulation")
+    return resampling.simulate(
+        partial(_chosen, table, copies, statistic), 3 * sets + 2 * len(weights), judge
+    )
 
 
 def _reference(y: Points, null: Null) -> tuple[Floats, float, Floats | None, float]:
@@ -222,19 +231,26 @@ def _reference(y: Points, null: Null) -> tuple[Floats, float, Floats | None, flo
         else reference_size(n)
     )
     exact = null.draw(-(-size // n), np.random.default_rng(0))
+    exact = np.random.default_rng(0).permutation(exact) if len(exact) > _COVARIANCE_ROWS else exact
     draws = recorded(y, exact)
-    if not null.centered:
-        mean = mean_score(null.score, draws)
-    elif rounded:
-        # Only the change that rounding makes has to be estimated.
-        mean = mean_score(null.score, draws) - mean_score(null.score, exact)
-    some = draws[:: 1 + len(draws) // _COVARIANCE_ROWS]
-    center, covariance = moments(
-        (null.score(some[r]), np.ones(len(some[r]))) for r in blocks(len(some))
+    # Each draw is scored once. The first of them are kept, for the covariance.
+    some = np.vstack(
+        [null.score(draws[:_COVARIANCE_ROWS][r]) for r in blocks(min(len(draws), _COVARIANCE_ROWS))]
     )
+    center, covariance = moments((some[r], np.ones(len(some[r]))) for r in blocks(len(some)))
+    if rounded or not null.centered:
+        rest = draws[len(some) :]
+        mean = (
+            center + (mean_score(null.score, rest) - center) * len(rest) / len(draws)
+            if len(rest)
+            else center
+        )
+    if rounded and null.centered:
+        # Only the change that rounding makes has to be estimated.
+        mean = mean - mean_score(null.score, exact)
     # What none of the draws did, as leaving a cell, still has about the chance of one of them.
     covariance += np.eye(len(center)) / len(draws)
-    fourth = mean_score(lambda rows: ((null.score(rows) - center) ** 2 @ null.weights) ** 2, some)
+    fourth = np.mean(((some - center) ** 2 @ null.weights) ** 2, axis=0)
     law = gaussian_moments(null.weights, covariance)[0]
     kurtosis = np.max(fourth / np.maximum(law.mean**2 + law.variance, 1e-12))
     return mean, 0.0 if null.centered else 1 / len(draws), covariance, float(kurtosis)

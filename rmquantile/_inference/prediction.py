@@ -71,7 +71,9 @@ def center_test(
     outcome = _reflect(fit.sums(place[None])[0], manifold.dim, resampling)
     far = manifold.factor_distances(place, manifold.pole) >= fit.near_side
     if far.any():
-        least = 1 / (1 + len(outcome.null_distribution)) * (outcome.method != "limit law")
+        least = max(
+            2.0 ** (1 - fit.units.count), (outcome.method != "limit law") / (1 + resampling.count)
+        )
         pvalue = max(float(fit.doubts[far].min()), least, SMALLEST_PVALUE)
         if pvalue < outcome.pvalue:
             statistic = float(np.quantile(outcome.null_distribution, 1 - pvalue))

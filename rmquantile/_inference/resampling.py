@@ -1,13 +1,13 @@
 """The engine of every test: simulate a null law, and turn it into a p-value."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from .._base import Floats, Ints, Seed, check_count, check_jobs, in_workers
+from .._base import Bools, Floats, Ints, Seed, check_count, check_jobs, in_workers
 from .arrangements import all_arrangements, permute
 from .combination import SMALLEST_PVALUE, LimitLaw, Moments
 
@@ -22,8 +22,12 @@ ROWS_PER_KURTOSIS = 25
 # A batch touches about this many numbers. Its size depends on the problem alone, and it has its
 # own seed, so results are the same for any number of workers.
 _BATCH = 400_000
-# Resamples whose statistic equals the observed one in theory differ from it by rounding error.
-_TIE = 1e-7
+# Resamples whose statistic equals the observed one in theory differ from it by rounding error,
+# which in the test of independence is that of single precision.
+_TIE = 2e-5
+# Resampling stops once the p-value is sure to be above this. A round of it is so much longer than
+# the p-value so far suggests.
+_SETTLED, _MARGIN = 0.05, 1.1
 # A dense product is quicker than a sparse one once a sum takes in this share of a table's rows.
 _DENSE = 0.05
 
@@ -80,14 +84,28 @@ class Resampling:
         """Return a generator that is independent of the resamples."""
         return np.random.default_rng(self.seed)
 
-    def simulate(self, sampler: Sampler, cost: int) -> Floats:
-        """Run the resamples, each of which touches about `cost` numbers."""
-        size = max(_BATCH // max(cost, 1), 1)
-        starts = range(0, self.count, size)
-        tasks = ((sampler, min(size, self.count - start), self.seed, start) for start in starts)
-        return np.concatenate(
-            list(in_workers(_batch, tasks, len(starts), self.n_jobs, "Resampling"))
-        )
+    def simulate(self, sampler: Sampler, cost: int, judge: Callable[[Floats], Outcome]) -> Outcome:
+        """Run resamples, each of which touches about `cost` numbers, and `judge` what they give.
+
+        By default they stop at the one that makes a p-value above 5% certain. If that is the h-th
+        to reach the statistic, among L, then p = h / L is exact still (Besag and Clifford, 1991).
+        """
+        enough = self.count + 1 if self.n_resamples else int(_SETTLED * (self.count + 1)) + 1
+        batches: list[Floats] = []
+        size, drawn = min(max(_BATCH // max(cost, 1), 1), enough), 0
+        wanted = 2 * enough
+        while True:
+            starts = range(drawn, min(wanted, self.count), size)
+            tasks = ((sampler, min(size, self.count - start), self.seed, start) for start in starts)
+            batches += in_workers(_batch, tasks, len(starts), self.n_jobs, "Resampling")
+            drawn, outcome = drawn + size * len(starts), judge(np.concatenate(batches))
+            statistic, null = outcome.statistic, outcome.null_distribution
+            reached = np.flatnonzero(_reaches(null, statistic))
+            if len(reached) >= enough:
+                return from_resamples(statistic, null[: reached[enough - 1]], outcome.method)
+            if drawn >= self.count:
+                return outcome
+            wanted = max(int(_MARGIN * enough / outcome.pvalue), drawn + size)
 
     def permute_groups(
         self,
@@ -106,14 +124,11 @@ class Resampling:
         observed = float(statistic(sums.observed, sums.sizes)[0])
         if limit:
             return from_limit(observed, limit)
+        judge = partial(from_resamples, observed, method="permutation")
         every = None if self.n_resamples else all_arrangements(sums.sizes, self.default + 1)
         if every is None:
-            null = self.simulate(partial(_permuted, sums, statistic), sums.cost)
-        else:
-            others = every[1:]
-            pieces = np.array_split(others, min(1 + len(others) * sums.cost // _BATCH, len(others)))
-            null = np.concatenate([statistic(sums.of(rows), sums.sizes) for rows in pieces])
-        return from_resamples(observed, null, "permutation")
+            return self.simulate(partial(_permuted, sums, statistic), sums.cost, judge)
+        return judge(np.concatenate([statistic(s, sums.sizes) for s in sums.of_each(every[1:])]))
 
 
 class GroupSums:
@@ -136,6 +151,12 @@ class GroupSums:
         """Deal the rows at these places, counted through the groups, to all but the last group."""
         return self._of(self.pool[places])
 
+    def of_each(self, places: Ints) -> Iterator[Floats]:
+        """Do the same for many arrangements, in batches."""
+        return map(
+            self.of, np.array_split(places, min(1 + len(places) * self.cost // _BATCH, len(places)))
+        )
+
     def _of(self, rows: Ints) -> Floats:
         sums = run_sums(self._table, rows.ravel(), np.tile(self.sizes[:-1], len(rows)))
         sums = sums.reshape(len(rows), len(self.sizes) - 1, self._table.shape[1])
@@ -153,7 +174,7 @@ def run_sums(table: Floats, rows: Ints, lengths: Ints) -> Floats:
 
 def from_resamples(statistic: float, null: Floats, method: str) -> Outcome:
     """Return the Monte Carlo p-value, (1 + count) / (1 + resamples), counting ties."""
-    count = int(np.count_nonzero(null >= statistic - _TIE * (1 + abs(statistic))))
+    count = int(np.count_nonzero(_reaches(null, statistic)))
     return Outcome(statistic, (1 + count) / (1 + len(null)), method, null)
 
 
@@ -175,6 +196,10 @@ def from_normal(statistic: float) -> Outcome:
 
     quantiles = ndtri((np.arange(DEFAULT_RESAMPLES) + 0.5) / DEFAULT_RESAMPLES)
     return Outcome(statistic, max(float(ndtr(-statistic)), SMALLEST_PVALUE), "limit law", quantiles)
+
+
+def _reaches(null: Floats, statistic: float) -> Bools:
+    return null >= statistic - _TIE * (1 + abs(statistic))
 
 
 def _batch(sampler: Sampler, count: int, seed: int, start: int) -> Floats:
