@@ -16,7 +16,7 @@ from .._base import (
     refuse_rows,
 )
 from .charts import PERIODS
-from .rounding import real_step, rounding_step
+from .rounding import Rounding, real_step, rounding_step
 
 #: Rounding each coordinate of a unit vector to two places moves it by at most this much.
 ROUNDING_ERROR = 0.005
@@ -86,6 +86,15 @@ def read_rounding(table: Floats, period: Any, resolution: Any) -> dict[str, Any]
             real_step(column) if turn == np.inf else rounding_step(column, turn)
             for column, turn in zip(table.T, periods.tolist(), strict=True)
         ]
+        # One repeated angle shows no step. It was read as finely as the angles beside it.
+        varies = np.fmax.reduce(table, axis=0, initial=-np.inf) > np.fmin.reduce(
+            table, axis=0, initial=np.inf
+        )
+        for k in np.flatnonzero([own.guessed for own in found] & ~varies):
+            beside = [found[j].step for j in np.flatnonzero(varies & (periods == periods[k]))]
+            if min(beside, default=np.inf) < found[k].step:
+                step = min(beside)
+                found[k] = Rounding(step, float(np.nanmin(table[:, k]) % step) if step else 0.0)
         return dict(zip(("steps", "origins", "guessed"), zip(*found, strict=True), strict=True))
     given = as_numbers(resolution, "resolution")
     if given.shape not in ((1,), table.shape[1:]) or not np.all(given >= 0):

@@ -145,7 +145,11 @@ class Comparison:
         for pair in progress(pairs, "Pairs", len(pairs)):
             samples = {labels[k]: self.samples[labels[k]] for k in pair}
             design = self.design.take(np.concatenate([self.groups[k] for k in pair]))
-            outcome = Comparison(samples, design, self.scores, self.resampling).test(against)
+            alone = Comparison(samples, design, self.scores, self.resampling)
+            if design.fault(dict(zip(samples, alone.groups, strict=True))):
+                yield *pair, Outcome(np.nan, np.nan, "not comparable", np.zeros(0))
+                continue
+            outcome = alone.test(against)
             near_floor = outcome.pvalue * self.resampling.count < _NEAR_FLOOR
             if near_floor and outcome.method != "limit law" and finer.count > self.resampling.count:
                 outcome = Comparison(samples, design, self.scores, finer).test(against)

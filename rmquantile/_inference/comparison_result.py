@@ -109,7 +109,7 @@ class ComparisonResult(TestResult):
         DataFrame
             One row for each pair, with the columns first, second, statistic, pvalue,
             pvalue_corrected and method. The pair's own effect is in estimate, with its 95%
-            interval, which is not corrected, in low and high.
+            interval, which is not corrected, in low and high. Groups that share no block get NaN.
 
         Examples
         --------
@@ -135,7 +135,9 @@ class ComparisonResult(TestResult):
         ]
         columns = ["first", "second", "statistic", "pvalue", "method", *_SIZES]
         frame = pd.DataFrame(rows, columns=columns)
-        frame.insert(4, "pvalue_corrected", corrected(frame["pvalue"], correction))
+        frame.insert(4, "pvalue_corrected", np.nan)
+        tested = frame["pvalue"].notna()
+        frame.loc[tested, "pvalue_corrected"] = corrected(frame["pvalue"][tested], correction)
         return frame
 
     def summary(self) -> Summary:

@@ -30,19 +30,20 @@ _NOTE = (
 
 def check_independent(design: Design, *variables: Sequence[Points]) -> str:
     """Warn if every variable's successive rows are alike in its samples, and return the text."""
-    if design.declared or not all(map(_are_alike, variables)):
+    if not all(_are_alike(design.in_sequence(samples)) for samples in variables):
         return ""
+    note = _NOTE + f" in place of {design.declared}=" * bool(design.declared)
     # The warning points at the first caller outside the package.
     files = (frame.f_code.co_filename for frame, _ in walk_stack(currentframe()))
     inside = takewhile(lambda file: file.startswith(str(Path(__file__).parents[1])), files)
     warnings.warn(
-        UserWarning(Message(f"{_NOTE[0].upper()}{_NOTE[1:]}.")), stacklevel=1 + len(list(inside))
+        UserWarning(Message(f"{note[0].upper()}{note[1:]}.")), stacklevel=1 + len(list(inside))
     )
-    return Message(_NOTE)
+    return Message(note)
 
 
 def _are_alike(samples: Sequence[Points]) -> bool:
-    nearness = np.concatenate([_nearness(y) for y in samples])
+    nearness = np.concatenate([[], *map(_nearness, samples)])
     if len(nearness) < 2:
         return False
     # A rank has the variance 1/12. The random pairs and the shared rows add about half as much.

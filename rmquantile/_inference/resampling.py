@@ -1,6 +1,6 @@
 """The engine of every test: simulate a null law, and turn it into a p-value."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 from typing import Any, NamedTuple
@@ -128,7 +128,11 @@ class Resampling:
         every = None if self.n_resamples else all_arrangements(sums.sizes, self.default + 1)
         if every is None:
             return self.simulate(partial(_permuted, sums, statistic), sums.cost, judge)
-        return judge(np.concatenate([statistic(s, sums.sizes) for s in sums.of_each(every[1:])]))
+        return judge(
+            np.concatenate(
+                [statistic(sums.of(p), sums.sizes) for p in in_batches(every[1:], sums.cost)]
+            )
+        )
 
 
 class GroupSums:
@@ -151,16 +155,17 @@ class GroupSums:
         """Deal the rows at these places, counted through the groups, to all but the last group."""
         return self._of(self.pool[places])
 
-    def of_each(self, places: Ints) -> Iterator[Floats]:
-        """Do the same for many arrangements, in batches."""
-        return map(
-            self.of, np.array_split(places, min(1 + len(places) * self.cost // _BATCH, len(places)))
-        )
-
     def _of(self, rows: Ints) -> Floats:
         sums = run_sums(self._table, rows.ravel(), np.tile(self.sizes[:-1], len(rows)))
         sums = sums.reshape(len(rows), len(self.sizes) - 1, self._table.shape[1])
         return np.concatenate([sums, self._total - sums.sum(axis=1, keepdims=True)], axis=1)
+
+
+def in_batches(arrangements: Ints, cost: int) -> list[Ints]:
+    """Split arrangements, each of which touches about `cost` numbers."""
+    return np.array_split(
+        arrangements, min(1 + len(arrangements) * cost // _BATCH, len(arrangements))
+    )
 
 
 def run_sums(table: Floats, rows: Ints, lengths: Ints) -> Floats:

@@ -162,7 +162,9 @@ class TestResult:
         return str(summarize(self.title, self._facts()))
 
     def _facts(self) -> dict[str, str]:
-        resamples = f", {self.n_resamples:,} resamples" if self.n_resamples else ""
+        resamples = f", {self.n_resamples:,} resample{'s' * (self.n_resamples > 1)}" * bool(
+            self.n_resamples
+        )
         reason = self.approximation or "the sample is large enough for the limit law"
         least, plain = self.least_pvalue, Design.of_rows(0).describe(self.n)
         facts = {

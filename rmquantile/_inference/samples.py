@@ -2,6 +2,7 @@
 
 from collections.abc import Hashable
 from functools import partial
+from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -191,7 +192,9 @@ def _two_sample_design(a: Points, b: Points, paired: Any, clusters: Any, serial:
         for name, y, own in zip("ab", (a, b), clusters, strict=True):
             codes, labels = read_labels(own, f"clusters of {name}", y.index)
             _complete("omit", name, y, codes < 0)
-            columns.append(np.fromiter([*labels, None], dtype=object)[codes])
+            # As text, 1 and "1" are one cluster. Joining is safe, and parting is not.
+            names = [f"{label:.15g}" if isinstance(label, Real) else str(label) for label in labels]
+            columns.append(np.array([*names, ""])[codes])
         clusters = np.concatenate(columns)
     design = read_design(len(a) + len(b), None, paired=paired, clusters=clusters, serial=serial)
     if paired and len(a) != len(b):

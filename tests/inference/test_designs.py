@@ -10,7 +10,7 @@ from scipy.spatial.transform import Rotation
 
 import rmquantile as rq
 from rmquantile._inference.crossed import centered_products
-from rmquantile._inference.shifts import _at_all_shifts
+from rmquantile._inference.designs.shifts import _at_all_shifts
 from rmquantile._inference.units import Units
 from rmquantile.distributions import VonMises
 
@@ -67,6 +67,43 @@ def test_a_small_turn_shows_in_subjects_that_lie_everywhere(against):
     a, b = rq.sphere(before), rq.sphere(after)
     assert rq.two_sample_test(a, b, against, paired=True, rng=0).pvalue < 0.01
     assert rq.two_sample_test(a, b, against, rng=0).pvalue > 0.5
+
+
+@pytest.mark.parametrize(("count", "step"), [(3, 100), (3, 120), (4, 90)])
+@pytest.mark.parametrize("against", ["any", "location"])
+def test_groups_that_lie_all_round_their_blocks_are_told_apart(assert_level, count, step, against):
+    blocks, groups = np.divmod(np.arange(20 * count), count)
+
+    def trial(rng, shuffled=True, **options):
+        places = rng.permuted(groups.reshape(20, -1), axis=1).ravel() if shuffled else groups
+        y = radians(np.radians(rng.uniform(0, 360, 20)[blocks] + rng.normal(step * places, 5)))
+        return rq.k_sample_test(y, groups, against, blocks=blocks, rng=rng, **options)
+
+    assert trial(np.random.default_rng(0), False).pvalue < 0.001
+    assert_level(lambda rng: trial(rng, **QUICK), 60)
+
+
+def test_groups_that_share_no_block_are_not_tested():
+    blocks, groups = np.arange(32) // 2, np.arange(32) % 2 + np.arange(32) // 16
+    y = radians(np.random.default_rng(0).normal(groups, 0.1))
+    table = rq.k_sample_test(y, groups, "location", blocks=blocks, rng=0).pairwise("bonferroni")
+    np.testing.assert_allclose(table.pvalue_corrected, [2 / 128, np.nan, 2 / 128])
+
+
+def test_a_number_and_its_text_are_one_cluster():
+    assert (
+        rq.two_sample_test(Y, Y, clusters=(np.arange(12.0), list(map(str, range(12))))).n_units
+        == 12
+    )
+
+
+def test_pairs_that_are_a_series_are_pointed_out():
+    rng = np.random.default_rng(0)
+    a, b = 0.3 * autoregression(rng, (300, 2)).T
+    with pytest.warns(UserWarning, match="in place of paired="):
+        rq.two_sample_test(radians(a), radians(b), paired=True, **QUICK)
+    with warnings.catch_warnings(action="error"):
+        rq.two_sample_test(radians(a), radians(rng.normal(a, 0.1)), paired=True, **QUICK)
 
 
 def test_blocks_undo_simpsons_paradox():

@@ -1,3 +1,4 @@
+from functools import partial
 from itertools import combinations
 
 import numpy as np
@@ -5,7 +6,11 @@ import pytest
 
 import rmquantile as rq
 from rmquantile._inference import resampling
-from rmquantile._inference.resampling import GroupSums, Resampling, from_resamples
+from rmquantile._inference.resampling import (
+    GroupSums,
+    Resampling,
+    from_resamples,
+)
 
 
 def test_the_pvalue_counts_ties_and_the_data():
@@ -54,7 +59,22 @@ def test_seeds_move_no_statistic_and_pvalues_by_monte_carlo_error_alone(fisher, 
         results = [test(*given, rng=seed) for seed in range(8)]
         assert len({result.statistic for result in results}) == 1
         pvalues = np.array([result.pvalue for result in results])
-        assert pvalues.std() <= 3 * np.sqrt(pvalues.mean() * (1 - pvalues.mean()) / 9999)
+        count = np.mean([result.n_resamples for result in results])
+        assert pvalues.std() <= 3 * np.sqrt(pvalues.mean() * (1 - pvalues.mean()) / count)
+
+
+def test_stopping_early_changes_no_decision_at_five_percent():
+    def uniform(count, rng):
+        return rng.random(count)
+
+    for statistic in 0.5, 0.9, 0.945, 0.95, 0.955, 0.999:
+        judge = partial(from_resamples, statistic, method="simulation")
+        early, full = (
+            Resampling(count, 0, None).simulate(uniform, 1000, judge) for count in (None, 9999)
+        )
+        reached = np.flatnonzero(full.null_distribution >= statistic - 2e-5 * (1 + statistic))
+        assert (early.pvalue <= 0.05) == (full.pvalue <= 0.05)
+        assert early.pvalue == (501 / (reached[500] + 1) if len(reached) > 500 else full.pvalue)
 
 
 def test_workers_do_not_change_a_result(fisher, monkeypatch):

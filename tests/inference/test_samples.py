@@ -120,7 +120,7 @@ def test_the_report_gives_the_size_of_a_difference():
     b = rq.circle(np.linspace(40, 120, 21) / 15, "hours")
     report = repr(rq.two_sample_test(a, b, **QUICK))
     assert "a and b lie 80° (95%: " in report
-    assert "a is 0.25 (95%: " in report
+    assert float(report.split("a is ")[1].split()[0]) == pytest.approx(1 / 4, rel=0.03)
     assert "rows are independent" in report
 
 

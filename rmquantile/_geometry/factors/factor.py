@@ -103,11 +103,12 @@ class Factor(ABC):
         """Return the classical mean: the point of least mean squared chord to the rows."""
 
     @abstractmethod
-    def motions(self, x: Floats, v: Floats) -> tuple[Floats, Floats]:
+    def motions(self, x: Floats, v: Floats, least: float) -> tuple[Floats, Floats]:
         """Return the parts of tangent vectors `v` at the rows `x` that turn, and that drift.
 
         The first add up where one rotation moves all rows, and the second where all move towards
-        one place. Motions that would leave the rows nearly where they are have no column.
+        one place. A motion has a column if its mean squared speed at the rows is at least the
+        share `least` of the greatest.
         """
 
     def median(self, rows: Floats, shares: Floats) -> Floats:

@@ -62,7 +62,7 @@ class Line(Factor):
     def mean_direction(self, rows: Floats, shares: Floats) -> Floats:
         return self.mean(rows, shares)
 
-    def motions(self, x: Floats, v: Floats) -> tuple[Floats, Floats]:
+    def motions(self, x: Floats, v: Floats, least: float) -> tuple[Floats, Floats]:
         return v, v
 
     def median(self, rows: Floats, shares: Floats) -> Floats:

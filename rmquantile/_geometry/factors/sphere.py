@@ -13,8 +13,6 @@ from .polynomials import solid_harmonics
 
 # `motions` turns in the planes that hold one of this many leading axes, which on SO(3) is all.
 _LEADING = 4
-# A motion counts if its mean squared speed at the rows is this share of the greatest.
-_MOVING = 0.25
 
 
 @dataclass(frozen=True)
@@ -96,15 +94,15 @@ class Sphere(Factor):
     def mean_direction(self, rows: Floats, shares: Floats) -> Floats:
         return self.normalize(shares @ rows)
 
-    def motions(self, x: Floats, v: Floats) -> tuple[Floats, Floats]:
+    def motions(self, x: Floats, v: Floats, least: float) -> tuple[Floats, Floats]:
         """They are entries of xvᵀ − vxᵀ, and of v or for axes xvᵀ + vxᵀ, in the axes of x."""
         shares, axes = (a[..., ::-1] for a in np.linalg.eigh(x.T @ x / len(x)))
         x, v, (i, j) = x @ axes, v @ axes, np.triu_indices(min(self.dim, _LEADING), 1, self.width)
-        moving = shares[i] + shares[j] >= _MOVING * shares[:2].sum()
+        moving = shares[i] + shares[j] >= least * shares[:2].sum()
         first, second = x[:, i[moving]] * v[:, j[moving]], x[:, j[moving]] * v[:, i[moving]]
         if not self.signless:
-            return first - second, v[:, 1 - shares >= _MOVING]
-        along = (x * v)[:, 4 * shares * (1 - shares) >= 2 * _MOVING]
+            return first - second, v[:, 1 - shares >= least]
+        along = (x * v)[:, 4 * shares * (1 - shares) >= 2 * least]
         return first - second, np.hstack([first + second, 2**0.5 * along])
 
     def median(self, rows: Floats, shares: Floats) -> Floats:

@@ -22,13 +22,14 @@ def spread_in_cells(y: Points) -> Floats:
     """
     if not is_rounded(y):
         return y.vectors
-    _, counts, cells = y.manifold.ties(y.vectors)
+    distinct, counts, cells = y.manifold.ties(y.vectors)
     order, places = np.argsort(cells, kind="stable"), np.empty(len(y))
     places[order] = np.arange(len(y)) - (counts.cumsum() - counts)[cells[order]]
     # A shuffle by the golden ratio keeps neighbours in a cluster or a series apart in the cell.
     places -= (counts[cells] - 1) / 2
-    fractions = np.outer(places, irrationals(len(y.names)))
-    return y.shifted(y.vectors, fractions - fractions.round())
+    fractions = np.outer(np.abs(places), irrationals(len(y.names)))
+    moved = y.shifted(middles := distinct[cells], fractions - fractions.round())
+    return np.where(places[:, None] < 0, y.manifold.reflect(moved, middles), moved)
 
 
 class Slack(NamedTuple):

@@ -29,6 +29,8 @@ if TYPE_CHECKING:
     import pandas as pd
 
 _SUMMARY_LEVELS = (0.9, 0.95, 0.99)
+# The summary mentions rounding that hides this share of a standard error.
+_NOTICED = 0.5
 _NAMES = {"ranks": "Centre", "mean": "Mean", "median": "Median"}
 
 
@@ -124,6 +126,14 @@ class Center(Regions):
             "Design": self._design.describe(self.n_units),
             _NAMES[self.kind]: describe_point(self.estimate),
         }
+        if (
+            np.abs(self._fit.hidden).max(initial=0)
+            > _NOTICED * np.trace(self._fit.covariance) ** 0.5
+        ):
+            steps = ", ".join(f"{step:.4g}" for step in np.atleast_1d(self.data.resolution)[:6])
+            facts["Rounding"] = (
+                f"steps of {steps} widen the region; if they are wrong, give resolution="
+            )
         ceiling, doubts = self._confidence.ceiling, self._fit.doubts
         if ceiling <= max(_SUMMARY_LEVELS):
             names = ", ".join(self.data.charts[int(doubts.argmax())].names)

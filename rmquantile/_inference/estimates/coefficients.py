@@ -10,7 +10,7 @@ from ..._geometry import Points, harmonics
 from ..designs import Design
 from ..flips import MOST_UNITS
 from ..scores import PARTS, Scores
-from .effects import Errors, Length, Signed
+from .effects import Errors, Length, Mean, Signed
 
 
 def circular_correlation(a: Points, b: Points, design: Design) -> Signed:
@@ -53,14 +53,20 @@ def resultant_length(y: Points, design: Design) -> Length:
     """Return the root mean square of the means of the first harmonics: on a sphere, R."""
     table = harmonics(y.manifold.factors, y.vectors, degree=1)
     table /= table.shape[1] ** 0.5
-    vector, errors = _jackknife(lambda m: m[:, 0], np.ones((len(y), 1)), table, design, table)
+    vector, errors = _mean(table, design)
     return Length(min(float(np.linalg.norm(vector)), 1), vector, errors, 1.0)
 
 
-def mean_cosine(cosines: Floats, design: Design) -> Signed:
+def mean_cosine(cosines: Floats, design: Design) -> Mean:
     """Return the mean of a column of cosines."""
-    value, errors = _jackknife(lambda m: m[:, 0], np.ones_like(cosines), cosines, design, cosines)
-    return Signed(float(value[0]), errors)
+    value, errors = _mean(cosines, design)
+    return Mean(float(value[0]), errors)
+
+
+def _mean(table: Floats, design: Design) -> tuple[Floats, Errors]:
+    """A sample may hold none of its law's strays, so the errors have one more unit that is one."""
+    mean, (sums, df) = _jackknife(lambda m: m[:, 0], np.ones((len(table), 1)), table, design, table)
+    return mean, Errors(np.vstack([sums, mean / design.units(lambda: table).size]), df)
 
 
 def _scaled_covariance(width: int, moments: Floats) -> Floats:

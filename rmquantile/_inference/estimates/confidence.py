@@ -81,7 +81,9 @@ class ConfidenceLevel(LevelFunction):
     @cached_property
     def _root(self) -> Floats:
         """The symmetric root of the centre's covariance, which no direction is missing from."""
-        values, axes = np.linalg.eigh(self._fit.covariance)
+        hidden = self._fit.hidden
+        # The region is some two standard errors wide.
+        values, axes = np.linalg.eigh(self._fit.covariance + hidden.T @ hidden / 4)
         return axes * np.sqrt(values.clip(0) + 1e-4 * values[-1] + 1e-24) @ axes.T
 
     def _edge(self, level: float) -> Floats:
@@ -91,7 +93,7 @@ class ConfidenceLevel(LevelFunction):
             return self._reach(rays, level)[:, None] * rays
         from scipy.interpolate import CubicSpline
 
-        count = int(np.clip(_NUMBERS // self._fit.cost, _FEWEST_RAYS, _POINTS // 2))
+        count = int(np.clip(_NUMBERS // self._fit.cost, _FEWEST_RAYS, _POINTS))
         longest = np.linalg.eigh(self._root)[1][:, -1]
         start = np.arctan2(longest[1], longest[0])
         angles, finer = (start + np.linspace(0, 2 * np.pi, k + 1) for k in (count, _POINTS))

@@ -10,12 +10,13 @@ import numpy as np
 from ..._base import Floats
 from ..._ranking import Frame
 from ..comparison import Comparison
-from .angles import angle_between, angle_within
+from .angles import angle_between, hidden_length
 from .cells import spread_in_cells
 from .center import Center
 from .effects import Effect, Largest
 from .ruler import Ruler
 from .spreads import Spread
+from .steps import angle_within
 
 # Of many groups, so many pairs are looked at that lie farthest apart, and so many that may.
 _CANDIDATES = 15
@@ -26,7 +27,8 @@ class Contrasts:
 
     def __init__(self, comparison: Comparison) -> None:
         self._comparison, self._samples = comparison, list(comparison.samples.values())
-        frame = comparison.pool.frame
+        # Real factors are scaled by their spread within groups, which no shift changes.
+        frame = comparison.levelled_pool.frame
         self._scaling = Frame(np.eye(len(frame.axes)), None, frame.origin, frame.scale)
         self.ruler = Ruler.of(self._samples[0], frame.scale)
 
@@ -40,8 +42,7 @@ class Contrasts:
     def spreads(self) -> list[Spread]:
         """Each sample's spread."""
         pool, (strata, _) = self._comparison.levelled_pool, self._comparison.strata
-        ruler = Ruler.of(self._samples[0], pool.frame.scale)
-        return [Spread.of(k, pool, strata, ruler) for k in range(len(self._samples))]
+        return [Spread.of(k, pool, strata, self.ruler) for k in range(len(self._samples))]
 
     @cached_property
     def location(self) -> Largest:
@@ -72,8 +73,8 @@ class Contrasts:
         if (sets := design.matches(a[orders[0]], b[orders[1]])) is None:
             return angle_between(fits, (a, b), design, self._scaling, self.ruler)
         sides = (spread_in_cells(self._samples[k][o]) for k, o in zip(pair, orders, strict=True))
-        angle = angle_within(pool.manifold, [*map(pool.frame.apply, sides)], sets, self.ruler)
-        return replace(angle, margin=sum(fit.hidden for fit in fits) * self.ruler.per_factor.max())
+        angle = angle_within(pool.manifold, [*map(self._scaling.apply, sides)], sets, self.ruler)
+        return replace(angle, margin=hidden_length(list(fits), self.ruler))
 
     def ratio(self, first: int, second: int) -> Effect:
         """Return one sample's spread over another's."""

@@ -119,7 +119,7 @@ def _describe(y: Points, weights: Floats | None, design: Design) -> dict[str, fl
     for k, (chart, s) in enumerate(zip(y.charts, manifold.slices, strict=True)):
         own = _spread(y.factor(k), mean[s], shares / shares.sum())
         if own.get("resultant", 1) < _NO_RESULTANT:
-            mean[s] = np.nan
+            mean[s], own["sd"] = np.nan, np.inf
         suffix = f"_{chart.names[0]}" * (len(y.charts) > 1)
         spreads |= {name + suffix: value for name, value in own.items()}
     return {

@@ -47,6 +47,10 @@ class Errors(NamedTuple):
 
         return float(stdtrit(self.df, (1 + level) / 2)) if self.df else np.inf
 
+    def reach(self, level: float) -> float:
+        """Return half the width of Student's interval, for one column."""
+        return self.multiplier(level) * (float(np.linalg.norm(self.sums)) + 1e-300)
+
 
 class Effect(ABC):
     """A number that says how large an effect is."""
@@ -122,10 +126,22 @@ class Ratio(Effect):
     errors: Errors
 
     def interval(self, level: float) -> tuple[float, float]:
-        reach = self.errors.multiplier(level) * (float(np.linalg.norm(self.errors.sums)) + 1e-300)
+        reach = self.errors.reach(level)
         if not (reach < 100 and 0 < self.estimate < np.inf):
             return 0.0, np.inf
         return float(self.estimate * np.exp(-reach)), float(self.estimate * np.exp(reach))
+
+
+@dataclass(frozen=True, eq=False)
+class Mean(Effect):
+    """A mean of numbers from −1 to 1, with Student's interval."""
+
+    estimate: float
+    errors: Errors
+
+    def interval(self, level: float) -> tuple[float, float]:
+        reach = self.errors.reach(level)
+        return max(self.estimate - reach, -1), min(self.estimate + reach, 1)
 
 
 @dataclass(frozen=True, eq=False)
@@ -137,7 +153,7 @@ class Signed(Effect):
 
     def interval(self, level: float) -> tuple[float, float]:
         r = np.clip(self.estimate, -1 + 1e-12, 1 - 1e-12)
-        reach = self.errors.multiplier(level) * (np.linalg.norm(self.errors.sums) + 1e-300)
+        reach = self.errors.reach(level)
         low, high = np.tanh(np.arctanh(r) + np.array([-1, 1]) * reach / (1 - r * r))
         return float(low), float(high)
 

@@ -73,9 +73,9 @@ class CenterFit:
         return self._pulls.points.size
 
     @property
-    def hidden(self) -> float:
-        """How far from the estimate rounding alone could have put the centre."""
-        return float(np.linalg.norm(self._slack.widths[:, None] * self._slack.steps))
+    def hidden(self) -> Floats:
+        """The steps from the estimate by which rounding alone could have moved the centre."""
+        return self._slack.widths[:, None] * self._slack.steps
 
     @cached_property
     def doubts(self) -> Floats:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..._base import Floats
-from ..._geometry import AxialCircle, Points
+from ..._geometry import AxialCircle, Manifold, Points
 
 #: The name of the unit that has so many to a turn.
 _UNITS = {360.0: "degrees", 24.0: "hours", 365.0: "days", round(2 * np.pi, 6): "radians"}
@@ -35,9 +35,15 @@ class Ruler(NamedTuple):
         units = _UNITS.get(round(turn, 6), f"units of 1/{turn:g} turn")
         return cls(turn / (2 * np.pi) / doubled, units if compact.all() else f"scaled {units}")
 
+    def greatest(self, manifold: Manifold) -> float:
+        """Return the greatest distance in the space."""
+        return float(np.linalg.norm(manifold.diameters * self.per_factor))
+
 
 def write_interval(units: str, *values: float) -> str:
     """Write a value in its units, and in brackets any 95% interval that follows it."""
+    if np.isnan(values[0]):
+        return "unknown"
     first, *ends = (f"{value:.3g}" + "°" * (units == "degrees") for value in values)
     first += f" {units}" * (units not in ("degrees", ""))
     return f"{first} (95%: {ends[0]} to {ends[1]})" if ends else first

@@ -244,3 +244,19 @@ def test_describe_serves_every_space_and_groups_of_one_row(space, cloud):
 
 def test_rows_that_balance_have_no_mean():
     assert np.isnan(rq.describe(degrees([10, 130, 250]))["mean"].iloc[0])
+
+
+@pytest.mark.parametrize("resolution", [None, 10])
+def test_equal_rows_at_a_pole_are_their_own_centre(resolution):
+    c = rq.center(rq.decinc([3, 17, 21, 38, 44, 52, 69], [90] * 7, resolution=resolution))
+    assert c.estimate.coordinates[0, 1] == pytest.approx(90, abs=1e-3)
+    assert c.radius() < (resolution or 1)
+
+
+@pytest.mark.parametrize("resolution", [None, [1, 45]])
+def test_a_constant_column_has_the_step_beside_it_unless_one_is_given(resolution):
+    y = rq.decinc([12, 21, 14, 33, 25, 11, 22, 37], [0] * 8, resolution=resolution)
+    c, places = rq.center(y), y.with_vectors(y.manifold.lattice(40_000))
+    reach = y.manifold.distance(places.vectors[c.contains(places, 0.95)], c.estimate.vectors).max()
+    assert c.radius() == pytest.approx(np.degrees(reach), abs=1.5)
+    assert (c.radius() > 22.5) == ("Rounding" in c.summary()) == bool(resolution)

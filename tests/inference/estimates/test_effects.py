@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from scipy import stats
 from scipy.spatial.distance import pdist, squareform
+from scipy.spatial.transform import Rotation
 
 import rmquantile as rq
 
@@ -131,3 +132,38 @@ def test_uniformity_reports_the_resultant_length(fisher):
     length = stats.directional_stats(y.vectors).mean_resultant_length
     assert rq.uniformity_test(y, **ONCE).estimate == pytest.approx(length)
     assert np.isnan(rq.symmetry_test(y, [0, 0, 1], **ONCE).estimate)
+
+
+@pytest.mark.parametrize("scatter", [0.01, 0.5, 3])
+def test_one_rotation_of_all_subjects_is_the_paired_angle(scatter):
+    before = Rotation.from_rotvec(np.random.default_rng(0).normal(0, scatter, (30, 3)))
+    turn = Rotation.from_rotvec([0, 0.3, 0.4])
+    for after in before * turn, turn * before:
+        result = rq.two_sample_test(rq.rotations(before), rq.rotations(after), paired=True, **ONCE)
+        assert result.estimate == pytest.approx(0.5, rel=1e-3)
+
+
+def test_a_real_shift_grows_on_the_scale_of_the_spreads():
+    rng = np.random.default_rng(0)
+    angles, speeds = rng.normal(0, 15, (2, 300)), rng.normal(0, 1, (2, 300))
+    for shift in 3, 1000:
+        a, b = (
+            rq.product(rq.circle(angles[k], "degrees"), rq.real(speeds[k] + k * shift))
+            for k in (0, 1)
+        )
+        assert rq.two_sample_test(a, b, **ONCE).estimate == pytest.approx(15 * shift, rel=0.15)
+
+
+@pytest.mark.parametrize("toward", [None, rq.circle(0, "radians")])
+def test_the_resultant_is_covered_when_strays_are_too_rare_to_be_seen(toward):
+    rng, truth = np.random.default_rng(0), 0.98 * np.exp(-0.02 / 2)
+    covered = 0
+    for _ in range(60):
+        angles = np.where(
+            rng.random(50) < 0.02, rng.uniform(-3.14, 3.14, 50), rng.normal(0, 0.02**0.5, 50)
+        )
+        low, high = rq.uniformity_test(
+            rq.circle(angles, "radians"), toward=toward, **ONCE
+        ).confidence_interval()
+        covered += low < truth < high
+    assert covered >= 54

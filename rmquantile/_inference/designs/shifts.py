@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from .._base import Floats, Ints
-from .omnibus import crossed_forms, paired_weights
-from .resampling import Outcome, Resampling, from_forms
-from .scores import Scores
+from ..._base import Floats, Ints
+from ..omnibus import crossed_forms, paired_weights
+from ..resampling import Outcome, Resampling, from_forms
+from ..scores import Scores
 
 # A longer series is shifted by several rows at a time. Shifts that are closer say nothing new.
 _SHIFTS = 999

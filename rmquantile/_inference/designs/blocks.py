@@ -6,49 +6,20 @@ from math import prod
 
 import numpy as np
 
-from .._base import Floats, Ints
-from .arrangements import all_arrangements
-from .combination import LimitLaw, Moments, gaussian_moments
-from .location import taming
-from .means import principal_axes
-from .pool import Pool, midranks
-from .resampling import GroupSums, Outcome, Resampling, from_forms, from_limit
-from .units import residuals
-
-#: Scores with a row for each row, and their weights in one or more parts.
-Part = tuple[Floats, Floats]
-
-
-def motion_parts(pool: Pool, blocks: Ints) -> list[Part]:
-    """Score how each row lies from its block's centre: as a turn, as a drift, and by distance.
-
-    So a block's own place drops out, and blocks may lie all over the space.
-    """
-    manifold = pool.manifold
-    # In this order, the centres do not depend on which row had which label.
-    order = np.argsort(pool.index, kind="stable")
-    centers = manifold.centroids(blocks[order], np.ones(len(order)), pool.points[pool.index[order]])
-    centers, points = centers[blocks], pool.points[pool.index]
-    distances = manifold.factor_distances(centers, points)
-    squares, angles = np.sum(distances**2, axis=1), distances / manifold.diameters
-    away = squares > 1e-20
-    weights = taming(squares, np.median(squares[away]) if away.any() else 1)
-    sines = (
-        manifold.log(centers, points)
-        * (weights[:, None] * np.sinc(angles))[:, manifold.column_factors]
-    )
-    turns, drifts = [], []
-    for k, (factor, s) in enumerate(zip(manifold.factors, manifold.slices, strict=True)):
-        turn, drift = factor.motions(centers[:, s], sines[:, s])
-        # A pair's turn is then the sine of its whole angle, which has no seam at half a turn.
-        turns.append(turn * np.cos(np.pi * angles[:, [k]]).clip(0))
-        drifts.append(drift)
-    ranks = midranks(np.sqrt(squares).round(9))[:, None]
-    return [_whitened(np.hstack(part), blocks) for part in (turns, drifts, [ranks])]
+from ..._base import Floats, Ints
+from ..arrangements import all_arrangements
+from ..combination import LimitLaw, Moments, gaussian_moments
+from ..resampling import GroupSums, Outcome, Resampling, from_forms, from_limit, in_batches
+from .motions import Part, Rounds, centered
 
 
 def within_blocks(
-    parts: list[Part], blocks: Ints, places: Ints, groups: list[Ints], resampling: Resampling
+    parts: list[Part],
+    blocks: Ints,
+    places: Ints,
+    groups: list[Ints],
+    resampling: Resampling,
+    rounds: Rounds | None = None,
 ) -> Outcome:
     """Permute the rows within their blocks. A part is Σ_g ‖sum_g‖² / v_g, in its weights.
 
@@ -58,7 +29,7 @@ def within_blocks(
     from scipy.linalg import block_diag
     from scipy.sparse import csr_array
 
-    table = _centered(np.hstack([scores for scores, _ in parts]), blocks)
+    table = centered(np.hstack([scores for scores, _ in parts]), blocks)
     weights = block_diag(*(weights for _, weights in parts))
     sums = GroupSums(table, [rows[np.lexsort([places[rows], blocks[rows]])] for rows in groups])
     labels, slots = np.repeat(np.arange(len(groups)), sums.sizes), blocks[sums.pool]
@@ -67,7 +38,7 @@ def within_blocks(
     scales = np.where(covariance.diagonal() > 1e-9, 1 / (covariance.diagonal() + 1e-300), 0)
     forms = partial(_forms, scales, weights)
 
-    if resampling.is_large(2 * covariance.diagonal(), 1):
+    if not rounds and resampling.is_large(2 * covariance.diagonal(), 1):
         # A block's covariance counts by how much its labels can vary.
         freedom = (cells @ scales - cells**2 @ scales / sizes) / np.maximum(sizes - 1, 1)
         rooted = table * np.sqrt(freedom / (freedom @ (sizes - 1)))[blocks, None]
@@ -83,30 +54,40 @@ def within_blocks(
             return from_limit(float(law.combine(forms(sums.observed))[0]), limit)
 
     members = np.split(np.argsort(slots, kind="stable"), sizes.cumsum()[:-1])
+    around = partial(rounds.forms, *_neighbours(members, labels)) if rounds else None
+    arranged = partial(_arranged, forms, sums, around)
+    cost = sums.cost + (len(labels) * rounds.turns.shape[1] if rounds else 0)
     every = None if resampling.n_resamples else _every(members, labels, resampling.default + 1)
     if every is not None:
-        return from_forms(
-            np.vstack([*map(forms, sums.of_each(every[:, : sums.drawn]))]), "permutation"
-        )
+        return from_forms(np.vstack([*map(arranged, in_batches(every, cost))]), "permutation")
     stacks = [np.array([m for m in members if len(m) == size]) for size in np.unique(sizes)]
+    observed = arranged(np.arange(len(labels))[None])
     return resampling.simulate(
-        partial(_permuted, forms, sums, stacks),
-        sums.cost,
-        lambda null: from_forms(np.vstack([forms(sums.observed), null]), "permutation"),
+        partial(_permuted, arranged, stacks),
+        cost,
+        lambda null: from_forms(np.vstack([observed, null]), "permutation"),
     )
 
 
-def _centered(scores: Floats, blocks: Ints) -> Floats:
-    centered = residuals(scores, blocks)
-    return centered * (np.abs(centered) > 1e-12 * np.abs(scores).max(initial=0))
+def _neighbours(members: list[Ints], labels: Ints) -> tuple[Ints, Ints]:
+    """Return pairs of slots in successive groups of a block, and number them by their groups."""
+    pairs = []
+    for slots in members:
+        stride = np.bincount(labels[slots]).max()
+        pairs.append([slots[:-stride], slots[stride:]])
+    ends = np.hstack(pairs)
+    return ends, np.unique(labels[ends[0]] * len(labels) + labels[ends[1]], return_inverse=True)[1]
 
 
-def _whitened(scores: Floats, blocks: Ints) -> Part:
-    """Weigh the components within blocks alike, with the ridge of `flips.whitened`."""
-    scores = _centered(scores, blocks)
-    variances, axes = principal_axes(scores, np.ones(len(scores)))
-    ridge = variances.sum() * scores.shape[1] / max(len(blocks) - blocks.max() - 1, 1) ** 2
-    return scores @ axes / np.sqrt(variances), (variances / (variances + ridge))[:, None]
+def _arranged(
+    forms: Callable[[Floats], Floats],
+    sums: GroupSums,
+    around: Callable[[Ints], Floats] | None,
+    places: Ints,
+) -> Floats:
+    """Return the parts of arrangements, which give each slot the row of another."""
+    own = forms(sums.of(places[:, : sums.drawn]))
+    return np.column_stack([own, around(sums.pool[places])]) if around else own
 
 
 def _forms(scales: Floats, weights: Floats, sums: Floats) -> Floats:
@@ -131,13 +112,9 @@ def _every(members: list[Ints], labels: Ints, most: int) -> Ints | None:
 
 
 def _permuted(
-    forms: Callable[[Floats], Floats],
-    sums: GroupSums,
-    stacks: list[Ints],
-    count: int,
-    rng: np.random.Generator,
+    arranged: Callable[[Ints], Floats], stacks: list[Ints], count: int, rng: np.random.Generator
 ) -> Floats:
-    places = np.empty((count, len(sums.pool)), dtype=np.int64)
+    places = np.empty((count, sum(stack.size for stack in stacks)), dtype=np.int64)
     for stack in stacks:
         places[:, stack] = rng.permuted(np.broadcast_to(stack, (count, *stack.shape)), axis=2)
-    return forms(sums.of(places[:, : sums.drawn]))
+    return arranged(places)

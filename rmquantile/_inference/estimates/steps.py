@@ -1,0 +1,76 @@
+"""The angle between two groups within blocks: how far the best common motion moves them."""
+
+import numpy as np
+
+from ..._base import Floats, Ints
+from ..._geometry import Factor, Manifold
+from ..location import taming
+from .effects import Errors, Length
+from .ruler import Ruler
+
+# Leaving out motions with less than this share of the greatest mean squared speed costs under 1%.
+_MOVING = 0.02
+_ROUNDS, _SMALL = 12, 1e-3
+
+
+def angle_within(
+    manifold: Manifold, sides: list[Floats], sets: tuple[Ints, Ints], ruler: Ruler
+) -> Length:
+    """Fit one rotation to the steps between two groups in each set, and return their mean length.
+
+    That is the root mean square of the fitted steps. The sets may lie anywhere.
+    """
+    top = ruler.greatest(manifold)
+    if sets[0].max() < 0:
+        return Length(np.nan, np.zeros(1), Errors(np.zeros((1, 1)), 0), top)
+    first, second = (
+        manifold.centroids(own[own >= 0], np.ones(len(own))[own >= 0], points[own >= 0])
+        for points, own in zip(sides, sets, strict=True)
+    )
+    middles = manifold.exp(first, manifold.log(first, second) / 2)
+    steps, count = 2 * manifold.log(middles, second), len(middles)
+    vectors, shares, used, doubt = [], [], 1.0, 0.0
+    for factor, s, length in zip(manifold.factors, manifold.slices, ruler.per_factor, strict=True):
+        moved, basis = steps[:, s], _rotations(factor, middles[:, s])
+        if factor.dim == 1 and factor.compact:
+            # Steps near half a turn go either way, and are counted about their mean direction.
+            turns = np.exp(1j * np.sum(moved * basis[..., 0], axis=1))
+            angles = np.angle(turns.mean()) + np.angle(turns / (turns.mean() + 1e-300))
+            moved, doubt = (
+                angles[:, None] * basis[..., 0],
+                max(doubt, np.exp(-count * abs(turns.mean()) ** 2)),
+            )
+        vector, own = _robust_fit(basis, moved)
+        vectors.append(length * vector)
+        shares.append(length * own)
+        used = max(used, len(vector) / factor.dim)
+    df = max(count - used, 0)
+    errors = Errors(np.hstack(shares) * (count / max(df, 1)) ** 0.5, df * (df >= 1))
+    vector = np.concatenate(vectors)
+    return Length(min(float(np.linalg.norm(vector)), top), vector, errors, top, doubt)
+
+
+def _rotations(factor: Factor, places: Floats) -> Floats:
+    """Return rotations as velocities at the places, orthonormal in the mean: places × width × k."""
+    count, width = places.shape
+    speeds, _ = factor.motions(
+        places.repeat(width, axis=0), np.tile(np.eye(width), (count, 1)), _MOVING
+    )
+    basis, values, _ = np.linalg.svd(speeds, full_matrices=False)
+    return basis[:, values > 1e-6 * values[0]].reshape(count, width, -1) * count**0.5
+
+
+def _robust_fit(basis: Floats, steps: Floats) -> tuple[Floats, Floats]:
+    """Return the coefficients, by tamed least squares, and each place's share of their error."""
+    weights, flat = np.ones(len(steps)), basis.reshape(steps.size, -1)
+    for _ in range(_ROUNDS):
+        weighted = flat.T * weights.repeat(steps.shape[1])
+        fitted: np.ndarray = np.linalg.solve(weighted @ flat, weighted @ steps.ravel())
+        residuals = steps - basis @ fitted
+        squares = np.sum(residuals**2, axis=1)
+        median = np.median(squares) + 1e-3 * squares.mean() + 1e-30
+        weights = taming(squares, median)
+    # This is the slope of w(r) r in r.
+    slopes = weights + (taming(squares * (1 + _SMALL) ** 2, median) - weights) / _SMALL
+    pulls = np.einsum("bwk,bw->bk", basis, weights[:, None] * residuals)
+    return fitted, np.linalg.solve(flat.T * slopes.repeat(steps.shape[1]) @ flat, pulls.T).T
