@@ -101,7 +101,7 @@ class Matrix(RotationChart):
         return 9
 
     def present(self, columns: Floats) -> Any:
-        return columns.reshape(-1, 3, 3)
+        return columns.reshape(-1, 3, 3).copy()  # SciPy 1.15 takes no read-only matrices
 
     def _read(self, rotation: type["Rotation"], columns: Floats) -> "Rotation":
         return rotation.from_matrix(columns.reshape(-1, 3, 3))

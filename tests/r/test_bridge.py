@@ -158,7 +158,7 @@ def test_the_examples_that_need_r(r, function):
 
 
 def test_the_manuals_example_runs(r, tmp_path, monkeypatch, capsys):
-    page = (Path(__file__).parents[2] / "docs" / "r.md").read_text(encoding="utf-8")
+    page = (Path(__file__).parents[2] / "docs" / "r-setup.md").read_text(encoding="utf-8")
     monkeypatch.chdir(tmp_path)
     exec(page.split("```python")[1].split("```")[0], {})
     assert "p-value" in capsys.readouterr().out
