@@ -10,6 +10,7 @@ from ..._ranking import Frame
 from ..pool import tangents
 from ..rounding import is_rounded
 
+# A step that is a smaller share of the largest, as in longitude at a pole, is none.
 _SMALL = 1e-3
 # Rows more than this many steps from the centre are strays, and do not show how wide the law is.
 _NEAR = 2.5
@@ -51,8 +52,8 @@ class Slack(NamedTuple):
         if not len(columns):
             return cls(np.zeros((0, manifold.dim)), np.zeros(0))
         center = np.tile(frame.invert(manifold.pole), (len(columns), 1))
-        moved = y.shifted(center, _SMALL * np.eye(len(y.names))[columns])
-        steps = tangents(manifold, frame.apply(moved)) / _SMALL
+        edges = (y.shifted(center, half * np.eye(len(y.names))[columns]) for half in (0.5, -0.5))
+        steps = np.subtract(*(tangents(manifold, frame.apply(edge)) for edge in edges))
         inverse = np.linalg.pinv(steps, _SMALL)
         places = tangents(manifold, frame.apply(y.vectors)) @ inverse
         near = np.abs(places) <= _NEAR
