@@ -11,15 +11,20 @@ from pathlib import Path
 from common import header, row
 
 from rmquantile._transport import solve
+from rmquantile._transport.sparse import entry, refine
 
 sys.path.append(str(Path(__file__).parents[1] / "tests" / "transport"))
 from hard_cases import assert_optimal, random_problem
+
+USUAL = entry._FEW_UNITS, refine._POINTS_PER_UNIT
 
 
 def run(seeds, low, high):
     slowest = 0.0
     for seed in seeds:
         problem = random_problem(seed, low, high)
+        # Half of the problems take the route of a far larger one.
+        entry._FEW_UNITS, refine._POINTS_PER_UNIT = USUAL if seed % 4 < 2 else (0, 1)
         try:
             start = time.perf_counter()
             result = solve(*problem)
@@ -39,8 +44,8 @@ if __name__ == "__main__":
     first = options.first_seed
     # POT must not be its own judge, so even the smallest problems go to the package's solvers.
     sys.modules[solve.__module__].DENSE_PAIRS = 0
-    for seed in range(10):
-        solve(*random_problem(seed, 100, 200))  # compiles
+    for seed in range(20):
+        solve(*random_problem(seed, 100, 600))  # compiles
     header("Points on a side", "Problems, all right", "Slowest")
     run(range(first, first + options.small), 1, 90)
     run(range(first, first + options.middling), 300, 1500)

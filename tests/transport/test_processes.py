@@ -123,8 +123,10 @@ def test_the_kernels_also_run_as_plain_python():
 import sys
 from hard_cases import assert_optimal, random_problem
 from rmquantile._transport import solve
+from rmquantile._transport.sparse import entry
 sys.modules[solve.__module__].DENSE_PAIRS = 0
 for seed in range(14):
+    entry._FEW_UNITS = 100 * (seed > 9)
     problem = random_problem(seed, 66, 80)
     assert_optimal(solve(*problem), *problem)
 print(type(sys.modules["rmquantile._transport.sparse.search"]._search).__name__)

@@ -2,7 +2,7 @@
 
 import sys
 from concurrent.futures import ThreadPoolExecutor
-from itertools import permutations
+from itertools import cycle, permutations
 
 import numpy as np
 import ot
@@ -14,15 +14,17 @@ from hypothesis import strategies as st
 from rmquantile import Manifold
 from rmquantile._geometry import Line, Projective, Rotations
 from rmquantile._transport import dense, solve
+from rmquantile._transport.sparse import entry
 
 choosing = sys.modules[solve.__module__]
 
 
 @pytest.fixture(scope="class")
 def never_dense():
-    """Send even the smallest problem to the package's own solvers."""
+    """Send even the smallest problem to sorting or to the multiscale solver."""
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(choosing, "DENSE_PAIRS", 0)
+        patch.setattr(entry, "_FEW_UNITS", 0)
         yield
 
 
@@ -31,6 +33,15 @@ def test_small_problems_cost_what_pot_finds(seed):
     for k in range(seed, seed + 50):
         problem = random_problem(k, 1, 60)
         assert_optimal(solve(*problem), *problem)
+
+
+@pytest.mark.parametrize("dims", SPACES, ids=str)
+def test_assignments_on_all_pairs_cost_what_pot_finds(monkeypatch, dims):
+    monkeypatch.setattr(choosing, "DENSE_PAIRS", 0)
+    manifold, rng = Manifold(dims), np.random.default_rng(13)
+    for shape, n in zip(SHAPES.values(), cycle([1, 31, 32, 33, 200]), strict=False):
+        x, y = shape(manifold, n, rng), SHAPES[rng.choice(list(SHAPES))](manifold, n, rng)
+        assert_optimal(solve(manifold, x, y), manifold, x, y)
 
 
 @pytest.mark.usefixtures("never_dense")

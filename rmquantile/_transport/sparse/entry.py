@@ -1,4 +1,4 @@
-"""Preparing a problem for the multiscale scheme: units of mass, sides, and spatial order."""
+"""Preparing a problem for the compiled solvers: units of mass, sides, and spatial order."""
 
 from math import log2
 from typing import NamedTuple
@@ -8,9 +8,13 @@ import numpy as np
 from ..._base import Floats, Ints
 from ..._geometry import Manifold
 from ..plans import Plan, Solution
-from .costs import flatten
+from .assignment import assign
+from .costs import factor_table, flatten
 from .multiscale import Side, solve_ordered
 from .order import spatial_order, together
+
+# Up to so many units of mass, scanning all pairs is the faster.
+_FEW_UNITS = 300
 
 
 class _Prepared(NamedTuple):
@@ -22,6 +26,10 @@ class _Prepared(NamedTuple):
 
 def solve_sparse(manifold: Manifold, x: Floats, y: Floats, a: Ints, b: Ints) -> Solution:
     """Solve between distinct points, in linear memory, and check the result against every pair."""
+    if a.sum() <= _FEW_UNITS:
+        point = [np.arange(len(mass)).repeat(mass) for mass in (a, b)]
+        flat = flatten(manifold, np.concatenate([x[point[0]], y[point[1]]]))
+        return _on_points(assign(factor_table(manifold), *np.split(flat, 2)), *point)
     masses = a, b
     fit_rows = [_splits_into_units(mass, int(a.sum())) for mass in masses]
     whole_units = any(fit_rows)
@@ -35,10 +43,15 @@ def solve_sparse(manifold: Manifold, x: Floats, y: Floats, a: Ints, b: Ints) -> 
     r = int(merit[1] > merit[0])
     tied = len(sides[1 - r].point) > len(masses[1 - r])
     solution = solve_ordered(manifold, sides[r].side, sides[1 - r].side, tied)
-    (rows, columns, mass), *potentials = solution.transposed() if r else solution
-    u, v = (np.empty(len(m)) for m in masses)
-    u[sides[0].point], v[sides[1].point] = potentials
-    return Solution(Plan(sides[0].point[rows], sides[1].point[columns], mass), u, v)
+    return _on_points(solution.transposed() if r else solution, sides[0].point, sides[1].point)
+
+
+def _on_points(solution: Solution, row_points: Ints, column_points: Ints) -> Solution:
+    """Turn a solution between pieces into one between the points that they are part of."""
+    (rows, columns, mass), *potentials = solution
+    u, v = np.empty(row_points.max() + 1), np.empty(column_points.max() + 1)
+    u[row_points], v[column_points] = potentials
+    return Solution(Plan(row_points[rows], column_points[columns], mass), u, v)
 
 
 def _splits_into_units(mass: Ints, total: int) -> bool:

@@ -34,11 +34,12 @@ def empty_lanes(count: int) -> Floats:
 
 
 def load(table: Floats, k: int) -> Lanes:
-    return table[k].copy()
+    """Return the k-th lanes of a contiguous array of any shape."""
+    return table.reshape(-1, LANES)[k].copy()
 
 
 def store(table: Floats, k: int, values: Lanes) -> None:
-    table[k] = values
+    table.reshape(-1, LANES)[k] = values
 
 
 def spread(value: float) -> Lanes:
@@ -48,6 +49,10 @@ def spread(value: float) -> Lanes:
 
 def any_below(values: Lanes, limits: Lanes) -> bool:
     return bool(np.any(values < limits))
+
+
+def least(values: Lanes) -> float:
+    return float(values.min())
 
 
 def if_below(value: Lanes, limit: Lanes, then: Lanes, otherwise: Lanes) -> Lanes:
@@ -151,6 +156,12 @@ def _any_below(_context: Any, builder: Any, _signature: Any, arguments: Any) -> 
     return builder.icmp_unsigned("!=", bits, bits.type(0))
 
 
+def _least(_context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
+    kind, name = ir.FunctionType(ir.DoubleType(), [_VECTOR]), f"llvm.vector.reduce.fmin.v{LANES}f64"
+    function = cgutils.get_or_insert_function(builder.module, kind, name)
+    return builder.call(function, arguments, fastmath=("nnan",))
+
+
 _elementwise(operator.add, 2, ir.IRBuilder.fadd, numbers=False)
 _elementwise(operator.sub, 2, ir.IRBuilder.fsub, numbers=False)
 _elementwise(operator.mul, 2, ir.IRBuilder.fmul, numbers=False)
@@ -162,6 +173,7 @@ _elementwise(if_below, 4, _choose, numbers=True)
 _elementwise(lesser, 2, lambda builder, a, b: _choose(builder, a, b, a, b), numbers=True)
 _elementwise(greater, 2, lambda builder, a, b: _choose(builder, b, a, a, b), numbers=True)
 _teach(spread, lambda value: _TYPE, lambda _c, b, _s, values: _spread(b, *values), [types.Float])
+_teach(least, lambda values: types.float64, _least, [_Lanes])
 _teach(any_below, lambda values, limits: types.boolean, _any_below, [_Lanes, _Lanes])
 _teach(load, lambda table, k: _TYPE, _load, [types.Array, types.Integer])
 _teach(store, lambda table, k, values: types.none, _store, [types.Array, types.Integer, _Lanes])

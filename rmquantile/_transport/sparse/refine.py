@@ -30,7 +30,7 @@ def solve_complete(problem: Problem) -> tuple[Solution, Arcs]:
         return PathSolver(a, b, prices).solve(Network(arcs, m)), arcs
     values = costs + prices
     best = values.min(axis=1)
-    simplex = _simplex(problem, best, prices, (values.max(axis=1) - best).mean())
+    simplex = _simplex(problem, best, prices, (values.max(axis=1) - best).mean(), False)
     return simplex.solve(Network(arcs, m)), arcs
 
 
@@ -39,16 +39,18 @@ def refine(problem: Problem, guess: Guess, n_arcs: int) -> tuple[Solution, Arcs]
     graph = Graph(problem, guess, n_arcs)
     if problem.a.max() == 1:
         return graph.optimum(PathSolver(problem.a, problem.b, guess.prices)), graph.network.arcs
-    return graph.optimum(_simplex(problem, *_by_scaling(graph, guess))), graph.network.arcs
+    values, prices, units = _by_scaling(graph, guess)
+    simplex = _simplex(problem, values, prices, graph.range / units, close=units > _FINER)
+    return graph.optimum(simplex), graph.network.arcs
 
 
-def _by_scaling(graph: Graph, guess: Guess) -> tuple[Floats, Floats, float]:
-    """Return values and prices that are optimal for finely rounded masses, and their likely error.
+def _by_scaling(graph: Graph, guess: Guess) -> tuple[Floats, Floats, int]:
+    """Return values and prices that are optimal for rounded masses, and the units for each point.
 
     A pivot of the simplex moves only what the thinnest arc of a long cycle holds. A path between
     rounded masses moves a whole unit, and each rounding leaves the next only local repairs.
     """
-    values, prices, error = graph.values, guess.prices, graph.range
+    values, prices, finest = graph.values, guess.prices, 1
     few, size = sorted([len(values), len(prices)])
     # Where many points share each of a few, the simplex's tree is shallow and its pivots cheap.
     most, units = few * (few / size) ** 0.5 / _POINTS_PER_UNIT, 1
@@ -59,13 +61,13 @@ def _by_scaling(graph: Graph, guess: Guess) -> tuple[Floats, Floats, float]:
         else:
             paths.rescale(*masses)
         rough = paths.solve(graph.network)
-        values, prices, error = rough.u, -rough.v, graph.range / units
+        values, prices, finest = rough.u, -rough.v, units
         # A missing arc is cheap to bring in now, and dear once the units are small.
         if units == _FINER and units * _FINER <= most:
             while graph.add_undercutting(rough):
                 rough = paths.solve(graph.network)
         units *= _FINER
-    return values, prices, error
+    return values, prices, finest
 
 
 def _rounded(plan: Plan, total: int) -> tuple[Ints, Ints]:
@@ -78,7 +80,9 @@ def _rounded(plan: Plan, total: int) -> tuple[Ints, Ints]:
     return group_masses(plan.rows, mass), group_masses(plan.columns, mass)
 
 
-def _simplex(problem: Problem, values: Floats, prices: Floats, error: float) -> SimplexSolver:
+def _simplex(
+    problem: Problem, values: Floats, prices: Floats, error: float, close: bool
+) -> SimplexSolver:
     # A low penalty at first lets mass settle nearby, while the subtrees are still small.
     penalty = max(error / 8, 1e3 * tolerance(values, prices))
-    return SimplexSolver(problem.a, problem.b, values, prices, penalty)
+    return SimplexSolver(problem.a, problem.b, values, prices, penalty, close)

@@ -24,23 +24,25 @@ class SimplexSolver:
     The penalty grows only until the root is dry, because a huge one would cost digits.
     """
 
-    def __init__(self, a: Ints, b: Ints, values: Floats, prices: Floats, penalty: float) -> None:
-        self._basis = star_basis(a, b, values, prices)
-        self._penalty = penalty
+    def __init__(
+        self, a: Ints, b: Ints, values: Floats, prices: Floats, penalty: float, close: bool
+    ) -> None:
+        """From prices that are `close` to the optimum, nearly any pivot is a right one."""
+        self._basis, self._penalty, n = star_basis(a, b, values, prices), penalty, len(a)
+        # Otherwise neighbouring rows offer much the same pivot, so many are seen, in long strides.
+        self._stride, self._block = (1, 2) if close else (int(0.618 * n), 4 + isqrt(n) // 10)
+        while gcd(self._stride, n) != 1:
+            self._stride += 1
 
     def solve(self, network: Network) -> Solution:
         """Return the best plan on the arcs, which must hold a complete one."""
         arcs, basis, n = network.arcs, self._basis, self._basis.n_rows
         root = len(basis.parent) - 1
-        # Neighbouring rows offer much the same pivot, so visit the rows in long strides.
-        stride = int(0.618 * n)
-        while gcd(stride, n) != 1:
-            stride += 1
         change = 0.0
         while True:
             _recompute_potentials(basis, change)
             u, prices = basis.potential[:n], basis.potential[n:root]
-            if _improve(arcs, basis, stride, 4 + isqrt(n) // 10, tolerance(u, prices) / 2):
+            if _improve(arcs, basis, self._stride, self._block, tolerance(u, prices) / 2):
                 change = 0.0
                 Progress.pulse()
             elif basis.flow[basis.parent == root].any():
