@@ -113,18 +113,21 @@ def real(folder):
 
 
 def memory(_):
-    header("Rows", "Tuning", "One x", "Rows there", "10,000 pairs", "Peak memory of the process")
+    header("Fit", "Tuning", "One x", "Rows there", "10,000 pairs", "Peak memory so far")
     rng = np.random.default_rng(0)
     x = rng.random(1_000_000)
-    y, times = drifting(x, rng)[0], [time.perf_counter()]
-    m = rq.quantile_regression(y, x)
-    times.append(time.perf_counter())
-    local = m.at(0.5)
-    times.append(time.perf_counter())
-    m.level(drifting(x[:10_000], rng)[0], x[:10_000])
-    tuning, one, pairs = (f"{t:.1f} s" for t in np.diff([*times, time.perf_counter()]))
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6
-    row(f"{len(x):,}", tuning, one, f"{len(local.data):,}", pairs, f"{peak:.2f} GB")
+    y, new = drifting(x, rng)[0], drifting(x[:10_000], rng)[0]
+    rq.quantile_regression(y[:3000], x[:3000]).level(new[:3], x[:3])  # compiles
+    for label, trend in (("default", None), ("`trend=False`", False)):
+        times = [time.perf_counter()]
+        m = rq.quantile_regression(y, x, trend=trend)
+        times.append(time.perf_counter())
+        rows = len(m.at(0.5).data)
+        times.append(time.perf_counter())
+        m.level(new, x[:10_000])
+        tuning, one, pairs = (f"{t:.1f} s" for t in np.diff([*times, time.perf_counter()]))
+        peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6
+        row(label, tuning, one, f"{rows:,}", pairs, f"{peak:.2f} GB")
 
 
 if __name__ == "__main__":

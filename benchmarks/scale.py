@@ -6,11 +6,12 @@ import subprocess
 import sys
 import tempfile
 from concurrent.futures import ProcessPoolExecutor
+from functools import partial
 from itertools import product
 from multiprocessing import get_context
 
 from common import arguments, header, pot_cost, row, seconds
-from shapes import grid_for, real, simulated
+from shapes import grid_for, real, simulated, uneven
 
 import rmquantile as rq
 
@@ -30,8 +31,9 @@ def measure(task, sample, *arguments):
 
 def large(folder):
     jobs = [("POT, one mode, S²", "POT", simulated, "one mode", "S²", 10_000)]
-    for n in (30_000, 100_000, 300_000, 1_000_000):
+    for n in (30_000, 100_000, 1_000_000):
         jobs.append(("`quantiles`, one mode, S²", "ours", simulated, "one mode", "S²", n))
+    jobs.append(("`quantiles`, five modes, S²", "ours", simulated, "five modes", "S²", 1_000_000))
     for name in ("proteins", "winds", "arginines") if folder else ():
         jobs.append((f"`quantiles`, {name}", "ours", real, name, folder))
     _table(jobs)
@@ -39,7 +41,7 @@ def large(folder):
 
 def other_factors(folder):
     jobs = [("POT, one mode, S²", "POT", simulated, "one mode", "S²", 10_000)]
-    for space, n in product(("RP²", "S¹ × R", "SO(3)"), (30_000, 100_000, 300_000)):
+    for space, n in product(("RP²", "S¹ × R", "SO(3)"), (30_000, 300_000)):
         jobs.append((f"`quantiles`, one mode, {space}", "ours", simulated, "one mode", space, n))
     if folder:
         jobs.append(("`quantiles`, hippocampus, (S²)¹⁶⁸", "ours", real, "hippocampus", folder))
@@ -56,6 +58,20 @@ def _table(jobs):
         row(label, f"{n:,}", f"{time:.2f}", f"{time / reference:.3f}", f"{memory:.2f}")
 
 
+def growth(_):
+    header("`transport` on S²", "n", "Seconds", "At ten times n", "Ratio")
+    for label, shape, n, weigh in [
+        ("one mode, uneven weights", "one mode", 8000, uneven),
+        ("five modes, uneven weights", "five modes", 8000, uneven),
+        ("two modes", "two modes", 30_000, np.ones),
+    ]:
+        times = []
+        for size in (1000, n, 10 * n):  # the first compiles
+            y = simulated(shape, "S²", size)
+            times.append(seconds(partial(rq.transport, y, grid_for(y), weigh(size))))
+        row(label, f"{n:,}", f"{times[1]:.2f}", f"{times[2]:.2f}", f"{times[2] / times[1]:.1f}")
+
+
 def start(_):
     def run(code, cache, budget):
         environment = os.environ | {"NUMBA_CACHE_DIR": cache}
@@ -64,20 +80,23 @@ def start(_):
 
     fit = "import rmquantile as rq; rq.quantiles(rq.sphere(rq.Manifold((2,)).uniform({}, 0)))"
     header("A new process", "Seconds", "Multiple of `import scipy.stats`")
-    with tempfile.TemporaryDirectory() as cache:
-        reference = run("import scipy.stats", cache, 2)
-        for label, code, budget in [
-            ("`import rmquantile`", "import rmquantile", 1),
-            ("first result, n = 30", fit.format(30), 0.01),
-            ("first result, n = 4,001, compiling", fit.format(4001), 0.01),
-            ("first result, n = 4,001, compiled before", fit.format(4001), 2),
+    with tempfile.TemporaryDirectory() as folder:
+        reference = run("import scipy.stats", folder, 2)
+        # A row finds what earlier rows have left in a cache of the same name.
+        for label, code, cache, budget in [
+            ("`import rmquantile`", "import rmquantile", "a", 1),
+            ("first result ever, n = 30", fit.format(30), "a", 0.01),
+            ("first result ever, n = 1,000", fit.format(1000), "a", 0.01),
+            ("first result ever, n = 4,001", fit.format(4001), "b", 0.01),
+            ("the second, which compiles", fit.format(4001), "b", 0.01),
+            ("any later one", fit.format(4001), "b", 2),
         ]:
-            time = run(code, cache, budget)
+            time = run(code, os.path.join(folder, cache), budget)
             row(label, f"{time:.2f}", f"{time / reference:.1f}")
 
 
 if __name__ == "__main__":
-    parts = {"large": large, "other_factors": other_factors, "start": start}
+    parts = {"large": large, "other_factors": other_factors, "growth": growth, "start": start}
     options = arguments(__doc__, parts)
     for part in options.parts:
         parts[part](options.data)

@@ -27,12 +27,12 @@ FILES = {
 
 
 def simulated(shape, space, n, seed=2027):
-    """Draw n points of "uniform", "one mode", "five modes", "ridge", "needle" or "ties"."""
+    """Draw n points: "uniform", "one mode", "two modes", "five modes", "ridge", "needle" or "ties"."""
     manifold, rng = rq.Manifold(SPACES[space]), np.random.default_rng(seed)
     anchors = manifold.uniform(5, rng)
-    if shape == "five modes":
-        mode = rng.integers(5, size=n)
-        centers, spread = anchors[mode], np.geomspace(0.04, 0.4, 5)[mode, None]
+    if count := {"two modes": 2, "five modes": 5}.get(shape):
+        mode = rng.integers(count, size=n)
+        centers, spread = anchors[mode], np.geomspace(0.04, 0.4, count)[mode, None]
     elif shape == "ridge":
         along = rng.uniform(-1, 1, (n, 1)) * manifold.log(anchors[0], anchors[1])
         centers, spread = manifold.exp(anchors[0], along), 0.03
@@ -55,6 +55,11 @@ def real(name, folder, n=None):
     if columns[0] == "lat_deg":
         return rq.latlon(table.lat_deg, table.lon_deg)
     return rq.torus(table, units="degrees")
+
+
+def uneven(n):
+    """Return weights like a kernel's, which have no common unit."""
+    return np.exp(-np.random.default_rng(0).random(n))
 
 
 def grid_for(y, n=None):

@@ -2,7 +2,7 @@
 
 import numpy as np
 from common import arguments, header, pot_cost, row, seconds
-from shapes import FILES, grid_for, real, simulated
+from shapes import FILES, grid_for, real, simulated, uneven
 
 import rmquantile as rq
 
@@ -50,16 +50,15 @@ def dimensions(_):
 
 def small(_):
     for space in ("S¹", "S²", "T²", "S⁵"):
-        for n in (20, 50, 100, 160, 200, 500):
+        for n in (20, 100, 160, 200, 500):
             compare("one mode", simulated("one mode", space, n))
-    for n in (160, 200):
+    for n in (160, 200, 500):
         compare("uniform", simulated("uniform", "S²", n))
 
 
 def weighted(_):
-    for space, n in (("S²", 600), ("T²", 2000)):
-        weights = np.exp(-np.random.default_rng(0).random(n))
-        compare("weighted, to 2,001", simulated("five modes", space, n), 2001, weights)
+    for space, n, m in (("S²", 600, 2001), ("T²", 2000, 2001), ("S²", 4001, 3000)):
+        compare(f"weighted, to {m:,}", simulated("five modes", space, n), m, uneven(n))
 
 
 def ten_thousand(_):
