@@ -10,6 +10,7 @@ from functools import partial
 from itertools import product
 from multiprocessing import get_context
 
+import numpy as np
 from common import arguments, header, pot_cost, row, seconds
 from shapes import grid_for, real, simulated, uneven
 

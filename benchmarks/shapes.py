@@ -27,7 +27,7 @@ FILES = {
 
 
 def simulated(shape, space, n, seed=2027):
-    """Draw n points: "uniform", "one mode", "two modes", "five modes", "ridge", "needle" or "ties"."""
+    """Draw "uniform", "one mode", "two modes", "five modes", "ridge", "needle", "ties"."""
     manifold, rng = rq.Manifold(SPACES[space]), np.random.default_rng(seed)
     anchors = manifold.uniform(5, rng)
     if count := {"two modes": 2, "five modes": 5}.get(shape):
