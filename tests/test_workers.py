@@ -1,5 +1,7 @@
 """Work that goes through joblib gives the same result on any workers, Dask's included."""
 
+from functools import partial
+
 import distributed
 import joblib
 import numpy as np
@@ -59,3 +61,23 @@ def test_joblibs_other_ways_change_nothing(n_jobs, options):
     expected = results(None)
     with joblib.parallel_config(**options):
         assert_same(results(n_jobs), expected)
+
+
+def test_every_design_works_on_arrays_that_are_mapped_from_disk():
+    a, b = (paper_model("S1").rvs(120, seed) for seed in (0, 1))
+    rows = np.arange(120)
+    tests = [
+        partial(rq.two_sample_test, a, b, paired=True),
+        partial(rq.two_sample_test, a, b, "location", serial=True),
+        partial(rq.k_sample_test, a, rows % 3, "spread", blocks=rows // 6),
+        partial(rq.k_sample_test, a, rows // 40, clusters=rows // 4),
+        partial(rq.independence_test, a, b),
+        partial(rq.independence_test, a, b, clusters=rows // 4),
+        partial(rq.uniformity_test, a, clusters=rows // 4),
+        partial(rq.symmetry_test, a, [0, 0, 1]),
+        partial(rq.center_test, a, a[0]),
+    ]
+    with joblib.parallel_config(max_nbytes=0):
+        for test in tests:
+            first, second = (test(n_resamples=99, rng=0, n_jobs=n_jobs) for n_jobs in (2, None))
+            assert_same([first.null_distribution], [second.null_distribution])

@@ -27,8 +27,10 @@ rmq_describe <- function(y, groups = NULL, weights = NULL, clusters = NULL, seri
   if (is.null(groups)) {
     return(forward("describe")[-1])
   }
-  if (!is_table(groups)) {
-    groups <- stats::setNames(list(drop(groups)), c(name, "group")[1])
+  if (is.matrix(groups)) {
+    groups <- as.data.frame(groups)
+  } else if (!is_table(groups)) {
+    groups <- stats::setNames(list(groups), c(name, "group")[1])
   }
   keys <- data.frame(groups, check.names = FALSE)
   groups <- as_labels(groups)
