@@ -46,6 +46,14 @@ def test_the_python_examples_run(page, code, tmp_path, monkeypatch):
     plt.close("all")
 
 
+def test_each_page_of_the_manual_has_examples_in_both_languages():
+    manual = (ROOT / "docs/index.md").read_text(encoding="utf-8").split(":maxdepth: 1")[1]
+    names = {Path(name).name + ".md" for name in manual.split("```")[0].split()}
+    assert len(names) > 10
+    assert names - examples("r").keys() == {"limits.md", "reference.md"}
+    assert names - examples("(?:python|{code-cell})").keys() == {"r.md", "reference.md"}
+
+
 @needs_r
 def test_the_r_examples_run(tmp_path):
     pages = examples("r")
