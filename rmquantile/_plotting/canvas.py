@@ -14,7 +14,7 @@ from matplotlib.ticker import FuncFormatter, Locator, MaxNLocator
 
 from .axis import Axis
 from .colors import INK
-from .scene import FEW_TICKS, Mark, Scene
+from .scene import FEW_TICKS, Layer, Mark, Scene
 
 #: Users' names are text, never mathematics or TeX.
 PLAIN: dict[str, Any] = {"parse_math": False, "usetex": False}
@@ -89,10 +89,11 @@ def set_axis(target: Any, axis: Axis, most_ticks: int) -> None:
 
 def paint(ax: Axes, marks: list[Mark]) -> None:
     """Draw marks, and leave the limits as they are."""
+    crowded = sum(len(mark.xy) for mark in marks if mark.kind == "points") > _RASTER_FROM
     for mark in marks:
         if not len(mark.xy):
             continue
-        many = mark.kind == "points" and len(mark.xy) > _RASTER_FROM
+        many = crowded and mark.kind == "points" and mark.layer == Layer.DATA
         if mark.kind == "text":
             _paint_text(ax, mark)
         elif mark.kind == "image":

@@ -1,5 +1,7 @@
 """Rows by group, stacks, centres, and the colours of rows."""
 
+from io import BytesIO
+
 import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
@@ -114,6 +116,13 @@ def test_groups_follow_pandas_labels_and_incomplete_rows_are_left_out():
 def test_groups_of_one_row_or_one_value_are_drawn(y):
     scene = scene_of(y[[0, 1, 1, 1, 1, 1, 1, 2, 3]], groups=list("abbbbbbcc"))
     assert sum(len(mark.xy) for mark in scene.marks if mark.rows is not None) == 9
+
+
+def test_a_crowd_in_groups_is_one_image_in_a_vector_file():
+    y = BivariateSine((180, 180), (4, 4), 2, "degrees").rvs(6000, rng=0)
+    rq.plot(y, groups=np.arange(6000) % 3).figure.savefig(svg := BytesIO(), format="svg")
+    assert svg.getvalue().count(b"<image") == 1
+    assert svg.getvalue().count(b"<use") < 500
 
 
 def test_each_row_can_have_its_own_colour():
