@@ -83,6 +83,7 @@ def real(folder):
     for against in "location", "any":
         report(f"McMurdo reversal test, {against}", rq.two_sample_test(a, b, against, rng=0))
     winds()
+    proteins()
     if folder:
         small_studies(folder)
         craters(pd.read_csv(folder / "craters_rhea.csv"))
@@ -106,16 +107,26 @@ def winds():
     table = rq.datasets.winds().set_index("time").asfreq("h")
     jfk, lga = table.jfk_direction.to_numpy(float), table.lga_direction.to_numpy(float)
 
-    def test(start, step, days):
-        pair = (rq.circle(y[start::step], "degrees") for y in (jfk, np.roll(lga, 24 * days)))
-        return rq.independence_test(*pair, nan_policy="omit", rng=0)
+    def test(days):
+        pair = (rq.circle(y, "degrees") for y in (jfk, np.roll(lga, 24 * days)))
+        return rq.independence_test(*pair, serial=True, nan_policy="omit")
 
-    report("Winds, JFK and LGA, every third day", test(0, 72, 0))
-    report("The same, LGA shifted by 90 days", test(0, 72, 90))
-    for step, name in (72, "every third day"), (1, "hourly"):
-        results = [test(days % step, step, days) for days in range(60, 305, 5)]
-        share = np.mean([result.pvalue <= 0.05 for result in results])
-        row(f"{len(results)} shifts of 60 to 300 days, {name}", "", f"{share:.0%} reject at 5%", "")
+    report("Hourly winds, JFK and LGA, as a series", test(0))
+    share = np.mean([test(days).pvalue <= 0.05 for days in range(30, 335)])
+    row("The same, shifted by 30 to 334 days", "", f"{share:.1%} reject at 5%", "")
+
+
+def proteins():
+    table, rng = rq.datasets.proteins(), np.random.default_rng(0)
+    y, chains = (
+        rq.torus(table[["phi", "psi"]], "degrees"),
+        pd.factorize(table.entry + table.chain)[0],
+    )
+    halves = (rng.permutation(chains.max() + 1)[chains] % 2 for _ in range(400))
+    share = np.mean(
+        [rq.k_sample_test(y, h, clusters=chains, rng=rng).pvalue <= 0.05 for h in halves]
+    )
+    row("400 random halves of the protein chains, as clusters", "", f"{share:.1%} reject at 5%", "")
 
 
 def craters(table):
@@ -134,23 +145,15 @@ def craters(table):
 
 
 def sunspots(table):
-    header("Cycle", "Rows", "rmquantile", "Location", "Scatter", "Control: rejected", "As small")
-    rng, pole = np.random.default_rng(0), rq.latlon(90, 0)
+    header("Cycle", "Rows", "Location", "Scatter", "rmquantile", "With years as clusters")
     for cycle in 22, 23:
         rows = table[table.cycle == cycle]
-        own = rq.symmetry_test(rq.latlon(rows.lat_deg, rows.lon_deg), pole, rng=0).pvalue
+        y, pole = rq.latlon(rows.lat_deg, rows.lon_deg), rq.latlon(90, 0)
+        own = (rq.symmetry_test(y, pole, clusters=c, rng=0) for c in (None, rows.date_utc.str[:4]))
         # On S², the published location and scatter tests are the first two harmonics of longitude.
         waves = [np.exp(1j * k * np.radians(rows.lon_deg)).mean() for k in (1, 2)]
         classical = [stats.chi2.sf(2 * len(rows) * abs(wave) ** 2, 2) for wave in waves]
-        # Turning each year as a whole makes the law symmetric, and keeps the nests of spots.
-        years = pd.factorize(rows.date_utc.str[:4])[0]
-        turned = (rows.lon_deg + rng.integers(360, size=years.max() + 1)[years] for _ in range(200))
-        tests = (
-            rq.symmetry_test(rq.latlon(rows.lat_deg, lon % 360), pole, rng=0) for lon in turned
-        )
-        control = np.array([test.pvalue for test in tests])
-        shares = (f"{np.mean(control <= level):.0%}" for level in (0.05, own))
-        row(cycle, f"{len(rows):,}", *(f"{p:.2g}" for p in (own, *classical)), *shares)
+        row(cycle, f"{len(rows):,}", *(f"{p:.2g}" for p in (*classical, *(r.pvalue for r in own))))
 
 
 # Memory comes first, because a child process inherits its parent's peak.
