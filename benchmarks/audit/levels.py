@@ -263,11 +263,28 @@ def limits(rng, effort):
         x = recording(other.manifold, other.sample(1000, rng))
         name = str(
             rng.choice(
-                ["any", "any", "five groups", "location", "spread", "shape", *["independence"] * 3]
+                [
+                    "any",
+                    "any",
+                    "five groups",
+                    "many groups",
+                    "location",
+                    "spread",
+                    "shape",
+                    *["independence"] * 3,
+                ]
             )
         )
         groups = np.arange(1000) % 5
-        if name == "independence":
+        if name == "many groups":
+            count = draw_size(rng, 30, 1000)
+            sizes = np.ceil(rng.uniform(rng.random(), 1, count) * 700 / count**0.5).astype(int)
+            y, labels = (
+                recording(manifold, law.sample(sizes.sum(), rng)),
+                np.arange(count).repeat(sizes),
+            )
+            test = lambda **options: rq.k_sample_test(y, labels, **options)  # noqa: B023, E731
+        elif name == "independence":
             rows = slice(rng.choice([250, 500, 1000]))
             test = lambda **options: rq.independence_test(y[rows], x[rows], **options)  # noqa: B023, E731
         elif name != "shape" or manifold.dim > 1:

@@ -21,9 +21,10 @@ def read_labels(groups: Any, name: str, index: Index = None) -> tuple[Ints, list
     groups = aligned(groups, index, name)
     if isinstance(groups, np.ma.MaskedArray):
         groups = groups.tolist()
-    values = (
-        groups if isinstance(groups, pd.Series | pd.Categorical) else np.asarray(groups, object)
+    typed = isinstance(groups, pd.Series | pd.Categorical) or (
+        isinstance(groups, np.ndarray) and groups.dtype.kind in "iub"
     )
+    values = groups if typed else np.asarray(groups, object)
     if values.ndim == 2 and values.shape[1] == 1:
         values = values[:, 0]
     if values.ndim != 1:

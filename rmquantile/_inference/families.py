@@ -46,7 +46,7 @@ def fit_and_test(sample: Sample, family: Any, resampling: Resampling) -> tuple[O
     )
     bootstrap = Bootstrap(own, fitted, y, resampling.generator())
     if sample.design.declared:
-        units = sample.design.units(lambda: bootstrap.scores(y.vectors)[:, :4])
+        units = sample.units()
         sums = bootstrap.jackknife(units.merged(_JACKKNIFE))
         outcome = flip_test(sums, bootstrap.scores.weights, resampling)
         return outcome._replace(n_units=units.count), nulls.as_given(family, fitted)

@@ -37,11 +37,20 @@ def any_difference(scores: Scores, groups: list[Ints], resampling: Resampling) -
     n, sizes = len(scores.index), np.array([len(rows) for rows in groups])
     own, moments = _own_terms_and_moments(scores, sizes)
     limit = None
-    if resampling.is_large(sizes, scores.kurtosis()) and moments.varies.any():
+    if resampling.is_large(_as_two(sizes), scores.kurtosis()) and moments.varies.any():
         limit = LimitLaw(scores.overlap()[np.ix_(moments.varies, moments.varies)])
     members = [scores.index[rows] for rows in groups]
     statistic = partial(_between, moments, scores.weights / n)
     return resampling.permute_groups(np.hstack([scores.table, own]), members, statistic, limit)
+
+
+def _as_two(sizes: Ints) -> Floats:
+    """Return the sizes of two groups for which the limit law is as good.
+
+    The statistic of k groups has an excess kurtosis in proportion to Σ n_g⁻² / k².
+    """
+    least = max(sizes.min(), len(sizes) / 2 / np.linalg.norm(1 / sizes))
+    return np.array([least, sizes.sum() - least])
 
 
 def _own_terms_and_moments(scores: Scores, sizes: Ints) -> tuple[Floats, Moments]:

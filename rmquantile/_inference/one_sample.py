@@ -19,6 +19,7 @@ from .._geometry import (
     on_lattice,
     sphere,
 )
+from .._ranking import origin_and_scale
 from .combination import LimitLaw, Moments, gaussian_moments
 from .designs import Design, read_design
 from .flips import MOST_UNITS, flip_test, one_sided_flip_test
@@ -35,6 +36,7 @@ from .resampling import (
 from .result import TestResult, reported
 from .rounding import is_rounded
 from .scores import blocks, moments
+from .units import Units
 
 #: From this many rows on, one-sample tests use their limit law.
 LARGE = 200
@@ -99,6 +101,14 @@ class Sample(NamedTuple):
         """Return the rows in an order that depends on their values and the design alone."""
         y = self.y
         return self.take(np.lexsort([self.design.keys, *y.columns.T, *y.vectors.round(9).T]))
+
+    def units(self) -> Units:
+        """Return the independent units, as the rows' coordinates show them."""
+        manifold, vectors = self.y.manifold, self.y.vectors
+        origin, scale = origin_and_scale(manifold, vectors, np.full(len(vectors), 1 / len(vectors)))
+        return self.design.units(
+            lambda: manifold.embed(manifold.bounded((vectors - origin) / scale))
+        )
 
     def report(self, outcome: Outcome, approximation: str = "", **fields: Any) -> TestResult:
         """Return the result of a test of these rows."""
@@ -182,11 +192,11 @@ def against_null(sample: Sample, null: Null, resampling: Resampling) -> Outcome:
     y, weights, n = sample.y, null.weights, len(sample.y)
     mean, error, covariance, kurtosis = _reference(y, null)
     if sample.design.declared:
-        table = np.vstack([null.score(y.vectors[r]) - mean for r in blocks(n)])
-        units = sample.design.units(lambda: table[:, :4])
+        units = sample.units()
         # The error of the null's mean adds to that of the rows'.
         merged = replace(units, inflation=units.inflation * (1 + units.size * error) ** 0.5)
-        sums = merged.merged(MOST_UNITS).sums(table)
+        merged = merged.merged(MOST_UNITS)
+        sums = merged.inflated(_sums(null, mean, y.vectors, merged.index, merged.weights))
         outcome = (
             one_sided_flip_test(sums[:, 0], resampling)
             if null.one_sided
@@ -209,15 +219,21 @@ def against_null(sample: Sample, null: Null, resampling: Resampling) -> Outcome:
     rng, sets = resampling.generator(), min(n, _SETS)
     rows = np.vstack([y.vectors, recorded(y, null.draw(copies - 1, rng))])
     members = (np.arange(copies)[:, None] * sets + rng.permutation(n) % sets).ravel()
-    table = np.zeros((copies * sets, len(weights)))
-    for r in blocks(len(rows)):
-        own = members[r] - (first := members[r].min())
-        sums = group_sums(own, np.full(len(own), n**-0.5), null.score(rows[r]) - mean)
-        table[first : first + len(sums)] += sums
+    table = _sums(null, mean, rows, members, np.full(len(rows), n**-0.5))
     judge = partial(from_resamples, float(statistic(gap[None])[0]), method="simulation")
     return resampling.simulate(
         partial(_chosen, table, copies, statistic), 3 * sets + 2 * len(weights), judge
     )
+
+
+def _sums(null: Null, mean: Floats, vectors: Floats, sets: Ints, weights: Floats) -> Floats:
+    """Return each set's weighted sum of scores less their mean. They are never all held at once."""
+    table = np.zeros((sets.max() + 1, len(mean)))
+    for r in blocks(len(vectors)):
+        first = sets[r].min()
+        sums = group_sums(sets[r] - first, weights[r], null.score(vectors[r]))
+        table[first : first + len(sums)] += sums
+    return table - np.outer(np.bincount(sets, weights), mean)
 
 
 def _reference(y: Points, null: Null) -> tuple[Floats, float, Floats | None, float]:
