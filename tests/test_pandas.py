@@ -155,3 +155,38 @@ def test_a_saved_fit_keeps_the_labels(index):
     assert [None if pd.isna(v) is True else v for v in found] == [
         None if pd.isna(v) is True else v for v in index
     ]
+
+
+def test_an_index_chooses_rows_by_label(table):
+    for own in table, table.set_axis(np.random.default_rng(0).permutation(80)):
+        labels = own.index[own.group == "a"]
+        np.testing.assert_array_equal(phi(own)[labels].vectors, phi(own.loc[labels]).vectors)
+    with pytest.raises(IndexError, match="No row has the label 0"):
+        phi(table)[pd.Index([0])]
+    with pytest.raises(IndexError, match="labels repeat"):
+        phi(table.set_index("site"))[pd.Index([0])]
+
+
+def test_levels_of_an_index_are_matched_by_name(table):
+    table.index = pd.MultiIndex.from_product([range(8), range(10)], names=["site", "visit"])
+    groups = table.group.swaplevel().sort_index()
+    pd.testing.assert_frame_equal(
+        rq.describe(phi(table), groups), rq.describe(phi(table), table.group)
+    )
+
+
+def test_columns_in_the_wrong_place_are_refused(table):
+    with pytest.raises(TypeError, match="list of columns"):
+        rq.torus([table.phi, table.psi], "degrees")
+    for make, names in {
+        rq.latlon: ("Longitude", "site_lat"),
+        rq.decinc: ("inc", "dec"),
+        rq.planes: ("dip", "strike"),
+    }.items():
+        with pytest.raises(ValueError, match="names say that they are swapped"):
+            make(*map(table.lat.rename, names))
+    assert len(rq.planes(*map(table.lat.rename, ("dip_direction", "dip")))) == 80
+    with pytest.raises(TypeError, match="clusters must be labels"):
+        rq.center(phi(table), clusters=phi(table))
+    with pytest.raises(ValueError, match="True or False, not values such as 0"):
+        phi(table).antipodes([0, 1] * 40)

@@ -28,6 +28,9 @@ rmq_compass <- function(directions, resolution = NULL) {
 #' @rdname rmq_compass
 #' @export
 rmq_time_of_day <- function(times, resolution = NULL) {
+  if (inherits(times, "Date")) {
+    refuse(sys.call(), "times holds dates, which have no time of day.")
+  }
   name <- variable_name(substitute(times))
   arguments <- list(times = local_clock(times), resolution = resolution, name = name)
   call_engine("time_of_day", arguments, call = sys.call())

@@ -4,7 +4,7 @@
 #'
 #' @param y [Points][rmq_points], a `circular` object, or a [formula][rmq_formulas] such as
 #'   `rmq_decinc(dec, inc) ~ polarity`.
-#' @param groups Each row's label, as a factor or any other vector; or a data frame of such.
+#' @param groups Each row's label, as a factor or any other vector; or a list or data frame of such.
 #' @inheritParams rmq_center
 #' @return A data frame with a row for each group. Where there are several coordinates, their names
 #'   are suffixes, as in `mean_dec`.
@@ -29,9 +29,11 @@ rmq_describe <- function(y, groups = NULL, weights = NULL, clusters = NULL, seri
   }
   if (is.matrix(groups)) {
     groups <- as.data.frame(groups)
-  } else if (!is_table(groups)) {
+  } else if (!is_columns(groups)) {
     groups <- stats::setNames(list(groups), c(name, "group")[1])
   }
+  unnamed <- !nzchar(vctrs::vec_names2(as.list(groups), repair = "minimal"))
+  names(groups)[unnamed] <- paste0("group", which(unnamed))
   keys <- data.frame(groups, check.names = FALSE)
   groups <- as_labels(groups)
   table <- forward("describe")
@@ -85,6 +87,7 @@ rmq_radius <- function(center, level = 0.95) {
 #' @export
 confint.rmq_center <- function(object, parm, level = 0.95, ...) {
   refuse_dots(substitute(list(...))[-1], sys.call())
+  refuse_parm(parm)
   if (length(object$estimate$names) > 1) {
     return(interval("distance", c(0, rmq_radius(object, level)), c("lower", "upper")))
   }
@@ -96,7 +99,14 @@ confint.rmq_center <- function(object, parm, level = 0.95, ...) {
 #' @rdname rmq_center
 #' @export
 confint.rmq_points <- function(object, parm, level = 0.95, ...) {
+  refuse_parm(parm)
   confint(rmq_center(object, ...), level = level)
+}
+
+refuse_parm <- function(parm) {
+  if (!missing(parm)) {
+    refuse(sys.call(-1), "There is one interval, so leave parm out. Name a level: level = 0.9.")
+  }
 }
 
 interval <- function(name, ends, labels) {

@@ -25,7 +25,8 @@ NULL
 # If the calling analysis got a formula as its argument `response`, put the variables in their
 # places there: the left side in `response`, and the right side, as `read` joins it, in `right`.
 # That side needs at `least` so many terms. `blocks` says whether | may follow it.
-# Returns the formula's sides, with its `label` and the subset's `rows`; NULL for no formula.
+# Returns the formula's sides, with its `label`, the subset's `rows`, and the columns `seen` in
+# them; NULL for no formula.
 use_formula <- function(response, right = NULL, read = as_labels, blocks = FALSE,
                         least = length(right)) {
   frame <- parent.frame()
@@ -33,6 +34,12 @@ use_formula <- function(response, right = NULL, read = as_labels, blocks = FALSE
   defaults <- formals(sys.function(sys.parent()))
   given <- function(name) !eval(bquote(missing(.(as.name(name)))), frame)
   written <- function(name) eval(bquote(substitute(.(as.name(name)))), frame)
+  second <- names(defaults)[match(response, names(defaults)) + 1]
+  # A pipe puts the table before the formula.
+  piped <- is.data.frame(get(response, frame)) && given(second)
+  if (piped && inherits(frame[[second]], "formula")) {
+    list2env(stats::setNames(mget(c(second, response), frame), c(response, second)), frame)
+  }
   formula <- get(response, frame)
   if (!inherits(formula, "formula")) {
     if (!is.null(frame$data) || !is.null(written("subset"))) {
@@ -44,7 +51,6 @@ use_formula <- function(response, right = NULL, read = as_labels, blocks = FALSE
   # The table may follow the formula unnamed, as in lm(formula, table).
   data <- frame$data
   unnamed <- NULL
-  second <- names(defaults)[match(response, names(defaults)) + 1]
   if (is.null(data) && given(second) && is.data.frame(frame[[second]])) {
     data <- frame[[second]]
     assign(second, if (!is.name(defaults[[second]])) defaults[[second]], frame)
@@ -68,7 +74,11 @@ use_formula <- function(response, right = NULL, read = as_labels, blocks = FALSE
   if (length(sides$within) && !blocks) {
     refuse(call, "Only comparisons of groups take blocks, as in y ~ g | block.")
   }
+  if (least == 0) {
+    refuse_pooling(sides, data, call)
+  }
   variables <- chosen_rows(sides, data, look_up("subset"), call)
+  sides$seen <- as.list(variables$values)[intersect(variables_in(sides), names(data))]
   # A regression's `weights` is a method, and every other analysis's a column.
   columns <- setdiff(names(Filter(is.null, defaults)), unnamed)
   for (name in intersect(c("weights", "clusters", "blocks"), columns)) {
@@ -111,6 +121,20 @@ read_formula <- function(formula, data) {
   list(left = left, right = right, within = within, env = env, columns = names(data), label = label)
 }
 
+variables_in <- function(sides) {
+  unique(unlist(lapply(c(sides$left, sides$right, sides$within), all.vars)))
+}
+
+refuse_pooling <- function(sides, data, call) {
+  grouping <- if (inherits(data, "grouped_df")) names(attr(data, "groups"))
+  for (name in setdiff(grouping, c(".rows", variables_in(sides)))) {
+    refuse(
+      call, "data is grouped by ", name, ", and the formula would pool the groups. For each ",
+      "group, use rmq_describe(y ~ ", name, ") or summarise(); to pool them, ungroup()."
+    )
+  }
+}
+
 terms_of <- function(formula, data) {
   layout <- stats::terms(formula, data = data)
   factors <- attr(layout, "factors")
@@ -124,8 +148,7 @@ chosen_rows <- function(sides, data, subset, call) {
   if (is.null(subset)) {
     return(list(values = data, take = identity))
   }
-  used <- unique(unlist(lapply(c(sides$left, sides$right, sides$within), all.vars)))
-  values <- lapply(stats::setNames(nm = used), function(name) {
+  values <- lapply(stats::setNames(nm = variables_in(sides)), function(name) {
     if (name %in% names(data)) data[[name]] else get0(name, sides$env)
   })
   is_bundle <- function(x) is.list(x) && !is.object(x)
@@ -146,17 +169,18 @@ chosen_rows <- function(sides, data, subset, call) {
 }
 
 evaluate_left <- function(sides, data) {
-  evaluate(sides$left, sides, data)
+  hint <- " Levels need the response too. For medians, use rmq_median()."
+  evaluate(sides$left, sides, data, if (length(sides$right)) hint)
 }
 
 evaluate_right <- function(sides, data) {
   lapply(sides$right, evaluate, sides, data)
 }
 
-evaluate <- function(term, sides, data) {
+evaluate <- function(term, sides, data, hint = NULL) {
   lacking <- setdiff(intersect(all.vars(term), sides$columns), names(data))
   if (length(lacking)) {
-    refuse(NULL, "The new data lack the column ", lacking[1], ".")
+    refuse(NULL, "The new data lack the column ", lacking[1], ".", hint)
   }
   eval(term, data, sides$env)
 }
@@ -166,12 +190,16 @@ as_labels <- function(groups) {
   if (is.matrix(groups)) {
     groups <- as.data.frame(groups)
   }
-  if (is.data.frame(groups) || is_table(groups)) {
+  if (is_columns(groups)) {
     return(combinations(lapply(groups, as_labels)))
   }
   labels <- factor(groups)
   labels[is.na(groups) | !nzchar(trimws(levels(labels)))[labels]] <- NA
   droplevels(labels)
+}
+
+is_columns <- function(x) {
+  is.data.frame(x) || (is.list(x) && !is.object(x))
 }
 
 # interaction() would merge ("1.5", "2") with ("1", "5.2"), since it goes by the pasted names.

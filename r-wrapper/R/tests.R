@@ -85,6 +85,7 @@ rmq_confidence_interval <- function(result, level = 0.95) {
 #' @export
 confint.rmq_test <- function(object, parm, level = 0.95, ...) {
   refuse_dots(substitute(list(...))[-1], sys.call())
+  refuse_parm(parm)
   if (is.null(object[["estimate"]])) {
     refuse(sys.call(), "This test has no effect to give an interval for.")
   }
@@ -215,10 +216,10 @@ print.rmq_test <- function(x, ...) {
   invisible(x)
 }
 
-# Name the data of a test, and keep the rows of its subset.
+# Name the data of a test, and keep what augment() needs to find a comparison's rows.
 labelled <- function(result, sides, label) {
   result$data.name <- if (is.null(sides)) label else sides$label
-  structure(result, sides = if (!is.null(sides$rows)) sides["rows"])
+  structure(result, sides = if (inherits(result, "rmq_comparison")) sides[c("rows", "seen")])
 }
 
 # The right side of a test of independence: real columns, or points on their product.

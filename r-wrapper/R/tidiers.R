@@ -12,7 +12,7 @@
 #'
 #' @param x A result.
 #' @param data The table that the result came from, with or without the rows that `subset` left out.
-#'   By default, the points alone.
+#'   Its order must be the same, which is checked after a formula. By default, the points alone.
 #' @param newdata After a formula, a table of other rows.
 #' @param conf.level The confidence level.
 #' @param ... Not used.
@@ -164,15 +164,26 @@ augment.rmq_test <- function(x, data = NULL, ...) {
 
 # The rows of `data` that a result is of; by default, its points.
 own_rows <- function(result, data, points) {
-  rows <- attr(result, "sides")$rows
+  sides <- attr(result, "sides")
+  rows <- sides$rows
   if (is.null(data)) {
     return(data.frame(y = points))
   }
   if (length(rows) && identical(nrow(data), attr(rows, "among"))) {
-    return(data[c(rows), , drop = FALSE])
+    data <- data[c(rows), , drop = FALSE]
   }
   if (nrow(data) != length(points)) {
     refuse(NULL, "data has ", nrow(data), " rows, and the result is of ", length(points), ".")
+  }
+  for (name in intersect(names(sides$seen), names(data))) {
+    then <- sides$seen[[name]]
+    now <- data[[name]]
+    if (!identical(then, now) && !identical(as.character(then), as.character(now))) {
+      refuse(
+        NULL, "The column ", name, " of data is not the one that the result came from. Was the ",
+        "table sorted or changed since? Give it as it was."
+      )
+    }
   }
   data
 }

@@ -1,13 +1,15 @@
 # Points are their coordinates: a vector, or a matrix that passes for a vector of its rows, with a
 # `layout`. They are atomic, since na.omit() and complete.cases() pass over lists. But one point of
 # several coordinates sits in a list, which keeps it whole when tapply() and sapply() unlist it.
+# Until this package is loaded, the class "noquote" has base R's `[` keep the attributes.
 new_points <- function(values, layout) {
+  classes <- c("rmq_points", "noquote")
   layout$values <- NULL
   width <- length(layout$names)
   attributes(values) <- if (width > 1) list(dim = c(length(values) / width, width))
-  points <- structure(values, layout = layout, class = "rmq_points")
+  points <- structure(values, layout = layout, class = classes)
   if (width > 1 && length(values) == width) {
-    points <- structure(list(points), layout = layout, class = "rmq_points")
+    points <- structure(list(points), layout = layout, class = classes)
   }
   points
 }
@@ -116,7 +118,35 @@ c.rmq_points <- function(...) {
 
 #' @export
 rep.rmq_points <- function(x, ...) {
+  # ifelse() is not generic, but repeats its arguments before it strips them.
+  if (identical(sys.function(sys.parent()), ifelse)) {
+    refuse(NULL, "ifelse() would make plain numbers of points. Use replace() or dplyr::if_else().")
+  }
   take_rows(x, rep(seq_along(x), ...))
+}
+
+# aggregate(. ~ g) comes here too.
+#' @export
+cbind.rmq_points <- function(...) {
+  if (!any(vapply(list(...), is.data.frame, NA))) {
+    refuse(
+      NULL, "cbind() would make plain numbers of points. Use data.frame() or $coordinates; in a ",
+      "formula, name one response, as in y ~ g."
+    )
+  }
+  cbind.data.frame(...)
+}
+
+#' @importFrom stats aggregate
+#' @export
+aggregate.rmq_points <- function(x, ...) {
+  aggregate(data.frame(x), ...)
+}
+
+#' @export
+by.rmq_points <- function(data, INDICES, FUN, ..., simplify = TRUE) { # nolint: object_name_linter.
+  groups <- if (is.list(INDICES)) INDICES else list(group = INDICES)
+  structure(tapply(data, groups, FUN, ..., simplify = simplify), call = match.call(), class = "by")
 }
 
 #' @export
@@ -160,10 +190,22 @@ xtfrm.rmq_points <- function(x) {
   vctrs::vec_rank(vec_proxy_equal(x), ties = "dense", incomplete = "na")
 }
 
-# match() and %in% compare these, which hold every digit.
-#' @rawNamespace if (getRversion() >= "4.2") S3method(mtfrm, rmq_points, exact_text)
-exact_text <- function(x) {
-  do.call(paste, lapply(unname(vec_proxy_equal.rmq_points(x)), sprintf, fmt = "%.17g"))
+# match() compares these, and asks for each side alone. As shares of a turn they allow for units and
+# ranges. Other coordinates need both sides, which only the frames of known callers show.
+#' @rawNamespace if (getRversion() >= "4.2") S3method(mtfrm, rmq_points, place_text)
+place_text <- function(x) {
+  caller <- sys.function(sys.parent())
+  known <- Position(function(f) identical(f, caller), list(match, `%in%`, merge.data.frame))
+  if (!is.na(known)) {
+    sides <- mget(if (known == 3) c("bx", "by") else c("x", "table"), parent.frame())
+    sides <- Filter(function(side) inherits(side, "rmq_points"), sides)
+    x <- vctrs::vec_cast(x, Reduce(vctrs::vec_ptype2, sides))
+  }
+  places <- vec_proxy_equal.rmq_points(x)
+  for (k in which(is.finite(layout_of(x)$turns))) {
+    places[[k]] <- places[[k]] %% cells_in_a_turn
+  }
+  do.call(paste, lapply(unname(places), sprintf, fmt = "%.17g"))
 }
 
 #' @export
@@ -197,8 +239,9 @@ refuse_arithmetic <- function() {
 
 #' @export
 as.double.rmq_points <- function(x, ...) {
-  # sd() is not generic, and would take 1 and 359 degrees to be far apart.
-  if (identical(sys.function(sys.parent()), stats::sd)) {
+  # sd() and IQR() are not generic, and would take 1 and 359 degrees to be far apart.
+  caller <- sys.function(sys.parent())
+  if (identical(caller, stats::sd) || identical(caller, stats::IQR)) {
     refuse_arithmetic()
   }
   as.double(as.matrix(x))
@@ -243,11 +286,19 @@ layout_of <- function(x) {
   if (is.null(own)) open_points(x) else own
 }
 
+# Angles in one cell are equal, so that the rounding error of a change of units parts none.
+cells_in_a_turn <- 1e9
+
 # A row that lacks one coordinate is missing as a whole.
 #' @importFrom vctrs vec_proxy_equal
 #' @export
 vec_proxy_equal.rmq_points <- function(x, ...) {
   values <- as.matrix(x)
+  turns <- layout_of(x)$turns
+  for (k in which(is.finite(turns))) {
+    # With an irrational offset, no round number lies on the edge of a cell.
+    values[, k] <- floor(values[, k] / turns[k] * cells_in_a_turn + sqrt(0.2))
+  }
   values[is.na(x), ] <- NA
   as.data.frame(values)
 }

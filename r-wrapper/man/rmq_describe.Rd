@@ -19,7 +19,7 @@ rmq_describe(
 \item{y}{\link[=rmq_points]{Points}, a \code{circular} object, or a \link[=rmq_formulas]{formula} such as
 \code{rmq_decinc(dec, inc) ~ polarity}.}
 
-\item{groups}{Each row's label, as a factor or any other vector; or a data frame of such.}
+\item{groups}{Each row's label, as a factor or any other vector; or a list or data frame of such.}
 
 \item{weights}{A sampling weight for each row.}
 

@@ -27,7 +27,7 @@
 \item{...}{Not used.}
 
 \item{data}{The table that the result came from, with or without the rows that \code{subset} left out.
-By default, the points alone.}
+Its order must be the same, which is checked after a formula. By default, the points alone.}
 
 \item{newdata}{After a formula, a table of other rows.}
 }

@@ -16,7 +16,7 @@ from .checks import check_choice, check_count, check_level, check_levels, check_
 from .corrections import check_correction, corrected
 from .drawing import draw
 from .errors import RowError, refuse_rows
-from .index import Index, aligned, index_of, on_one_index
+from .index import Index, aligned, index_of, on_one_index, positions
 from .labels import read_labels, read_mask
 from .neighbours import Nearby, by_block, taper
 from .progress import Progress, progress
@@ -69,6 +69,7 @@ __all__ = [
     "measured",
     "oblique",
     "on_one_index",
+    "positions",
     "printable",
     "progress",
     "read_labels",

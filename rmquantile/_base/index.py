@@ -21,7 +21,12 @@ def aligned(values: T, index: Index, name: str) -> T:
     Any other rows are matched by position, as those of a lagged series or of two subsets are.
     """
     own = index_of(values)
-    if index is None or own is None or len(own) != len(index) or own.equals(index):
+    if index is None or own is None or len(own) != len(index):
+        return values
+    named = set(own.names) - {None}
+    if 1 < own.nlevels == index.nlevels == len(named) and named == set(index.names):
+        own = own.reorder_levels(index.names)
+    if own.equals(index):
         return values
     if own.nlevels != index.nlevels or not (own.isin(index).all() and index.isin(own).all()):
         return values
@@ -33,6 +38,20 @@ def aligned(values: T, index: Index, name: str) -> T:
         )
     rows: Any = getattr(values, "iloc", values)
     return rows[own.get_indexer(index)]
+
+
+def positions(rows: Any, index: Index) -> Any:
+    """Look the labels of a pandas Index up in `index`. Any other `rows` are positions already."""
+    if index is None or not hasattr(rows, "get_indexer"):
+        return rows
+    if not index.is_unique:
+        raise IndexError("The points' row labels repeat, so choose rows by a mask or by position.")
+    found = index.get_indexer(rows)
+    if (found < 0).any():
+        raise IndexError(
+            f"No row has the label {rows[found < 0].tolist()[0]!r}. For positions, pass an array."
+        )
+    return found
 
 
 def on_one_index(inputs: dict[str, Any]) -> tuple[list[Any], Index]:

@@ -8,6 +8,7 @@ import numpy as np
 from .arrays import Bools, Ints, check_length
 from .errors import refuse_rows
 from .index import Index, aligned
+from .text import Message
 
 
 def read_labels(groups: Any, name: str, index: Index = None) -> tuple[Ints, list[Hashable]]:
@@ -17,6 +18,8 @@ def read_labels(groups: Any, name: str, index: Index = None) -> tuple[Ints, list
     """
     import pandas as pd
 
+    if hasattr(type(groups), "frechet_mean"):
+        raise TypeError(f"{name} must be labels, such as names or numbers, and not points.")
     check_length(groups, name)
     groups = aligned(groups, index, name)
     if isinstance(groups, np.ma.MaskedArray):
@@ -41,7 +44,15 @@ def read_labels(groups: Any, name: str, index: Index = None) -> tuple[Ints, list
 def read_mask(values: Any, name: str, n_rows: int, index: Index = None) -> Bools:
     """Return one truth value for each row."""
     codes, labels = read_labels(values, name, index)
-    if len(codes) != n_rows or not all(isinstance(label, bool | np.bool_) for label in labels):
+    if others := [label for label in labels if not isinstance(label, bool | np.bool_)]:
+        raise ValueError(
+            Message(
+                "{name} must hold True or False, not values such as {value!r}. Give a condition.",
+                name=name,
+                value=others[0],
+            )
+        )
+    if len(codes) != n_rows:
         raise ValueError(f"{name} must have one truth value for each of the {n_rows:,} rows.")
     refuse_rows(codes < 0, f"{name} has missing values in {{rows}}.")
     return np.array(labels, dtype=bool)[codes]

@@ -1,5 +1,6 @@
 """Reading and checking the columns that constructors are given."""
 
+import re
 from numbers import Real
 from typing import Any
 
@@ -10,6 +11,7 @@ from .._base import (
     Index,
     Message,
     as_numbers,
+    column_names,
     index_of,
     measured,
     on_one_index,
@@ -20,6 +22,13 @@ from .rounding import Rounding, real_step, rounding_step
 
 #: Rounding each coordinate of a unit vector to two places moves it by at most this much.
 ROUNDING_ERROR = 0.005
+# What columns are called, for the arguments that have several usual names.
+_CALLED = {
+    "lat": {"latitude"},
+    "lon": {"long", "lng", "longitude"},
+    "dec": {"declination", "trend"},
+    "inc": {"inclination", "plunge"},
+}
 
 
 def read_period(units: Any) -> float:
@@ -117,6 +126,12 @@ def read_column(values: Any, name: str) -> Floats:
 
 def read_table(values: Any, name: str) -> Floats:
     """Return a table of numbers, in which a flat list is one row."""
+    first: Any = values[0] if isinstance(values, list | tuple) and values else None
+    if hasattr(first, "name") and np.ndim(first) == 1:
+        raise TypeError(
+            f"{name} is a list of columns, each of which would be read as one point. Give one "
+            "table, such as df[['a', 'b']]."
+        )
     table = np.atleast_2d(as_numbers(values, name))
     if table.ndim != 2 or table.shape[1] == 0:
         raise ValueError(f"{name} must be a table with a row for each point, not {table.shape}.")
@@ -131,6 +146,11 @@ def table_index(values: Any) -> Index:
 def read_pair(given: dict[str, Any]) -> tuple[Floats, Index]:
     """Return two named columns of degrees as a table, with the labels of its rows."""
     (a, b), (columns, index) = given, on_one_index(given)
+    if _is_called(given[a], b) and _is_called(given[b], a):
+        raise ValueError(
+            f"The columns' names say that they are swapped: the order is {a}, {b}. If that is "
+            "meant, rename them."
+        )
     first, second = (
         read_column(read_angles(values, name, 360.0), name)
         for name, values in zip(given, columns, strict=True)
@@ -138,6 +158,11 @@ def read_pair(given: dict[str, Any]) -> tuple[Floats, Index]:
     if len(first) != len(second):
         raise ValueError(f"{a} has {len(first):,} rows, but {b} has {len(second):,}.")
     return np.column_stack([first, second]), index
+
+
+def _is_called(column: Any, argument: str) -> bool:
+    words = re.findall("[a-z]+", column_names(column, [""])[0].lower())
+    return not {argument, *_CALLED.get(argument, ())}.isdisjoint(words)
 
 
 def read_flags(value: Any, name: str, count: int = 1) -> list[bool]:

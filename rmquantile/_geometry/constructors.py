@@ -92,6 +92,14 @@ def torus(
     >>> torus([[-60, 140], [-65, -40]], units="degrees")
     <2 points on T²: angle1, angle2>
     """
+    if labels := getattr(angle_columns, "colnames", None):  # astropy has a unit for each column
+        from pandas import DataFrame
+
+        given: Any = angle_columns
+        units, *_ = (stated_period(given[label], units) for label in labels)
+        angle_columns = DataFrame(
+            {label: read_column(read_angles(given[label], label, units), label) for label in labels}
+        )
     period = stated_period(angle_columns, units)
     table = read_table(read_angles(angle_columns, "angle_columns", period), "angle_columns")
     Manifold((1,) * table.shape[1])  # refuses a transposed table before any work on it

@@ -28,7 +28,8 @@ def compass(directions: Any, *, resolution: float | None = None) -> Points:
         Degrees, or the sixteen points of the compass in letters or words, in any case: "NNE",
         "sw", "North-East". Blank text is missing. A calm has no direction, so mask it first.
     resolution : float, optional
-        As for `circle`, in degrees.
+        As for `circle`, in degrees. Letters have the step 45, or 22.5 if any needs it. It is 90 if
+        all four main points occur, and no others.
 
     Examples
     --------
@@ -36,13 +37,15 @@ def compass(directions: Any, *, resolution: float | None = None) -> Points:
     <1 point on S¹: bearing = 22.5° (NNE)>
     """
     if is_numeric(directions):
-        degrees, step = read_column(read_angles(directions, "directions", 360.0), "directions"), 0.0
+        degrees = read_column(read_angles(directions, "directions", 360.0), "directions")
     else:
         advice = 'Mask a word such as "calm" as missing.'
         degrees = read_text(directions, "directions", _bearing, "a bearing", advice)
-        step = 0.0 if np.any(degrees % _POINT > 0) else _POINT
+        numbers = read_text(directions, "directions", lambda text: not text[0].isalpha(), "", "")
+        if resolution is None and 1 not in numbers:
+            resolution = _step_of_letters(degrees)
     chart = _chart(directions, "bearing", 360.0, "compass", _rounding(degrees, 360.0, resolution))
-    return _points(_no_finer(chart, step, 0.0), degrees, directions)
+    return _points(chart, degrees, directions)
 
 
 def time_of_day(times: Any, *, resolution: float | None = None) -> Points:
@@ -82,7 +85,8 @@ def time_of_year(dates: Any, *, resolution: float | None = None) -> Points:
     ----------
     dates : array_like
         Dates, with or without times; or text in the order year, month, day, such as "2024-03-14".
-        A time with a zone counts by its local calendar.
+        A time with a zone counts by its local calendar. ``datetime64`` without a zone serves for
+        both, and is read as dates if every row is at midnight.
     resolution : float, optional
         As for `circle`, in days.
 
@@ -94,14 +98,15 @@ def time_of_year(dates: Any, *, resolution: float | None = None) -> Points:
     moments = dates_and_times(dates, "dates")
     years, day = moments.astype("datetime64[Y]"), np.timedelta64(1, "D")
     days = (moments - years) / day
-    whole = not np.any(days % 1 > 0)
-    days += 0.5 * whole
+    whole = not np.any((days + 0.5) % 1 > 0)
     # In a leap year, the two days from noon on 28 February to noon on 1 March count as one.
     leap = ((years + 1).astype("datetime64[D]") - years) / day > YEAR
     days -= leap * (days - (LEAP_DAY - 0.5)).clip(0, 2) / 2
     rounding = _rounding(np.where(days == LEAP_DAY, np.nan, days), YEAR, resolution)
     chart = _chart(dates, "date", YEAR, "calendar", rounding)
-    return _points(_no_finer(chart, float(whole), 0.5), days, dates)
+    if whole and not chart.stated and chart.steps[0] <= 1:  # however few the dates are
+        chart = replace(chart, steps=(1.0,), origins=(0.5,), guessed=())
+    return _points(chart, days, dates)
 
 
 def _bearing(text: str) -> float:
@@ -121,11 +126,11 @@ def _chart(given: Any, name: str, period: float, dial: Any, rounding: dict[str, 
     return Angle(names=names, period=period, signed=False, dial=dial, **rounding)
 
 
-def _no_finer(chart: Angle, step: float, origin: float) -> Angle:
-    """Letters and dates have a step of their own, however few they are."""
-    if chart.stated or chart.steps[0] > step or not step:
-        return chart
-    return replace(chart, steps=(step,), origins=(origin,), guessed=())
+def _step_of_letters(degrees: Floats) -> float:
+    used = np.unique(degrees[~np.isnan(degrees)])
+    if used.tolist() == [0, 90, 180, 270]:
+        return 90.0
+    return _POINT if np.any(used % 45) else 45.0
 
 
 def _points(chart: Angle, values: Floats, given: Any) -> Points:

@@ -7,13 +7,16 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from .._base import Floats, RowError, check_length, measured, read_labels
+from .._base import Floats, RowError, check_length, measured, read_labels, refuse_unit
 
 if TYPE_CHECKING:
     import pandas as pd
 
 _CLOCK = re.compile(r"(\d\d?):([0-5]\d)(?::([0-5]\d(?:\.\d+)?))?\s*(?:([ap])\.?m\.?)?", re.I)
 _YEAR_FIRST = re.compile(r"(\d{4})[-/](\d\d?)[-/](\d\d?)([T ].+)?")
+# polars' dates; and NumPy's and pandas' times without a zone, which serve for dates as well.
+_MAY_BE_DATES = re.compile(r"Date|datetime64\[\w+\]")
+_NOON = 12
 _HOUR = np.timedelta64(1, "h")
 _NUMBERS = ("floating", "integer", "mixed-integer-float", "decimal", "empty")
 
@@ -53,24 +56,26 @@ def hours_of_day(values: Any, name: str) -> Floats:
             to_timedelta(column).to_numpy("timedelta64[ns]", na_value=np.timedelta64("NaT")) / _HOUR
         )
     if kind == "datetime64":
-        moments = dates_and_times(column, name)
-        hours = (moments - moments.astype("datetime64[D]")) / _HOUR
-        if len(np.unique(moments[hours == 0])) > 1 and not np.any(hours > 0):
-            raise ValueError(f"{name} holds dates with no time of day: every one is at midnight.")
-        return hours
+        moments = _local(column)
+        if _are_dates(values, moments) and column.nunique() > 1:
+            raise ValueError(
+                f"{name} holds dates with no time of day: every one is at midnight. If midnight "
+                "is meant, give the hours as numbers."
+            )
+        return _since_midnight(moments)
     advice = 'Write times as "06:30" or "2024-03-14 06:30", or convert them first.'
     return read_text(_written(column), name, _hours, "a time of day", advice)
 
 
 def dates_and_times(values: Any, name: str) -> np.ndarray:
-    """Return NumPy's times, as the local calendar and clock show them."""
+    """Return NumPy's times, as the local calendar and clock show them. Dates stand at noon."""
     from pandas import to_datetime
     from pandas.api.types import infer_dtype
 
     column = _series(values, name)
     if infer_dtype(column) == "datetime64":
-        local = to_datetime(column).dt.tz_localize(None)
-        return local.to_numpy("datetime64[us]", na_value=np.datetime64("NaT"))
+        moments = _local(column)
+        return moments + _NOON * _HOUR * int(_are_dates(values, moments))
     advice = (
         'Write dates with the year first, as "2024-03-14", or convert them first. Numbers of days '
         "are angles, in units of 365.25."
@@ -79,12 +84,34 @@ def dates_and_times(values: Any, name: str) -> np.ndarray:
     return to_datetime(micros, unit="us").to_numpy("datetime64[us]")
 
 
+def _local(column: "pd.Series") -> np.ndarray:
+    from pandas import to_datetime
+
+    local = to_datetime(column).dt.tz_localize(None)
+    return local.to_numpy("datetime64[us]", na_value=np.datetime64("NaT"))
+
+
+def _since_midnight(moments: np.ndarray) -> Floats:
+    return (moments - moments.astype("datetime64[D]")) / _HOUR
+
+
+def _are_dates(values: Any, moments: np.ndarray) -> bool:
+    """Only where the type may hold dates or times do the other rows say what a midnight is."""
+    typed = values[0] if isinstance(values, list | tuple) else _only_column(values)
+    may_be = _MAY_BE_DATES.fullmatch(str(getattr(typed, "dtype", "")))
+    return bool(may_be) and not np.any(_since_midnight(moments) > 0)
+
+
+def _only_column(values: Any) -> Any:
+    return values[values.columns[0]] if len(getattr(values, "columns", ())) == 1 else values
+
+
 def _series(values: Any, name: str) -> "pd.Series":
     import pandas as pd
 
     check_length(values, name)
-    if hasattr(values, "columns") and len(values.columns) == 1:
-        values = values[values.columns[0]]
+    refuse_unit(values, name)
+    values = _only_column(values)
     if getattr(getattr(values, "dtype", None), "time_zone", None):  # polars would give UTC
         values = values.dt.replace_time_zone(None)
     if not hasattr(values, "isna"):
@@ -105,7 +132,7 @@ def _moment(text: str) -> datetime:
     if not (parts := _YEAR_FIRST.fullmatch(text)):
         raise ValueError(text)
     start = datetime(int(parts[1]), int(parts[2]), int(parts[3]))
-    return start + timedelta(hours=_clock(parts[4][1:].strip()) if parts[4] else 0)
+    return start + timedelta(hours=_clock(parts[4][1:].strip()) if parts[4] else _NOON)
 
 
 def _microseconds(text: str) -> float:

@@ -20,6 +20,7 @@ from .._base import (
     check_choice,
     check_length,
     check_weights,
+    positions,
     printable,
     read_mask,
     refuse_rows,
@@ -33,6 +34,7 @@ if TYPE_CHECKING:
 
 # A line of text has room for so many coordinates.
 _MOST_LISTED = 12
+_DIALS = {"compass": "bearings", "clock": "times of day", "calendar": "times of year"}
 
 
 class Points:
@@ -41,8 +43,8 @@ class Points:
     Make them with `circle`, `torus`, `sphere`, `latlon`, `decinc`, `planes`, `rotations`, `real`,
     `compass`, `time_of_day`, `time_of_year` or `product`.
     They are immutable. ``len(y)`` counts the rows, and ``y[rows]`` takes a number, a
-    slice, a list of numbers or a mask. A row with a missing coordinate is kept, for ``nan_policy``
-    to deal with.
+    slice, a list of numbers, a mask, or a pandas Index of labels. A row with a missing coordinate
+    is kept, for ``nan_policy`` to deal with.
 
     Attributes
     ----------
@@ -278,6 +280,8 @@ class Points:
         if not isinstance(rows, slice):
             several_axes = isinstance(rows, tuple)
             is_mask = getattr(getattr(rows, "dtype", None), "kind", "") == "b"
+            if not is_mask:
+                rows = positions(rows, self.row_labels)
             rows = np.atleast_1d(aligned(rows, self.index, "The mask") if is_mask else rows)
             if several_axes or rows.ndim > 1:
                 raise IndexError("Points take rows only. For columns, index .coordinates.")
@@ -334,6 +338,10 @@ def check_points(value: Any, name: str, like: Points | Manifold | None = None) -
             f"have ({_listed(like.names)}). Give them in the same order. If they are meant to be "
             "swapped, rename them."
         )
+    for pair in zip(value.charts, like.charts, strict=True) if isinstance(like, Points) else ():
+        own, other = (_DIALS.get(getattr(chart, "dial", "")) for chart in pair)
+        if own and other and own != other:
+            raise ValueError(f"{name} holds {own}, and the points that it goes with hold {other}.")
     check_length(value, name)
     return value
 

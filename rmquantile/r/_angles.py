@@ -1,12 +1,12 @@
 """R's `circular` objects, which carry their units, their zero and their sense of rotation."""
 
-from collections.abc import Iterable
+from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
-from .._geometry import Angle, Points, circle, product, read_flags, torus
+from .._geometry import Angle, Points, circle, product, read_flags, torus, wrap
 
 _DIALS = {("geographics", "degrees"): "compass", ("clock24", "hours"): "clock"}
 _DEFAULT_NAMES = ("angle", "value", "bearing", "time", "date")
@@ -107,21 +107,71 @@ def in_degrees(points: Points, name: str) -> Any:
     )
 
 
-def check_conventions(named: Iterable[tuple[str, Points]]) -> None:
-    """Refuse to compare, say, compass bearings with angles that do not say where their zero is."""
-    stated, unstated = {}, {}
-    for name, points in named:
-        for k, chart in enumerate(points.charts):
-            if isinstance(chart, Angle) and chart.zero is None:
-                unstated[points.manifold, k] = name
-            elif isinstance(chart, Angle) and not _is_standard(chart):
-                stated[points.manifold, k] = name
-    for factor in stated.keys() & unstated.keys():
-        raise ValueError(
-            f"{stated[factor]} has its own zero or rotation, and {unstated[factor]} states "
-            "neither, so their angles cannot be compared. Give both as circular objects, or "
-            "both as plain angles."
-        )
+def in_one_frame(free: dict[str, Points], fixed: dict[str, Points]) -> dict[str, Points]:
+    """Return the `free` points so that their vectors compare, also with those of `fixed` fits.
+
+    A compass or clock has the vectors of plain angles, but runs clockwise from the top. Beside a
+    `circular` object it takes that zero and rotation; where it cannot, the object gives up its own.
+    """
+    stated, held = _factors(free | fixed, _is_stated), _factors(fixed, _is_dial)
+    free = {name: _reframed(points, stated, held) for name, points in free.items()}
+    everything = free | fixed
+    for own, other in ((_is_unusual, _is_unstated), (_is_stated, _is_dial)):
+        first, second = _factors(everything, own), _factors(everything, other)
+        for factor in first.keys() & second.keys():
+            raise ValueError(
+                f"The angles of {first[factor]} have their own zero or rotation, and cannot be "
+                f"compared with those of {second[factor]}. Give both as circular objects, or both "
+                "as plain angles."
+            )
+    return free
+
+
+def _factors(named: dict[str, Points], test: Callable[[Angle], bool]) -> dict[Any, str]:
+    """Return the circles on which some points' chart passes the test, with those points' name."""
+    return {
+        (points.manifold, k): name
+        for name, points in named.items()
+        for k, chart in enumerate(points.charts)
+        if isinstance(chart, Angle) and test(chart)
+    }
+
+
+def _reframed(points: Points, stated: dict[Any, str], held: dict[Any, str]) -> Points:
+    for k, chart in enumerate(points.charts):
+        if not isinstance(chart, Angle) or (points.manifold, k) not in stated:
+            continue
+        is_held, columns = (points.manifold, k) in held, points.factor(k).columns
+        if is_held and chart.zero is not None:
+            sense = 1 if chart.clockwise else -1
+            shift = (np.pi / 2 - chart.zero) / (2 * np.pi) * chart.period
+            columns = wrap(sense * columns + shift, chart.period, chart.signed)
+            origins = ((sense * chart.origins[0] + shift) % (chart.steps[0] or 1),)
+            chart = replace(chart, zero=None, clockwise=False, template="", origins=origins)
+        elif not is_held and _is_dial(chart):
+            chart = replace(chart, zero=np.pi / 2, clockwise=True)
+        else:
+            continue
+        factors = [points.factor(j) for j in range(len(points.charts))]
+        factors[k] = Points.from_parts([chart], [columns])
+        points = product(*factors)
+    return points
+
+
+def _is_stated(chart: Angle) -> bool:
+    return chart.zero is not None
+
+
+def _is_unstated(chart: Angle) -> bool:
+    return chart.zero is None
+
+
+def _is_unusual(chart: Angle) -> bool:
+    return not _is_standard(chart)
+
+
+def _is_dial(chart: Angle) -> bool:
+    return chart.zero is None and chart.dial in _DIALS.values()
 
 
 def _is_standard(chart: Angle) -> bool:

@@ -8,7 +8,7 @@ import numpy as np
 
 from .._base import Seed
 from .._geometry import Points, check_points
-from ._angles import check_conventions
+from ._angles import in_one_frame
 
 
 @dataclass(frozen=True)
@@ -36,7 +36,7 @@ class Family:
     def fit(self, points: Points) -> Any:
         fitted = as_null(self.function(points, seed=0))
         if hasattr(fitted, "rvs"):
-            check_conventions([("y", points), ("the fitted null", fitted.rvs(1, rng=0))])
+            in_one_frame({}, {"y": points, "the fitted null": fitted.rvs(1, rng=0)})
         return fitted
 
 

@@ -20,7 +20,7 @@ from .._regions import Regions
 from .._regression import Covariates, QuantileRegression
 from .._storage import load
 from ._adapters import FUNCTIONS, METHODS
-from ._angles import check_conventions
+from ._angles import in_one_frame
 from ._callbacks import as_null
 from ._covariates import read_covariates, read_for_function
 from ._inbound import Parts, from_parts
@@ -67,7 +67,9 @@ def _run(request: dict[str, Any]) -> Any:
     arguments = _arguments(request, receiver)
     dots = [_value(parts, "Each argument") for parts in request["dots"]]
     if name not in ("independence_test", "joined", "converted"):
-        check_conventions(_points_among({"The fit": receiver, **arguments}))
+        among = dict(_points_among({"the fit": receiver, **arguments}))
+        free = {key: among.pop(key) for key in list(among) if among[key] is arguments.get(key)}
+        arguments |= in_one_frame(free, among)
     if receiver is None:
         function = FUNCTIONS.get(name) or getattr(rmquantile, name, None)
         return (function or getattr(distributions, name))(*dots, **arguments)

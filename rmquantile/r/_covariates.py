@@ -4,7 +4,7 @@ from typing import Any
 
 from .._geometry import Points
 from .._regression import Covariates, QuantileRegression
-from ._angles import check_conventions
+from ._angles import in_one_frame
 from ._inbound import TIMES, Parts, categorical, from_parts, strings
 
 
@@ -20,9 +20,13 @@ def read_covariates(parts: Parts | None, name: str, model: QuantileRegression | 
         x = tuple(_column(item, label or name, label) for label, item in items)
     if model is not None:
         x = Covariates.read(x, name, model.x)
-        for fitted, given in zip(model.x.parts, x.parts, strict=True):
-            if isinstance(fitted, Points) and isinstance(given, Points):
-                check_conventions([("The fit's covariate", fitted), (name, given)])
+        framed = tuple(
+            in_one_frame({name: given}, {"the fit's covariate": fitted})[name]
+            if isinstance(fitted, Points) and isinstance(given, Points)
+            else given
+            for fitted, given in zip(model.x.parts, x.parts, strict=True)
+        )
+        x = Covariates(framed, x.labels)
     return x
 
 

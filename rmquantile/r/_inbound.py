@@ -24,8 +24,9 @@ Parts = dict[str, Any]
 
 TIMES = frozenset({"Date", "POSIXt", "difftime"})
 _SECONDS = {"secs": 1, "mins": 60, "hours": 3600, "days": 86_400, "weeks": 604_800}
+_MOMENTS = ("times", "dates")
 # The arguments that take labels or text, and so factors.
-_LABELS = ("groups", "clusters", "blocks", "directions", "times", "dates")
+_LABELS = ("groups", "clusters", "blocks", "directions", *_MOMENTS)
 
 
 def from_parts(parts: Parts | None, name: str, label: str | None = None) -> Any:
@@ -42,7 +43,9 @@ def from_parts(parts: Parts | None, name: str, label: str | None = None) -> Any:
     if "factor" in classes:
         return _factor(parts, name)
     if not TIMES.isdisjoint(classes):
-        return _times(parts, classes, label)
+        times = _times(parts, classes, label)
+        # With a zone, a column of midnights is not taken for dates.
+        return times.dt.tz_localize("UTC") if "POSIXt" in classes and name in _MOMENTS else times
     values = _atomic(parts, label)
     if parts.get("measure"):
         return Measured(values, **parts["measure"])

@@ -6,14 +6,17 @@ from typing import Any
 
 import numpy as np
 
-from .._geometry import Angle, Chart, Points, check_points, read_rounding
-from ._angles import check_conventions, circular_attributes
+from .._geometry import Angle, Chart, Points, check_points, read_rounding, wrap
+from ._angles import circular_attributes, in_one_frame
 from ._columns import text_parts
 from ._outbound import r_object, to_parts
 from ._parts import RValue
 
-# Converted coordinates keep this many places, so that 350° becomes −10° and no number beside it.
-_PLACES = 12
+# Converted coordinates keep this many digits of a turn, so that 350° becomes −10° and no number
+# beside it.
+_DIGITS = 15
+# Without the R package, the class "noquote" has base R's `[` keep the attributes.
+_CLASSES = ["rmq_points", "noquote"]
 
 
 def r_coordinates(points: Points) -> np.ndarray:
@@ -32,14 +35,20 @@ def _points(value: Points, joined: bool = False) -> RValue:
         "resolution": value.resolution,
         "space": format(value.manifold),
         "stacked": coordinates.ndim == 3,
+        "turns": np.array([_turn(chart) for chart in value.charts for _ in chart.names]),
         "dials": any(getattr(chart, "dial", "") for chart in value.charts),
     }
     layout |= {"circular": own} if (own := circular_attributes(value)) else {}
     layout |= {"joined": True} if joined else {}
     shape = {"dim": np.array([len(value), width])} if width > 1 else {}
-    points = r_object(coordinates.ravel("F"), **shape, layout=layout, class_="rmq_points")
+    points = r_object(coordinates.ravel("F"), **shape, layout=layout, class_=_CLASSES)
     is_one = width > 1 and len(value) == 1
-    return r_object((points,), layout=layout, class_="rmq_points") if is_one else points
+    return r_object((points,), layout=layout, class_=_CLASSES) if is_one else points
+
+
+def _turn(chart: Chart) -> float:
+    """Return the scale of a chart's rounding errors; infinite for a real factor, which has none."""
+    return chart.cycle or 360.0
 
 
 def points_from_parts(parts: dict[str, Any]) -> Points:
@@ -62,12 +71,14 @@ def points_from_parts(parts: dict[str, Any]) -> Points:
 def joined(a: Points, b: Points) -> RValue:
     """Return no points, in the coordinates of `a` and in a form that suits the rows of both."""
     check_points(b, "A later set of points", a)
-    check_conventions([("The first set of points", a), ("a later one", b)])
+    in_one_frame({"the first set of points": a, "a later one": b}, {})
     charts = [_common(*pair) for pair in zip(a.charts, b.charts, strict=True)]
     return _points(Points(charts, a.vectors), joined=True)
 
 
 def _common(first: Chart, other: Chart) -> Chart:
+    if {first.kind, other.kind} == {"latlon", "decinc"}:
+        raise ValueError("Latitude and longitude do not join with declination and inclination.")
     rounding = [(_exact(c), c.stated, c.steps, c.origins) for c in (first, other)]
     return first if first.stated and rounding[0] == rounding[1] else _exact(first, first.names)
 
@@ -80,13 +91,16 @@ def _exact(chart: Chart, names: tuple[str, ...] = ()) -> Chart:
 def converted(points: Points, like: Points) -> Points:
     """Return points in the coordinates of others."""
     check_points(points, "A set of points", like)
-    check_conventions([("One set of points", like), ("another", points)])
-    tables = []
-    for k, (own, chart) in enumerate(zip(points.charts, like.charts, strict=True)):
-        factor = points.factor(k)
-        same = _exact(own) == _exact(chart)
-        tables.append(factor.columns if same else chart.to_columns(factor.vectors).round(_PLACES))
+    target, points = in_one_frame({"one set of points": like, "another": points}, {}).values()
+    tables = [_in_chart(points.factor(k), chart) for k, chart in enumerate(target.charts)]
     return Points.from_parts(like.charts, tables)
+
+
+def _in_chart(factor: Points, chart: Chart) -> np.ndarray:
+    if _exact(factor.charts[0]) == _exact(chart):
+        return factor.columns
+    table = chart.to_columns(factor.vectors).round(_DIGITS - int(np.ceil(np.log10(_turn(chart)))))
+    return wrap(table, chart.cycle, chart.signed) if isinstance(chart, Angle) else table
 
 
 def dial_labels(points: Points) -> dict[str, Any]:

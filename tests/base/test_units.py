@@ -7,7 +7,7 @@ import numpy as np
 import pint
 import polars as pl
 import pytest
-from astropy.table import MaskedColumn
+from astropy.table import MaskedColumn, QTable, Table
 from numpy.testing import assert_allclose
 
 import rmquantile as rq
@@ -41,10 +41,20 @@ def test_other_units_are_refused(quantity):
         lambda: rq.real(lengths),
         lambda: rq.quantile_regression(y, lengths),
         lambda: rq.latlon(list(quantity(RADIANS, "radian")), DEGREES),
+        lambda: rq.compass(list(quantity(RADIANS, "radian"))),
         lambda: rq.circle(DEGREES, "degrees", resolution=quantity(0.1, "radian")),
     ):
         with pytest.raises(TypeError, match="carries the unit"):
             call()
+
+
+@pytest.mark.parametrize("table", [Table, QTable])
+def test_each_column_of_an_astropy_table_has_its_unit(table):
+    y = rq.torus(table({"a": DEGREES * u.deg, "b": RADIANS * u.rad}))
+    assert y.names == ("a", "b")
+    assert_allclose(y.coordinates, np.c_[DEGREES, DEGREES])
+    with pytest.raises(TypeError, match="need units"):
+        rq.torus(table({"a": DEGREES * u.deg, "b": RADIANS}))
 
 
 def test_a_masked_column_keeps_its_unit_and_its_mask():

@@ -134,3 +134,43 @@ def test_what_is_ambiguous_or_impossible_is_refused(make, values, cause):
 def test_other_constructors_point_to_the_right_one(values, advice):
     with pytest.raises((TypeError, ValueError), match=advice):
         rq.circle(values, "degrees")
+
+
+@pytest.mark.parametrize(
+    ("letters", "step"), [("NS", 45), ("NNNE", 45), ("N", 45), ("NESW", 90), (["N", "NNE"], 22.5)]
+)
+def test_letters_always_have_a_step(letters, step):
+    y = rq.compass(list(letters) * 10)
+    assert y.resolution == step
+    assert rq.describe(y).n.item() == len(y)
+
+
+@pytest.mark.parametrize(
+    ("first", "later", "day"),
+    [
+        ("2024-03-14", "2024-03-15 06:00", 72.5),
+        ("2024-03-14 00:00", "2024-03-15 06:00", 72),
+        (dt.date(2024, 3, 14), dt.datetime(2024, 3, 15, 6), 72.5),
+        (dt.datetime(2024, 3, 14), dt.datetime(2024, 3, 15, 6), 72),
+    ],
+)
+def test_a_date_is_read_without_regard_to_other_rows(first, later, day):
+    for column in [first], [first, later], pl.Series([first]):
+        assert rq.time_of_year(column).coordinates[0] == day
+
+
+def test_midnights_are_dates_only_in_a_type_that_holds_both():
+    days = pd.Series(pd.date_range("2024-03-14", periods=2))
+    for column in days, days.to_frame(), days.to_numpy(), list(days.to_numpy()):
+        assert_array_equal(rq.time_of_year(column).coordinates, [72.5, 73.5])
+    for column in days.dt.tz_localize("UTC"), pl.Series(days.tolist()):
+        assert_array_equal(rq.time_of_day(column).coordinates, [0, 0])
+
+
+def test_different_dials_share_no_space():
+    times, dates = rq.time_of_day(range(6)), rq.time_of_year(pd.date_range("2024", periods=6))
+    for call in rq.two_sample_test, rq.transport, lambda a, b: rq.quantiles(a).level(b):
+        with pytest.raises(ValueError, match=r"holds times of year.* hold times of day"):
+            call(times, dates)
+    assert rq.transport(times, rq.circle(range(0, 90, 15), "degrees")).cost == pytest.approx(0)
+    assert rq.independence_test(times, dates, rng=0).n == 6

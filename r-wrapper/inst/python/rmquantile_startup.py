@@ -1,12 +1,18 @@
 """Check this Python, then import the engine. Old Pythons must be able to run the check."""
 
 import hashlib
+import os
 import re
 import shutil
 import sys
 import tempfile
+import time
+from contextlib import suppress
 from importlib import import_module, metadata
 from pathlib import Path
+
+# Another library's version may be running from its copy, so a copy stays this long after a start.
+_KEPT_SECONDS = 30 * 86400
 
 
 def borrow(requirements, environment):
@@ -46,6 +52,13 @@ def _copy(folder, cache):
             skip = shutil.ignore_patterns("__pycache__")
             shutil.copytree(folder / "rmquantile", Path(draft, "whole", "rmquantile"), ignore=skip)
             Path(draft, "whole").rename(home)
+    with suppress(OSError):
+        os.utime(home)
+        for old in cache.glob("r-engine-*"):
+            if time.time() - old.stat().st_mtime > _KEPT_SECONDS:
+                # Moved first, so that no session finds half a copy.
+                with tempfile.TemporaryDirectory(dir=cache) as waste:
+                    old.rename(Path(waste, "old"))
     return home
 
 

@@ -37,6 +37,30 @@ test_that("bearings are not compared with angles that state no convention", {
   expect_s3_class(rmq_independence_test(x, degrees(1:5), n_resamples = 9), "htest")
 })
 
+test_that("a compass and a clock run clockwise from the top", {
+  a <- 1:6 * 5
+  math <- circular::circular(a, units = "degrees")
+  compass <- rmq_compass(a)
+  angle <- function(...) unname(rmq_two_sample_test(..., against = "location")$estimate)
+  expect_equal(abs(c(angle(math, compass), angle(compass, math))), c(55, 55))
+  expect_equal(angle(bearings(a), compass), 0)
+  north <- function(y) rmq_center_test(y, rmq_compass("N"), rng = 1)$p.value
+  expect_equal(north(bearings(a - 15)), north(rmq_compass(a - 15)))
+  same <- circular::circular(90 - a, units = "degrees")
+  for (fit in list(rmq_quantiles(compass), rmq_quantiles(bearings(a)))) {
+    for (new in list(compass, bearings(a), same)) {
+      expect_equal(predict(fit, new), predict(fit), tolerance = 1e-6)
+    }
+  }
+  fit <- rmq_quantile_regression(degrees(a), compass, bandwidth = 0.2)
+  expect_equal(rmq_median(fit, same), rmq_median(fit, compass))
+  expect_identical(c(compass[1], rmq_circle(same))$coordinates, c(5, a))
+  expect_true(all(rmq_circle(same) %in% compass))
+  expect_identical(nrow(merge(data.frame(y = compass), data.frame(y = rmq_circle(same)))), 6L)
+  clock <- circular::circular(1:6, units = "hours", template = "clock24")
+  expect_equal(rmq_transport(clock, rmq_time_of_day(1:6))$cost, 0)
+})
+
 test_that("tables may hold circular columns, each with its own units", {
   hour <- circular::circular(c(6, NA), units = "hours")
   table <- data.frame(wind = bearings(90, 180), hour)

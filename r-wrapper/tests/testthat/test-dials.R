@@ -54,3 +54,17 @@ test_that("users' own words stay as they are in messages and summaries", {
     expect_output(print(fit), name, fixed = TRUE)
   }
 })
+
+test_that("a time's type says what its midnight is", {
+  midnights <- as.POSIXct(c("2024-03-14", "2024-03-15"), tz = "UTC")
+  expect_identical(rmq_time_of_day(midnights)$coordinates, c(0, 0))
+  expect_identical(rmq_time_of_year(midnights)$coordinates, c(72, 73))
+  expect_identical(rmq_time_of_year(as.Date(midnights))$coordinates, c(72.5, 73.5))
+})
+
+test_that("different dials do not join", {
+  expect_error(c(rmq_time_of_day(6), rmq_time_of_year("2024-07-01")), "times of year.*of day")
+  expect_error(c(rmq_compass("N"), rmq_time_of_day(6)), "times of day.*bearings")
+  expect_error(c(rmq_latlon(10, 170), rmq_decinc(10, 20)), "do not join")
+  expect_identical(c(rmq_time_of_day(6), degrees(180))$coordinates, c(6, 12))
+})

@@ -108,3 +108,36 @@ test_that("results have tidy(), glance() and augment()", {
   }
   expect_identical(glance(rmq_quantiles(c(y, NA), nan_policy = "omit"))$n_dropped, 1L)
 })
+
+halves <- data.frame(g = rep(c("a", "b"), each = 6), x = 1:12, y = rmq_compass(c(1:6, 101:106)))
+
+test_that("augment() refuses a table in another order", {
+  results <- list(
+    rmq_quantiles(y ~ 1, halves, subset = g == "a"), rmq_center(y ~ 1, halves),
+    rmq_two_sample_test(y ~ g, halves), rmq_quantile_regression(y ~ x, halves, bandwidth = 3)
+  )
+  for (result in results) {
+    expect_error(augment(result, halves[c(7:12, 1:6), ]), "sorted or changed")
+    expect_identical(augment(result, transform(halves, g = factor(g)))$x[1:6], 1:6)
+  }
+  expect_error(predict(results[[4]], data.frame(x = 1)), "lack the column y.*rmq_median")
+})
+
+test_that("tables may be piped, and their groups are not pooled", {
+  table <- rmq_describe(y ~ g, halves)
+  expect_identical(halves |> rmq_describe(y ~ g), table)
+  expect_identical(halves |> dplyr::group_by(g) |> rmq_describe(y ~ g), table)
+  test <- halves |> rmq_k_sample_test(y ~ g, rng = 1)
+  expect_identical(tidy(test), tidy(rmq_k_sample_test(y ~ g, halves, rng = 1)))
+  expect_error(rmq_describe(y ~ 1, dplyr::group_by(halves, g)), "grouped by g")
+  expect_error(rmq_center(y ~ 1, dplyr::group_by(halves, g)), "grouped by g")
+  crossed <- rmq_describe(halves$y, list(halves$g, late = halves$x > 8))
+  expect_equal(crossed[1:3], data.frame(group1 = c("a", "b", "b"), late = 1:3 > 2, n = c(6, 2, 4)))
+})
+
+test_that("arguments in the wrong place are refused", {
+  for (x in list(halves$y, rmq_center(halves$y), rmq_two_sample_test(y ~ g, halves))) {
+    expect_error(confint(x, 0.5), "leave parm out")
+  }
+  expect_error(rmq_center(y ~ 1, halves, clusters = y), "clusters must be labels")
+})

@@ -160,3 +160,16 @@ test_that("installing needs no symbolic link, and running writes nothing in the 
   expect_identical(ranks, rmq_quantiles(draws("S3", 30), rng = 1)$ranks)
   expect_identical(dir(library, recursive = TRUE), before)
 })
+
+test_that("copies of the engine that no session has started for a month are removed", {
+  rmq_ready()
+  startup <- reticulate::import("runpy")$run_path(bundled("python", "rmquantile_startup.py"))
+  path <- reticulate::import("pathlib")$Path
+  cache <- withr::local_tempdir()
+  copy <- function() as.character(startup$`_copy`(path(bundled("python")), path(cache)))
+  folders <- c(copy(), file.path(cache, c("r-engine-recent", "solver-old", "r-engine-old")))
+  lapply(file.path(folders[-1], "inside"), dir.create, recursive = TRUE)
+  Sys.setFileTime(folders[-2], Sys.time() - 31 * 86400)
+  copy()
+  expect_setequal(dir(cache), basename(folders[1:3]))
+})

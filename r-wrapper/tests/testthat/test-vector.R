@@ -75,7 +75,7 @@ test_that("joined points take the first's coordinates, and have their step read 
 
 test_that("arithmetic that would ignore the wrapping is refused", {
   y <- samples$circle
-  for (f in list(sd, range, sum, diff, sqrt, function(y) y + 1, function(y) y < y)) {
+  for (f in list(sd, IQR, mad, range, sum, diff, sqrt, function(y) y + 1, function(y) y < y)) {
     expect_error(f(y), "no arithmetic")
   }
   expect_identical(as.double(y), y$coordinates)
@@ -127,3 +127,42 @@ for (file in c("kept-0.1.0.rds", "kept-format-2.rds")) {
     }
   })
 }
+
+test_that("base R's summaries by group allow for the wrapping, or are refused", {
+  y <- rmq_compass(c(340, 350, 0, 350, 10, 30))
+  expect_equal(as.double(aggregate(y, list(g = g), mean)$x), c(350, 10))
+  expect_equal(as.double(aggregate(y ~ g, data.frame(y, g), mean)$y), c(350, 10))
+  expect_equal(as.double(by(y, g, mean)), c(350, 10))
+  expect_error(aggregate(. ~ g, data.frame(y, g), mean), "name one response")
+  expect_identical(cbind(y, data.frame(g))$y, y)
+  expect_error(ifelse(g == "a", y, rev(y)), "if_else")
+  expect_identical(dplyr::if_else(g == "a", y, rev(y)), y[c(1:3, 3:1)])
+})
+
+test_that("points outlast a filter in a session that has not loaded the package", {
+  keep <- function(table) table[table$g == "a", ]
+  filtered <- callr::r(keep, list(data.frame(g, samples)))
+  expect_identical(as.list(filtered[-1]), lapply(samples, `[`, 1:3))
+})
+
+test_that("points are equal by their place, whatever the order and the units", {
+  angles <- c(0, 90, 180, 350, withr::with_seed(1, runif(200, 0, 360)))
+  forms <- list(
+    degrees(angles), rmq_circle(angles * pi / 180, "radians"), degrees(angles - 360),
+    rmq_circle(angles / 15, "hours")
+  )
+  compiled_match <- compiler::cmpfun(function(a, b) match(a, b))
+  for (a in forms) {
+    for (b in forms) {
+      expect_true(all(a == b))
+      expect_identical(match(a, rev(b)), rev(seq_along(angles)))
+      expect_identical(compiled_match(a, b), seq_along(angles))
+      tables <- list(data.frame(y = a, i = angles), data.frame(y = b, j = angles)[204:1, ])
+      for (joined in list(do.call(merge, tables), do.call(dplyr::inner_join, c(tables, "y")))) {
+        expect_identical(sort(joined$i[joined$i == joined$j]), sort(angles))
+      }
+    }
+  }
+  expect_false(rmq_circle(1, "radians") %in% degrees(1))
+  expect_length(unique(rmq_real(c(1e-20, 2e-20))), 2)
+})
