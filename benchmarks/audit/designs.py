@@ -2,6 +2,7 @@
 
 import warnings
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 from departures import Difference, direction, draw_recording, moved, sized
@@ -144,8 +145,8 @@ def hotelling(differences):
     return stats.beta.sf(share, p / 2, (n - p) / 2) if n > p else 1
 
 
-def paired_power(rng, effort):
-    """Subjects are tight or anywhere, and one rotation moves them all.
+def paired_power(rng, effort, drift=False):
+    """Subjects are tight or anywhere. One rotation moves them all, or they drift towards one place.
 
     The peers are Hotelling's tests on the differences of the vectors, on the steps in each factor's
     own coordinates at the subjects' centre, and on the steps' rotation vectors.
@@ -160,7 +161,10 @@ def paired_power(rng, effort):
     def trial(size, rng, ours):
         places = manifold.uniform(n, rng) if anywhere else subjects.sample(n, rng)
         a, b = (manifold.carry(noise.sample(n, rng), noise.center, places) for _ in "ab")
-        b = manifold.carry(b, noise.center, manifold.exp(noise.center, size * end))
+        if drift:
+            b = manifold.normalize(b + size * end)
+        else:
+            b = manifold.carry(b, noise.center, manifold.exp(noise.center, size * end))
         planes = [
             (i, j)
             for s in manifold.slices
@@ -177,7 +181,7 @@ def paired_power(rng, effort):
         return np.less_equal(pvalues, 0.05)
 
     about = f"{manifold}, {n} pairs{' anywhere' * anywhere}, {shape}, κ = {noise.kappa:.2g}"
-    return shortfall(about, trial, rng, effort) or paired_power(rng, effort)
+    return shortfall(about, trial, rng, effort) or paired_power(rng, effort, drift)
 
 
 def cluster_power(rng, effort):
@@ -253,6 +257,9 @@ MEASURES = {
     "spells": Measure("Series in groups", series(OF_GROUPS), 20, 0.08, overall),
     "series": Measure("Series, other tests", series(OF_ONE), 15, 0.08, overall),
     "paired-power": Measure("Pairs: power lost", paired_power, 24, 0.1, overall),
+    "paired-drift": Measure(
+        "The same for a drift", partial(paired_power, drift=True), 10, 0.1, overall
+    ),
     "cluster-power": Measure("Clusters: power lost", cluster_power, 16, 0.05, overall),
     "series-power": Measure("Series: power lost", series_power, 12, 0.1, overall),
 }
