@@ -113,7 +113,7 @@ class PathSolver:
         return not sources.free.any()
 
     def _make_room(self) -> None:
-        """Double the entries, which only cycles of tied costs can fill. Their links are lost."""
+        """Double the entries, for finer masses or cycles of tied costs. Their links are lost."""
         old, room = self._entries, len(self._entries.mass)
         self._entries = Entries.of(2 * room)
         self._entries.mass[:room], self._entries.cost[:room] = old.mass, old.cost
