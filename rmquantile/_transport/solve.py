@@ -14,7 +14,8 @@ from .plans import Plan, Solution, group_masses, split, whole_masses
 from .result import NOT_OPTIMAL, Potentials, Transport
 from .sorting import largest_violation, solve_circle, solve_line
 
-# Up to this many pairs POT is the faster, and nothing has to compile. On the circle, a quarter.
+# Up to this many pairs POT takes about a millisecond, and spares the import of Numba. Sorting needs
+# none, and is the faster from a quarter of them.
 DENSE_PAIRS = 150 * 150
 _TOLERANCE = 1e-11
 # A real factor can have potentials far larger than the plan's costs, with their own error.
