@@ -16,6 +16,8 @@ from .refine import refine, solve_complete
 
 _GROUP = 4
 _COARSEST = 64
+# With so many arcs in a row, few more are needed. A quarter more or less changes the time little.
+_ARCS, _ARCS_PER_DIMENSION, _FEWEST_ARCS, _MOST_ARCS = 10, 5, 6, 40
 
 
 class Side(NamedTuple):
@@ -66,7 +68,8 @@ def _solve_level(manifold: Manifold, rows: Side, columns: Side, tied: bool) -> _
         del coarse
         # Where many rows share each column, a row's choice lies among fewer of them.
         fewer = min(len(b) / len(rows.mass), 1) ** 0.25
-        n_arcs = max(round(min(10 + 4 * manifold.dim, 32) * fewer), 6)
+        usual = min(_ARCS + _ARCS_PER_DIMENSION * manifold.dim, _MOST_ARCS)
+        n_arcs = max(round(usual * fewer), _FEWEST_ARCS)
         solution, arcs = refine(problem, guess, n_arcs)
     plan = solution.plan
     if tied:

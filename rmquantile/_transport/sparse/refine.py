@@ -11,7 +11,7 @@ from .paths import PathSolver
 from .simplex import SimplexSolver
 
 # Each rounding of the masses has so many times the units of the last.
-_FINER = 4
+_FINER = 3
 # The simplex's work grows as the points over the units that each had, times the points. A further
 # rounding saves more than it costs while that ratio is above this.
 _POINTS_PER_UNIT = 200
