@@ -1,5 +1,7 @@
 """Rows by group, stacks, centres, and the colours of rows."""
 
+from io import BytesIO
+
 import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
@@ -116,6 +118,13 @@ def test_groups_of_one_row_or_one_value_are_drawn(y):
     assert sum(len(mark.xy) for mark in scene.marks if mark.rows is not None) == 9
 
 
+def test_a_crowd_in_groups_is_one_image_in_a_vector_file():
+    y = BivariateSine((180, 180), (4, 4), 2, "degrees").rvs(6000, rng=0)
+    rq.plot(y, groups=np.arange(6000) % 3).figure.savefig(svg := BytesIO(), format="svg")
+    assert svg.getvalue().count(b"<image") == 1
+    assert svg.getvalue().count(b"<use") < 500
+
+
 def test_each_row_can_have_its_own_colour():
     colors = plt.get_cmap("viridis")(np.linspace(0, 1, 60), alpha=0.4)
     vectors = PAIRS.vectors.copy()
@@ -143,6 +152,7 @@ def test_a_colour_keeps_its_opacity(color):
         ({"groups": GROUPS, "confidence": 95}, "write 0.95"),
         ({"groups": np.arange(60), "kind": "panels"}, "limit is 24"),
         ({"groups": GROUPS, "line": True}, "bare points"),
+        ({"kind": "panels"}, "need groups"),
         ({"color": GROUPS}, "pass it as groups="),
         ({"color": ["red", "blue"]}, "each of 60 rows"),
     ],

@@ -10,6 +10,7 @@ from ..._ranking import Frame
 from ..pool import tangents
 from ..rounding import is_rounded
 
+# A step that is a smaller share of the largest, as in longitude at a pole, is none.
 _SMALL = 1e-3
 # Rows more than this many steps from the centre are strays, and do not show how wide the law is.
 _NEAR = 2.5
@@ -22,13 +23,14 @@ def spread_in_cells(y: Points) -> Floats:
     """
     if not is_rounded(y):
         return y.vectors
-    _, counts, cells = y.manifold.ties(y.vectors)
+    distinct, counts, cells = y.manifold.ties(y.vectors)
     order, places = np.argsort(cells, kind="stable"), np.empty(len(y))
     places[order] = np.arange(len(y)) - (counts.cumsum() - counts)[cells[order]]
     # A shuffle by the golden ratio keeps neighbours in a cluster or a series apart in the cell.
     places -= (counts[cells] - 1) / 2
-    fractions = np.outer(places, irrationals(len(y.names)))
-    return y.shifted(y.vectors, fractions - fractions.round())
+    fractions = np.outer(np.abs(places), irrationals(len(y.names)))
+    moved = y.shifted(middles := distinct[cells], fractions - fractions.round())
+    return np.where(places[:, None] < 0, y.manifold.reflect(moved, middles), moved)
 
 
 class Slack(NamedTuple):
@@ -50,8 +52,8 @@ class Slack(NamedTuple):
         if not len(columns):
             return cls(np.zeros((0, manifold.dim)), np.zeros(0))
         center = np.tile(frame.invert(manifold.pole), (len(columns), 1))
-        moved = y.shifted(center, _SMALL * np.eye(len(y.names))[columns])
-        steps = tangents(manifold, frame.apply(moved)) / _SMALL
+        edges = (y.shifted(center, half * np.eye(len(y.names))[columns]) for half in (0.5, -0.5))
+        steps = np.subtract(*(tangents(manifold, frame.apply(edge)) for edge in edges))
         inverse = np.linalg.pinv(steps, _SMALL)
         places = tangents(manifold, frame.apply(y.vectors)) @ inverse
         near = np.abs(places) <= _NEAR
