@@ -1,15 +1,22 @@
 """Tests on dependent rows by their units' sums of products: of two variables, or with groups."""
 
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
 
 from .._base import Floats, Ints, group_means
+from .arrangements import permute
 from .flips import MOST_UNITS, flip_test
-from .omnibus import any_difference, paired_weights
-from .resampling import Outcome, Resampling
+from .omnibus import any_difference, crossed_forms, paired_weights
+from .resampling import Outcome, Resampling, from_forms
 from .scores import Scores
 from .units import Units, variance_components
+
+# In a test of independence, clusters beyond this many are merged, which keeps resamples quick.
+_MOST_PERMUTED = 40
 
 
 def between_clusters(
@@ -49,10 +56,39 @@ def across_groups(
 def across_variables(
     first: Scores, second: Scores, units: Units, resampling: Resampling
 ) -> Outcome:
-    """Test that two variables' scores are uncorrelated."""
-    left, right = paired_weights(first, second)
-    sums = centered_products(units.merged(MOST_UNITS), second.rows, first.rows)
-    return flip_test(sums, (right[:, None] * left).reshape(-1, left.shape[1]), resampling)
+    """Test that two variables' scores are uncorrelated, between the units and within them.
+
+    One variable's standardised means are permuted, and the products within each unit change sign.
+    """
+    # With these weights a unit's total is the precision of its mean.
+    totals = np.bincount(units.index, units.weights)
+    units = replace(units, weights=units.weights * totals[units.index]).merged(_MOST_PERMUTED)
+    precisions, means, rests = np.bincount(units.index, units.weights), [], []
+    for scores in first.rows, second.rows:
+        own = group_means(units.index, units.weights, scores)
+        means.append((own - np.average(own, 0, precisions)) * np.sqrt(precisions)[:, None])
+        rests.append((scores - own[units.index]) * np.sqrt(units.weights)[:, None])
+    within = np.array([rests[1][rows].T @ rests[0][rows] for rows in units.members])
+    forms = partial(crossed_forms, *paired_weights(first, second))
+    observed = forms((means[1].T @ means[0] + within.sum(axis=0))[None])
+    return resampling.simulate(
+        partial(_rearranged, forms, means[0], means[1], within),
+        3 * within[0].size,
+        lambda null: from_forms(np.vstack([observed, null]), "permutation"),
+    )
+
+
+def _rearranged(
+    forms: Callable[[Floats], Floats],
+    first: Floats,
+    second: Floats,
+    within: Floats,
+    count: int,
+    rng: np.random.Generator,
+) -> Floats:
+    orders = permute(np.arange(len(first)), len(first), count, rng)
+    signs = 1.0 - 2 * rng.integers(2, size=(count, len(first)))
+    return forms(second[orders].mT @ first + np.tensordot(signs, within, 1))
 
 
 def centered_products(units: Units, first: Any, second: Floats) -> Floats:

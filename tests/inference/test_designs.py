@@ -186,7 +186,7 @@ def test_series_keep_the_level(assert_level, test):
         a, b = map(radians, 0.5 * autoregression(rng, (300, 2)).T)
         options = {"serial": True, "rng": rng, "n_resamples": 99}
         if test == "clusters":
-            options = {"clusters": np.arange(300) // 38, "rng": rng}
+            options = {"clusters": np.arange(300) // 38, "rng": rng, "n_resamples": 99}
         if test in ("independence", "clusters"):
             return rq.independence_test(a, b, **options)
         if test == "centre":
@@ -194,6 +194,16 @@ def test_series_keep_the_level(assert_level, test):
         return rq.two_sample_test(a, b, "any" if test == "samples" else test, **options)
 
     assert_level(trial, 100, exact=False)
+
+
+def test_clusters_of_strays_that_coincide_by_chance_show_no_dependence(assert_level):
+    clusters = np.arange(60) // 5
+
+    def trial(rng):
+        a, b = (radians(rng.normal(2 * (rng.random(12) < 0.15)[clusters], 0.01)) for _ in "ab")
+        return rq.independence_test(a, b, clusters=clusters, rng=rng, **QUICK)
+
+    assert_level(trial, 150, exact=False)
 
 
 def test_dependent_rows_still_show_true_effects():

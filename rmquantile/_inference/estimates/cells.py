@@ -23,12 +23,18 @@ def spread_in_cells(y: Points) -> Floats:
     """
     if not is_rounded(y):
         return y.vectors
+    multipliers = np.split(irrationals(len(y.names)), np.cumsum([len(c.names) for c in y.charts]))
+    return np.hstack([_spread(y.factor(k), own) for k, own in enumerate(multipliers[:-1])])
+
+
+def _spread(y: Points, multipliers: Floats) -> Floats:
+    """Each factor has its own ranks, and so its own ties."""
     distinct, counts, cells = y.manifold.ties(y.vectors)
     order, places = np.argsort(cells, kind="stable"), np.empty(len(y))
     places[order] = np.arange(len(y)) - (counts.cumsum() - counts)[cells[order]]
-    # A shuffle by the golden ratio keeps neighbours in a cluster or a series apart in the cell.
+    # Multiples of irrational numbers keep neighbours in a cluster or a series apart in the cell.
     places -= (counts[cells] - 1) / 2
-    fractions = np.outer(np.abs(places), irrationals(len(y.names)))
+    fractions = np.outer(np.abs(places), multipliers)
     moved = y.shifted(middles := distinct[cells], fractions - fractions.round())
     return np.where(places[:, None] < 0, y.manifold.reflect(moved, middles), moved)
 

@@ -260,3 +260,11 @@ def test_a_constant_column_has_the_step_beside_it_unless_one_is_given(resolution
     reach = y.manifold.distance(places.vectors[c.contains(places, 0.95)], c.estimate.vectors).max()
     assert c.radius() == pytest.approx(np.degrees(reach), abs=1.5)
     assert (c.radius() > 22.5) == ("Rounding" in c.summary()) == bool(resolution)
+
+
+def test_a_rounded_factor_beside_an_exact_one_is_not_tied_to_its_lattice():
+    rng = np.random.default_rng(0)
+    angles = degrees(np.round(rng.normal(13, 8, 20_000), -1))
+    c = rq.center(rq.product(angles, rq.real(rng.normal(size=20_000))))
+    assert c.estimate.coordinates[0, 0] == pytest.approx(13, abs=0.2)
+    np.testing.assert_allclose(c.level(c.contour(0.9)[0][::12]), 0.9, atol=0.005)
