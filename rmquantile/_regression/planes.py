@@ -172,13 +172,26 @@ class LocalLinear:
         costs = pairs.manifold.cost(self._centers(planes, radii), pairs.y)
         return float(self._weights @ costs) * self._surcharge(planes)
 
-    def floor(self, radii: Floats) -> float:
-        """Two neighbours differ by twice the noise, and by next to nothing of the trend."""
-        pairs = self._pairs
-        rows, others = pairs.neighbours(radii, 2, _ROWS_COMPARED)
-        weights = self._weights[rows, None] * self._weights[others]
-        costs = pairs.manifold.cost(pairs.y[rows, None], pairs.y[others])
-        return float(np.average(costs, weights=weights) / 2 * self._weights.sum())
+    def share_left(self, radii: Floats, finer: Floats) -> float:
+        """Compare neighbours, between which no trend shows, with any two rows' residuals.
+
+        The loss itself would not do: on a wide law, two rows are little further apart than one is
+        from the centre. Rows that leave together may agree for reasons of their own.
+        """
+        pairs, weights, manifold = self._pairs, self._weights, self._pairs.manifold
+        rows, near = pairs.neighbours(finer, 2, _ROWS_COMPARED)
+        centers, far = (
+            self.held_out_centers(radii),
+            near[np.random.default_rng(0).permutation(len(rows))],
+        )
+        carried = manifold.carry(pairs.y[far], centers[far], centers[rows, None])
+        costs = []
+        for others, y in (near, pairs.y[near]), (far, carried):
+            shares = weights[rows, None] * weights[others]
+            shares *= pairs.units[rows, None] != pairs.units[others]
+            total = np.sum(shares * manifold.cost(pairs.y[rows, None], y))
+            costs.append(total / shares.sum() if shares.any() else np.inf)
+        return float(costs[0] / costs[1]) if 0 < costs[1] < np.inf else 1.0
 
     def _surcharge(self, planes: Planes) -> float:
         return 1 + _CHARGE * planes.freedom / len(self._pairs)

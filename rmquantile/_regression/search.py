@@ -17,7 +17,7 @@ _BETTER = 1 - 1e-6
 # Bandwidths are halved until the windows are too small, which this many halvings ensure.
 _HALVINGS = 24
 # If neighbouring rows promise a loss under this share of ours, there is finer detail to find.
-_EXPLAINED = 0.8
+_EXPLAINED = 0.75
 # The factors by which the best of those are then varied. A finer one gains under 1% of the error.
 _REFINEMENTS = (2.0, 2**0.5)
 
@@ -31,8 +31,8 @@ class Loss(Protocol):
     def of_rows(self, radii: Floats) -> float:
         """Return the loss of the rows, which can be compared with that on other cells."""
 
-    def floor(self, radii: Floats) -> float:
-        """Return an estimate of the least loss of the rows that these covariates allow."""
+    def share_left(self, radii: Floats, finer: Floats) -> float:
+        """Return roughly what share of this loss the best of all `finer` bandwidths would leave."""
 
 
 def widest(ruler: Ruler) -> Floats:
@@ -100,7 +100,10 @@ def _finer(
 
     Many cycles average out within the coarse cells, and under any bandwidth wider than a cycle.
     """
-    least, floor, gaining = coarse.of_rows(best), coarse.floor(trial), False
+    if (share := coarse.share_left(best, trial)) >= _EXPLAINED:
+        return best
+    least, gaining = coarse.of_rows(best), False
+    floor = share * least
     for _ in range(_HALVINGS):
         if not (gaining or floor < _EXPLAINED * least):
             break

@@ -43,9 +43,9 @@ class Brier:
     def of_rows(self, radii: Floats) -> float:
         return self._loss(self._weights, self._squares(radii))
 
-    def floor(self, radii: Floats) -> float:
+    def share_left(self, radii: Floats, finer: Floats) -> float:
         # A window of √n rows spans many cells, so none of its bandwidths needs finer ones.
-        return np.inf
+        return 1.0
 
     def of(self, weights: Nearness) -> float:
         """Return the loss of other weights."""
