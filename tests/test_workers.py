@@ -39,14 +39,14 @@ def test_local_workers_change_nothing_and_share_the_cores(monkeypatch):
 
 def test_a_dask_cluster_changes_nothing_and_shares_the_cores(monkeypatch):
     monkeypatch.delenv("OMP_NUM_THREADS", raising=False)
-    expected = results(None)
+    expected = [*results(None), *designs(None)]
     options = {"n_workers": 2, "threads_per_worker": 1, "dashboard_address": None}
     with (
         distributed.LocalCluster(host="127.0.0.1", **options) as cluster,
         cluster.get_client() as client,
     ):
         with joblib.parallel_config(backend="dask"):
-            assert_same(results(-1), expected)
+            assert_same([*results(-1), *designs(-1)], expected)
         tasks_done = client.run(lambda dask_worker: dask_worker.state.executed_count)
         assert min(tasks_done.values()) > 0
         assert list(client.run(thread_limit).values()) == [1, 1]
@@ -63,7 +63,7 @@ def test_joblibs_other_ways_change_nothing(n_jobs, options):
         assert_same(results(n_jobs), expected)
 
 
-def test_every_design_works_on_arrays_that_are_mapped_from_disk():
+def designs(n_jobs):
     a, b = (paper_model("S1").rvs(120, seed) for seed in (0, 1))
     rows = np.arange(120)
     tests = [
@@ -77,7 +77,9 @@ def test_every_design_works_on_arrays_that_are_mapped_from_disk():
         partial(rq.symmetry_test, a, [0, 0, 1]),
         partial(rq.center_test, a, a[0]),
     ]
+    return [test(n_resamples=99, rng=0, n_jobs=n_jobs).null_distribution for test in tests]
+
+
+def test_every_design_works_on_arrays_that_are_mapped_from_disk():
     with joblib.parallel_config(max_nbytes=0):
-        for test in tests:
-            first, second = (test(n_resamples=99, rng=0, n_jobs=n_jobs) for n_jobs in (2, None))
-            assert_same([first.null_distribution], [second.null_distribution])
+        assert_same(designs(2), designs(None))

@@ -7,8 +7,9 @@ import numpy as np
 
 from .._base import Floats, Ints, effective_size, group_means, group_sums, inverse_permutation
 
-# Fewer stretches have too few reflections for a test at 5%. A series of n rows has at most 2√n.
-_FEWEST_STRETCHES, _MOST_STRETCHES = 8, 2
+# Fewer stretches have too few reflections for a test at 5%. A series of n rows has at most 2√n,
+# or so many for each column of scores, whose covariance they must show.
+_FEWEST_STRETCHES, _MOST_STRETCHES, _PER_COLUMN = 8, 2, 10
 # A stretch is this many times as long as the series' memory, where the series is long enough.
 _MEMORIES = 6
 # A short series shows only about two thirds of its memory, since its own mean is taken out.
@@ -59,7 +60,8 @@ class Units:
         """
         n = len(times)
         correlation_time, memory = _memory(times - times.min(), scores[:, :_WATCHED])
-        count = min(n / (_MEMORIES * memory + 1e-9), _MOST_STRETCHES * n**0.5)
+        most = max(_MOST_STRETCHES * n**0.5, _PER_COLUMN * scores.shape[1])
+        count = min(n / (_MEMORIES * memory + 1e-9), most)
         count = min(max(int(count), fewest, _FEWEST_STRETCHES), n)
         index = inverse_permutation(np.argsort(times)) * count // n
         missed = min(_HIDDEN * memory * count / n, 0.5)
