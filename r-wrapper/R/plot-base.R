@@ -1,15 +1,20 @@
 # Panels and the legend are laid out in inches within one plot region, so par() stays as it is.
 draw_base <- function(x, options, main, add, call) {
   device <- grDevices::dev.cur()
+  pars <- options[names(options) %in% c("pch", "cex", "xlab", "ylab")]
+  options[names(pars)] <- NULL
+  if (any(lengths(pars) > 1)) {
+    refuse(call, "pch, cex, xlab and ylab take one value each. For several symbols, give groups.")
+  }
   if (add) {
     latest <- session$latest_plot
     if (!identical(latest$place, list(device, if (device > 1) graphics::par("usr", "mfg")))) {
       refuse(call, "There is nothing to add to: first plot() points or regions, in one panel.")
     }
-    draw_marks(get_figure(x, options, call, under = latest$arguments)$panels[[1]])
+    draw_marks(with_pars(get_figure(x, options, call, under = latest$arguments), pars)$panels[[1]])
     return(invisible(x))
   }
-  figure <- get_figure(x, options, call)
+  figure <- with_pars(get_figure(x, options, call), pars)
   grDevices::dev.hold()
   on.exit(grDevices::dev.flush())
   graphics::plot.new()
@@ -22,6 +27,28 @@ draw_base <- function(x, options, main, add, call) {
   place <- if (length(boxes) == 1) list(grDevices::dev.cur(), graphics::par("usr", "mfg"))
   session$latest_plot <- list(place = place, arguments = figure$arguments)
   invisible(x)
+}
+
+# The rows and their entries in the legend take pch and cex. Centres have a rim, and stay.
+with_pars <- function(figure, pars) {
+  restyle <- function(mark) {
+    if (mark$kind == "points" && !nzchar(mark$rim)) {
+      mark$shape <- if (!mark$hollow) pars$pch
+      mark$size <- prod(mark$size, pars$cex)
+    }
+    mark
+  }
+  if (is.character(pars$pch)) {
+    pars$pch <- utf8ToInt(pars$pch)[1]
+  }
+  figure$key <- lapply(figure$key, restyle)
+  figure$panels <- lapply(figure$panels, function(panel) {
+    panel$marks <- lapply(panel$marks, restyle)
+    panel$x$title <- c(pars$xlab, panel$x$title)[1]
+    panel$y$title <- c(pars$ylab, panel$y$title)[1]
+    panel
+  })
+  figure
 }
 
 legend_inches <- function(figure) {

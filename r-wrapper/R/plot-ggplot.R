@@ -14,7 +14,7 @@ autoplot.rmq_points <- function(object, mapping = NULL, data = NULL, # nolint: o
   options <- list(..., data = if (!is.data.frame(data)) data)
   if (is.null(options$groups) && any(c("confidence", "levels") %in% names(options))) {
     colour <- rlang::eval_tidy(mapping$colour, if (is.data.frame(data)) data)
-    options$groups <- if (!is.numeric(colour)) colour
+    options$groups <- if (!is.numeric(colour)) vctrs::vec_recycle(colour, length(object))
   }
   figure <- get_figure(object, options, call)
   flat <- length(figure$panels) == 1 && !identical(options$view, "matrix") && figure$dim <= 2
@@ -37,8 +37,19 @@ ggplot_add.rmq_layer <- function(object, plot, ...) { # nolint: object_name_lint
   if (is.null(under)) {
     refuse(object$call, "There is nothing to add to: first autoplot() points or regions.")
   }
-  figure <- get_figure(object$what, object$options, object$call, under)
-  plot + mark_layers(figure, data.frame(row.names = 1))
+  options <- object$options
+  mapping <- options[["mapping"]]
+  table <- if (is.data.frame(options[["data"]])) options[["data"]]
+  options[c("mapping", if (!is.null(table)) "data")] <- NULL
+  figure <- get_figure(object$what, options, object$call, under)
+  if (is.null(mapping) && is.null(table)) {
+    return(plot + mark_layers(figure, data.frame(row.names = 1)))
+  }
+  if (!inherits(object$what, "rmq_points") || isTRUE(options$line)) {
+    refuse(object$call, "In autolayer(), a mapping and a table are for points only.")
+  }
+  rows <- point_rows(figure, checked_table(table, figure))
+  plot + points_layer(rows, facet_marks(figure, object$call), c(list(), mapping))
 }
 
 utils::globalVariables(c(".data", "colour"))
@@ -47,41 +58,65 @@ as_ggplot <- function(figure, mapping, data, marks_of = NULL) {
   panels <- figure$panels
   alike <- length(unique(lapply(panels, `[`, c("x", "y")))) == 1
   places <- facet_places(figure, alike)
-  table <- if (is.data.frame(data)) as.data.frame(data)
-  if (!is.null(table) && nrow(table) != figure$n) {
-    refuse(NULL, "data has ", nrow(table), " rows, and there are ", figure$n, " points.")
-  }
-  looks <- series_looks(figure, mapping, !is.null(marks_of))
-  layers <- if (is.null(marks_of)) {
-    mark_layers(figure, places, table, looks)
-  } else {
-    rows <- data.frame(.row = seq_len(figure$n))
-    rows$.group <- groups <- figure$arguments$options$groups
-    rows[names(table)] <- table
-    kept <- !rows$.row %in% figure$missing & if (is.null(groups)) TRUE else groups %in% looks$names
-    points_layer(rows[kept, , drop = FALSE], looks$rows, marks_of, groups)
-  }
+  table <- checked_table(data, figure)
+  by_row <- !is.null(marks_of)
+  rows <- if (by_row) point_rows(figure, table) else drawn_rows(figure, places, table, NULL)
+  looks <- series_looks(figure, mapping, by_row, rows)
+  layers <- if (by_row) points_layer(rows, marks_of) else mark_layers(figure, places, table, looks)
   corners <- do.call(rbind, Map(function(panel, k) {
     data.frame(.x = panel$x$limits, .y = panel$y$limits, places[k, ], row.names = NULL)
   }, panels, seq_along(panels)))
   series <- data.frame(.group = factor(looks$names, looks$names))
-  places_only <- everywhere <- ggplot2::aes(.data$.x, .data$.y)
+  everywhere <- ggplot2::aes(.data$.x, .data$.y)
   everywhere[names(looks$rows)] <- looks$rows
   framed <- any(vapply(panels, `[[`, NA, "framed"))
   ggplot2::ggplot(drawn_rows(figure, places, table, looks$names), everywhere) +
-    ggplot2::geom_blank(places_only, corners, inherit.aes = FALSE) +
+    frame_layer(corners, length(panels), by_row) +
     # A scale lists its values in the order in which it meets them.
     ggplot2::geom_blank(looks$series, series, inherit.aes = FALSE, show.legend = FALSE) +
     layers +
     looks$scales +
-    legend_layers(looks$key, if (!length(looks$series)) figure$key_title, places[1, ]) +
+    legend_layers(looks$key, looks$key_title, places[1, ]) +
     (if (framed) ggplot2::theme_test() else ggplot2::theme_void()) +
     (if (alike) common_axes(panels[[1]]) else ggplot2::labs(x = NULL, y = NULL)) +
     (if (length(panels) > 1) facets(figure, alike)) +
+    shaped_coord(panels[[1]], alike) +
     ggplot2::theme(
       aspect.ratio = panels[[1]]$aspect, plot.margin = ggplot2::margin(8, 8, 8, 8),
       panel.spacing = ggplot2::unit(1.3, "lines")
     )
+}
+
+checked_table <- function(data, figure) {
+  if (is.data.frame(data) && nrow(data) != figure$n) {
+    refuse(NULL, "data has ", nrow(data), " rows, and there are ", figure$n, " points.")
+  }
+  if (is.data.frame(data)) as.data.frame(data)
+}
+
+# The complete points, with their groups and the columns of the user's table.
+point_rows <- function(figure, table) {
+  rows <- data.frame(.row = seq_len(figure$n))
+  groups <- figure$arguments$options$groups
+  if (!is.null(groups)) {
+    labels <- union(levels(groups), figure$no_label)
+    rows$.group <- replace(factor(groups, labels), unlabelled(groups), figure$no_label)
+  }
+  rows[names(table)] <- table
+  rows[!rows$.row %in% figure$missing, , drop = FALSE]
+}
+
+unlabelled <- function(groups) {
+  is.na(groups) | !nzchar(trimws(groups))
+}
+
+# A user's theme may replace the plot's, and so may a user's coord, so both hold the shape.
+shaped_coord <- function(panel, alike) {
+  coord <- ggplot2::coord_cartesian(
+    if (alike) panel$x$limits, if (alike) panel$y$limits,
+    expand = FALSE, clip = if (alike && !panel$framed) "off" else "on"
+  )
+  ggplot2::ggproto(NULL, coord, aspect = function(ranges) panel$aspect)
 }
 
 # The plot's own data: the rows that are drawn, with their places on the page.
@@ -97,24 +132,35 @@ drawn_rows <- function(figure, places, table, series) {
 
 # Return a function that gives the marks of some of the points, in the view of them all.
 facet_marks <- function(figure, call) {
-  function(rows) {
-    if (length(rows) == figure$n - length(figure$missing)) {
+  given <- figure$arguments$options
+  bare <- !any(c("groups", "confidence", "levels") %in% names(given))
+  function(rows, colours) {
+    # In two dimensions, the dots of tied rows depend on their colours.
+    coloured <- bare && figure$dim == 2 && length(unique(colours)) > 1
+    if (!coloured && length(rows) == figure$n - length(figure$missing)) {
       return(lapply(figure$panels[[1]]$marks, function(mark) {
         mark$rows <- if (!is.null(mark$rows)) match(mark$rows, rows)
         mark
       }))
     }
-    arguments <- c(figure$arguments, list(rows = rows))
+    arguments <- c(figure$arguments, figure$earlier, list(rows = rows))
     by_row <- lengths(arguments$options) == figure$n &
       names(arguments$options) %in% c("groups", "clusters", "color")
     arguments$options[by_row] <- lapply(arguments$options[by_row], `[`, rows)
+    if (coloured) {
+      arguments$options[c("color", "colors")] <- NULL
+      arguments$options$color <- as_hex(colours, call)
+    }
+    if (!is.null(given$groups) && all(unlabelled(given$groups[rows]))) {
+      arguments$options <- given[names(given) %in% c("view", "center", "radius", "size")]
+    }
     call_engine("figure", arguments, call = call)$panels[[1]]$marks
   }
 }
 
 # Colours and symbols stand for the user's variables, and otherwise for a series: a group or level,
 # in the column .group. The entries of the legend that belong to no scale are the `key`.
-series_looks <- function(figure, mapping, of_points) {
+series_looks <- function(figure, mapping, of_points, table) {
   marks <- c(figure$key, all_marks(figure))
   names <- vapply(marks, `[[`, "", "series")
   first <- nzchar(names) & !duplicated(names)
@@ -122,7 +168,11 @@ series_looks <- function(figure, mapping, of_points) {
   styles <- field("style")
   series <- ggplot2::aes(colour = .data$.group, shape = .data$.group)
   series <- series[c(any(first), length(unique(styles)) > 1 && all(styles %in% names(symbols)))]
-  series <- series[is.null(mapping$colour) & !names(series) %in% names(mapping)]
+  shared <- shared_colour(mapping, table, of_points, figure$no_label)
+  if (!is.null(shared) || !is.null(mapping$colour) && is.null(table[[".group"]])) {
+    series <- series[0]
+  }
+  series <- series[!names(series) %in% names(mapping)]
   has_rows <- vapply(marks, function(mark) !is.null(mark$rows), NA)
   rows <- series[of_points || any(has_rows & nzchar(names))]
   rows[names(mapping)] <- mapping
@@ -143,9 +193,33 @@ series_looks <- function(figure, mapping, of_points) {
     if (!is.null(mapping$shape)) ggplot2::scale_shape_manual(values = rep(21:25, 20)),
     do.call(ggplot2::labs, sapply(names(series), function(name) title, simplify = FALSE))
   )
+  key_title <- if (!length(series)) figure$key_title
+  if (!is.null(shared) && !of_points) {
+    series <- shared
+    scales <- c(scales, list(ggplot2::labs(colour = rlang::as_label(mapping$colour))))
+  }
   in_a_scale <- first[seq_along(figure$key)] & (length(series) > 0 || of_points)
-  key <- figure$key[!in_a_scale]
-  list(rows = rows, series = series, scales = scales, key = key, names = names[first])
+  list(
+    rows = rows, series = series, scales = scales, names = names[first],
+    key = figure$key[!in_a_scale], key_title = key_title
+  )
+}
+
+# If the user's colour is the same within each series of rows, return it as a mapping of .group,
+# which centres and regions can follow.
+shared_colour <- function(mapping, table, of_points, no_label) {
+  if (is.null(mapping$colour) || is.null(table[[".group"]])) {
+    return(NULL)
+  }
+  colour <- rlang::eval_tidy(mapping$colour, table)
+  pairs <- vctrs::vec_unique(vctrs::data_frame(group = as.character(table$.group), colour = colour))
+  if (!anyDuplicated(pairs$group, incomparables = no_label)) {
+    return(ggplot2::aes(colour = (!!pairs$colour)[match(.data$.group, !!pairs$group)]))
+  }
+  if (!of_points) {
+    refuse(NULL, "Colours stand for this plot's groups or levels, and the mapped colour varies ",
+           "within them. Map it to shape, or autoplot() the points alone.")
+  }
 }
 
 # Each panel's values of the faceting variables, which double as its titles.
@@ -171,9 +245,6 @@ common_axes <- function(panel) {
     scale(ggplot2::scale_x_continuous, panel$x),
     scale(ggplot2::scale_y_continuous, panel$y),
     ggplot2::labs(x = panel$x$title, y = panel$y$title),
-    ggplot2::coord_cartesian(
-      panel$x$limits, panel$y$limits, expand = FALSE, clip = if (panel$framed) "on" else "off"
-    ),
     ggplot2::theme(axis.title.x = ggplot2::element_text())
   )
 }
@@ -189,7 +260,6 @@ facets <- function(figure, alike) {
   }
   list(
     layout,
-    if (!alike) ggplot2::coord_cartesian(expand = FALSE),
     ggplot2::theme(strip.background = ggplot2::element_blank(), strip.placement = "outside")
   )
 }

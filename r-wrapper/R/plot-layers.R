@@ -86,7 +86,8 @@ mark_mapping <- function(mark, mapped, fill_strength) {
   strength <- if (mark$kind == "area" && mark$alpha == 1) fill_strength else 1
   mapping$fill <- ggplot2::aes(fill = ggplot2::after_scale(tint(colour, !!strength)))$fill
   if (nzchar(mark$rim)) {
-    rim <- ggplot2::aes(colour = ggplot2::stage(.data$.group, after_scale = !!mark$rim))
+    start <- rlang::quo_get_expr(mapping$colour)
+    rim <- ggplot2::aes(colour = ggplot2::stage(!!start, after_scale = !!mark$rim))
     mapping$colour <- rim$colour
   }
   mapping
@@ -98,8 +99,9 @@ tint <- function(colors, strength) {
 }
 
 # One layer that draws points. Stacks, roses, centres and regions depend on which rows share a
-# facet, so `marks_of(rows)` is asked in each. An aesthetic that is not mapped keeps its mark's.
-points_layer <- function(rows, mapping, marks_of, groups) {
+# facet, so `marks_of(rows, colours)` is asked in each. An aesthetic that is not mapped keeps its
+# mark's. Without a `mapping`, that of the plot holds.
+points_layer <- function(rows, marks_of, mapping = NULL) {
   geom <- ggplot2::ggproto("GeomRmqPoints", ggplot2::Geom,
     required_aes = "row",
     default_aes = ggplot2::aes(colour = NA, shape = NA, size = NA, alpha = NA),
@@ -110,15 +112,40 @@ points_layer <- function(rows, mapping, marks_of, groups) {
     },
     draw_panel = function(data, panel_params, coord) {
       data <- data[order(data$row), ]
-      grobs <- lapply(marks_of(data$row), function(mark) {
-        own <- if (is.null(mark$rows)) which(groups[data$row] == mark$series) else mark$rows
+      groups <- rows[[".group"]][match(data$row, rows$.row)]
+      grobs <- lapply(marks_of(data$row, data$colour), function(mark) {
+        own <- if (is.null(mark$rows)) which(groups == mark$series) else mark$rows
+        # As in the legend, points differ in shape only by a scale.
+        mark$shape <- 21
         mark_grob(restyled(mark, data[own, ], !is.null(mark$rows)), panel_params, coord)
       })
       do.call(grid::grobTree, grobs)
     }
   )
-  mapping$row <- ggplot2::aes(row = .data$.row)$row
-  ggplot2::layer(geom, "identity", rows, mapping, "identity", inherit.aes = FALSE)
+  own <- ggplot2::aes(x = NULL, y = NULL, row = .data$.row)
+  own[names(mapping)] <- mapping
+  ggplot2::layer(geom, "identity", rows, own, "identity", inherit.aes = is.null(mapping))
+}
+
+# An empty layer that spans the panels. It refuses facets that would lay them over each other, or
+# repeat what was worked out from all the rows beside only some of them.
+frame_layer <- function(corners, n_panels, by_row) {
+  stat <- ggplot2::ggproto("StatRmqFrame", ggplot2::StatIdentity,
+    compute_layer = function(self, data, params, layout) {
+      used <- layout$facet$vars()
+      if (n_panels > 1 && !".panel" %in% used && !all(c(".up", ".across") %in% used)) {
+        refuse(NULL, "This plot has panels of its own, which other facets would lay over each ",
+               "other. Colour the rows instead, or plot each subset.")
+      }
+      if (!by_row && !all(used %in% c(".panel", ".up", ".across", ".group"))) {
+        refuse(NULL, "This plot was worked out from all its rows, and facets would repeat it. ",
+               "Facet the points, as in autoplot(y, data = table, confidence = 0.95), or part a ",
+               "comparison's samples with kind = \"panels\".")
+      }
+      data
+    }
+  )
+  ggplot2::geom_blank(ggplot2::aes(.data$.x, .data$.y), corners, stat, inherit.aes = FALSE)
 }
 
 # Rows take their own aesthetics, and a group's centre and regions those that its rows share.

@@ -10,7 +10,9 @@
 #' The plot's data are the drawn rows: their places `.x` and `.y`, their numbers `.row`, their
 #' `.group`, and the columns of `data`. Scales of colour and shape apply to groups and levels, or
 #' to what `mapping` names. In facets of points, each has its own stacks, centres and regions.
-#' `autolayer()` adds other points or regions in the same view.
+#' A result, or a plot of several panels, cannot be faceted by the columns of `data`.
+#' `autolayer()` adds other points or regions in the same view. Points take a `mapping` and `data`
+#' of their own there, whose columns also choose their facets.
 #'
 #' @param x,object [Points][rmq_points], regions, a centre, a regression or the result of a test.
 #' @param levels The probabilities of the regions; by default 0.25, 0.5, 0.75 and 0.9, for a
@@ -41,12 +43,14 @@
 #'     \item{`at`, `kind`}{For a regression: values of the covariates, and whether to show their
 #'       regions as `"panels"` or as an `"overlay"`. Without `at`, they are drawn along the
 #'       covariate, as `"bands"` for a response on the circle and otherwise as a `"tube"`.}
-#'     \item{`colors`, `linestyle`}{R colours for the levels or groups, and
+#'     \item{`colors`, `linestyle`}{R colours for the levels or groups (in order or by name), and
 #'       `"solid"` or `"dashed"`.}
 #'     \item{`columns`}{The names of the coordinates that a matrix shows.}
 #'     \item{`color`, `size`, `label`}{For points: one R colour or one for each row, a diameter in
 #'       printer's points, and an entry for the legend.
 #'       `col` stands for `color` or `colors`.}
+#'     \item{`pch`, `cex`, `xlab`, `ylab`}{In base graphics: one symbol and one magnification for
+#'       the rows, and the titles of the axes.}
 #'   }
 #' @return `plot()`, `points()` and `lines()` return `x` invisibly.
 #' @examplesIf rmq_ready()
@@ -107,7 +111,11 @@ get_figure <- function(what, options, call, under = NULL) {
     names(options)[names(options) == "col"] <- colour
   }
   for (name in intersect(names(options), c("color", "colors"))) {
+    labels <- names(options[[name]])
     options[[name]] <- as_hex(options[[name]], call)
+    if (length(labels) > 1 && (!is.null(options$groups) || inherits(what, "rmq_test"))) {
+      options[[name]] <- as.list(stats::setNames(options[[name]], labels))[!duplicated(labels)]
+    }
   }
   for (name in intersect(names(options), c("groups", "clusters"))) {
     options[[name]] <- as.factor(options[[name]])
@@ -116,7 +124,7 @@ get_figure <- function(what, options, call, under = NULL) {
   arguments$at <- if (!is.null(options[["at"]])) covariates_for(what, options[["at"]])
   earlier <- if (!is.null(under)) list(under = under$what, under_options = under$options)
   figure <- call_engine("figure", c(arguments, earlier), call = call)
-  c(figure, list(arguments = arguments))
+  c(figure, list(arguments = arguments, earlier = earlier))
 }
 
 # As in base graphics, numbers and factors pick from palette().
@@ -138,7 +146,8 @@ color_of <- function(mark) {
     return(mark$colors)
   }
   channels <- grDevices::col2rgb(mark$color, alpha = TRUE) / 255
-  grDevices::rgb(t(channels), alpha = ifelse(channels[4, ] < 1, channels[4, ], mark$alpha))
+  usual <- ifelse(channels[4, ] < 1 & mark$kind != "area", 1, mark$alpha)
+  grDevices::rgb(t(channels), alpha = channels[4, ] * usual)
 }
 
 symbols <- c(circle = 21, square = 22, diamond = 23, triangle = 24, wedge = 25, star = 23)

@@ -67,7 +67,8 @@ def plot(what: Any, *args: Any, **options: Any) -> Any:
         of samples: "data" (the default), "images", "null", or "both" of the last two.
     median, legend : bool, default True
     colors, linestyle
-        One matplotlib colour, or one for each level or group; "solid" or "dashed".
+        One matplotlib colour, or one for each level or group, which a dict may name;
+        "solid" or "dashed".
     color, size, label, line
         For points: one colour or one for each row, a diameter in printer's points, an entry for
         the legend, and whether to join the rows by geodesics.

@@ -40,10 +40,11 @@ class Axis:
 
     @classmethod
     def over(cls, values: Floats, title: str, margin: float = 0.04) -> "Axis":
-        """Return an ordinary axis that holds the values."""
+        """Return an ordinary axis that holds the values. Positive ones allow it a log scale."""
         low, high = np.nanmin(values), np.nanmax(values)
         room = margin * (high - low) if high > low else 0.5
-        return cls(float(low - room), float(high + room), title)
+        start = max(low - room, low / 2) if low > 0 else low - room
+        return cls(float(start), float(high + room), title)
 
     def place(self, values: Floats) -> Floats:
         """Bring angles into the range."""

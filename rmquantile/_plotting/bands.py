@@ -50,10 +50,10 @@ def bands_scene(
         places = np.r_[places[-1] - x.angle.cycle, places, places[0] + x.angle.cycle]
         fits = [fits[-1], *fits, fits[0]]
     medians = axis.place(np.array([_angles(chart, f.median)[0] if f else np.nan for f in fits]))
-    tight = Axis.over(angles, "", margin=0.25)
     low, high = axis.low, axis.high
     if 0 < np.ptp(angles) < period / 3:
-        low, high = max(low, tight.low), min(high, tight.high)
+        room = np.ptp(angles) / 4
+        low, high = max(low, angles.min() - room), min(high, angles.max() + room)
     scene = Scene(x, Axis(low, high, axis.title, axis.angle), framed=True, aspect=0.62)
 
     columns = np.linspace(max(x.low, places[0]), min(x.high, places[-1]), _COLUMNS)

@@ -1,11 +1,13 @@
 """Colours that readers with any common colour blindness can tell apart."""
 
 import re
+from collections.abc import Mapping
+from itertools import cycle, islice
 from typing import Any
 
 import numpy as np
 
-from .._base import Floats
+from .._base import Floats, index_of
 
 INK = "#222222"
 PAPER = "#ffffff"
@@ -25,6 +27,8 @@ def read_colors(colors: Any) -> list[str] | None:
     """Turn one matplotlib colour, or several, into "#rrggbb", or "#rrggbbaa" if not opaque."""
     if colors is None:
         return None
+    if isinstance(colors, Mapping):
+        raise TypeError("Colours are matched by name only to groups. Give one colour, or a list.")
     listed = [colors] if isinstance(colors, str) else list(colors)
     # R sends these, and has no matplotlib.
     if all(isinstance(c, str) and _HEX.fullmatch(c) for c in listed):
@@ -39,6 +43,23 @@ def read_colors(colors: Any) -> list[str] | None:
         "#" + (row if row[3] < 255 else row[:3]).tobytes().hex()
         for row in np.round(255 * table).astype(np.uint8)
     ]
+
+
+def group_colors(colors: Any, labels: list[Any]) -> list[str]:
+    """Return a colour for each group: the usual ones, or those given in order or by name."""
+    index = index_of(colors)
+    if isinstance(colors, Mapping) or (index is not None and set(labels) <= set(index)):
+        named = {str(name): color for name, color in colors.items()}
+        if lacking := [str(label) for label in labels if str(label) not in named]:
+            raise ValueError(
+                f"colors has names, and none is that of the group {lacking[0]!r}. Name a colour "
+                "for each group, or give them in order without names."
+            )
+        colors = [named[str(label)] for label in labels]
+    palette = read_colors(colors)
+    if palette is not None and len(palette) not in (1, len(labels)):
+        raise ValueError(f"colors needs one colour, or one for each of {len(labels)} groups.")
+    return list(islice(cycle(palette or GROUPS), len(labels)))
 
 
 def ramp(count: int) -> list[str]:

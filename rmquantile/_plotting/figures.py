@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
+from textwrap import wrap
 from typing import Any
 
 import numpy as np
@@ -17,11 +18,13 @@ _MEMORY = "_rmquantile"
 #: A page has room for so many panels, of which four fit side by side.
 MOST_PANELS = 24
 _MOST_ACROSS = 4
+# So many letters of a title fit over one of matplotlib's panels.
+_TITLE_WIDTH = 24
 
 
 def grid_of(count: int) -> tuple[int, int]:
     """Return the numbers of rows and columns for some panels."""
-    rows = -(-count // _MOST_ACROSS)
+    rows = 2 if count == _MOST_ACROSS else -(-count // _MOST_ACROSS)
     return rows, -(-count // rows)
 
 
@@ -102,6 +105,8 @@ def show_panels(
 
     for k, title in enumerate(titles):
         key = legend and k == count - 1
+        if count > 1 and not isinstance(ax, Sheet) and "\n" not in title:
+            title = "\n".join(wrap(title, _TITLE_WIDTH, break_long_words=False))
         places[k] = show_in_view(
             view.manifold, lambda: view, partial(fill, k), places[k], key, title
         )

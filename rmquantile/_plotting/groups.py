@@ -9,7 +9,7 @@ from .._base import Ints, check_choice
 from .._geometry import Points
 from .._inference import Center
 from .._regions import Regions
-from .colors import DATA, GROUPS, INK, PAPER, SYMBOLS
+from .colors import DATA, INK, PAPER, SYMBOLS, group_colors
 from .figures import show_in_view, show_matrix, show_panels
 from .marks import Rows, curves, dot_style, dots, hemisphere_key, rose, row_dots, symbol
 from .matrix import matrix_scenes, needs_matrix
@@ -43,13 +43,11 @@ class Group:
     regions: Regions | None = None
 
 
-def split(numbers: Ints, labels: list[Any], colors: list[str] | None = None) -> list[Group]:
+def split(numbers: Ints, labels: list[Any], colors: Any = None) -> list[Group]:
     """Return the groups that have rows. A row's number is −1 if it is in none."""
-    if colors is not None and len(colors) not in (1, len(labels)):
-        raise ValueError(f"colors needs one colour, or one for each of {len(labels)} groups.")
-    palette = colors or GROUPS
+    palette = group_colors(colors, labels)
     return [
-        Group(str(label), rows, palette[k % len(palette)], SYMBOLS[k % len(SYMBOLS)])
+        Group(str(label), rows, palette[k], SYMBOLS[k % len(SYMBOLS)])
         for k, label in enumerate(labels)
         if len(rows := np.flatnonzero(numbers == k))
     ]
@@ -84,8 +82,8 @@ def show_groups(
     def compose(some: list[Group], view: View, scene: Scene) -> Scene:
         scene.key_title = key_title
         scene.marks += _summaries(some, view, confidence, style)
-        if unclear := [group.label for group in some if _unclear(group, confidence)]:
-            scene.marks.append(_note(scene, unclear if len(some) > 1 else []))
+        if unclear := [group for group in some if _unclear(group, confidence)]:
+            scene.marks.append(_note(scene, unclear, named=len(some) > 1))
         if style.data:
             alone = len(some) == 1 and not some[0].label
             scene.marks += rose(view, shown.vectors) if alone else []
@@ -191,12 +189,24 @@ def _unclear(group: Group, confidence: list[float]) -> bool:
     return center is not None and holds_everything(center, level) and not center.contour(level)
 
 
-def _note(scene: Scene, labels: list[str]) -> Mark:
-    """Say in a corner whose confidence region is the whole space."""
-    names = ", ".join(labels) if len(labels) <= _MOST_NAMED else f"{len(labels)} groups"
+def _note(scene: Scene, groups: list[Group], named: bool) -> Mark:
+    """Say in a corner whose confidence region is the whole space, and why."""
+    reasons: dict[str, list[str]] = {}
+    for group in groups:
+        assert group.center is not None
+        reasons.setdefault(_reason(group.center), []).append(group.label)
+    lines = []
+    for reason, labels in reasons.items():
+        names = ", ".join(labels) if len(labels) <= _MOST_NAMED else f"{len(labels)} groups"
+        lines.append(reason + f": {names}" * named)
     x, y = (axis.low + 0.01 * (axis.high - axis.low) for axis in (scene.x, scene.y))
-    words = "no clear\ncentre" + f": {names}" * bool(labels)
-    return text(np.array([(x, y)]), [words], np.array([(1, 1)]), 7.5)
+    return text(np.array([(x, y)]), ["\n".join(lines)], np.array([(1, 1)]), 7.5)
+
+
+def _reason(center: Center) -> str:
+    if not center._facts().get("Limit", "").startswith("too few"):
+        return "no clear\ncentre"
+    return "too few\n" + ("rows" if center.n_units == center.n else "units")
 
 
 def _confidence(

@@ -9,7 +9,7 @@ from .._base import Floats, Ints
 from .._geometry import Ties, merge_ties
 from .colors import DATA, tint
 from .scene import Layer, Mark, Scene, joined
-from .views import Dial, Rail, View
+from .views import Dial, Polar, Rail, View
 
 #: Some rows, and the fields of the marks that show them.
 Rows = tuple[Ints, dict[str, Any]]
@@ -54,6 +54,11 @@ def dots(view: View, vectors: Floats, layer: Layer = Layer.DATA, **style: Any) -
 def row_dots(view: View, vectors: Floats, sets: list[Rows], rose: bool = True) -> list[Mark]:
     """Return sets of rows. In one dimension they stack, and may leave room for a `rose`."""
     used = np.concatenate([rows for rows, _ in sets])
+    if isinstance(view, Polar) and (beyond := np.sum(~view.visible(vectors[used]))):
+        raise ValueError(
+            f"The earlier plot's range leaves out {beyond:,} of these {len(used):,} rows. Draw the "
+            "widest sample first, or all in one plot as groups, or leave those rows out."
+        )
     xy = np.empty((len(vectors), 2))
     if isinstance(view, Rail):
         taken = (_ROSE if rose else _HUB) * isinstance(view, Dial)
@@ -83,7 +88,9 @@ def counted_dots(view: View, vectors: Floats, rows: Ints, **style: Any) -> list[
     if isinstance(view, Rail):
         sets = [(rows, {"color": DATA, **dot_style(len(rows))})]
     else:
-        sets = [(rows[part], look) for part, look in _by_ties(view.manifold.ties(vectors[rows]))]
+        colors = style["colors"][rows] if "colors" in style else None
+        parts = _by_ties(view.manifold.ties(vectors[rows]), colors)
+        sets = [(rows[part], look) for part, look in parts]
     return row_dots(view, vectors, [(part, look | style) for part, look in sets])
 
 
@@ -96,17 +103,34 @@ def tied_points(xy: Floats, rows: Ints, **style: Any) -> list[Mark]:
     ]
 
 
-def _by_ties(ties: Ties) -> list[tuple[Any, dict[str, Any]]]:
-    """Return sets of rows, each with the look of its dots."""
+def _by_ties(ties: Ties, colors: np.ndarray | None = None) -> list[tuple[Any, dict[str, Any]]]:
+    """Return sets of rows, each with the look of its dots, the largest first."""
     _, counts, inverse = ties
     n = len(inverse)
     if len(counts) >= _FEW_TIES * n:
         return [(slice(None), {"color": grey(n), **dot_style(n)})]
     largest = min(dot_style(len(counts))["size"] * counts.max() ** 0.5, _LARGEST_DOT)
+    covered = counts[inverse] if colors is None else _nested_counts(inverse, colors)
     # Sizes come in a few steps, so that each can be one mark.
-    sizes = np.maximum(np.round(2 * largest * np.sqrt(counts / counts.max())) / 2, 1)[inverse]
+    sizes = np.maximum(np.round(2 * largest * np.sqrt(covered / counts.max())) / 2, 1)
     look = {"color": grey(len(counts)), "alpha": 1}
-    return [(sizes == size, {**look, "size": float(size)}) for size in np.unique(sizes)]
+    return [(sizes == size, {**look, "size": float(size)}) for size in np.unique(sizes)[::-1]]
+
+
+def _nested_counts(places: Ints, colors: np.ndarray) -> Ints:
+    """Count for each row those at its place that have its colour or a rarer one.
+
+    Dots of these areas, one inside the other, show each colour in proportion to its rows.
+    """
+    hues = np.unique(colors, return_inverse=True)[1]
+    _, first, inverse, counts = np.unique(
+        places * len(places) + hues, return_index=True, return_inverse=True, return_counts=True
+    )
+    order = np.lexsort((counts, places[first]))
+    totals = np.bincount(places)
+    nested = np.empty_like(counts)
+    nested[order] = counts[order].cumsum() - (totals.cumsum() - totals)[places[first][order]]
+    return nested[inverse]
 
 
 def curves(

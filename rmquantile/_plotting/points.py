@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from .._base import Ints, check_levels, draw, read_labels
+from .._base import Ints, aligned, check_levels, draw, read_labels
 from .._geometry import Points
 from .._inference import Center
 from .._inference import center as find_center
@@ -21,6 +21,8 @@ from .scene import Scene
 from .views import View, choose_view, read_center
 
 CONFIDENCE = 0.95
+#: Rows that are in no group are drawn under this name, in grey and without a centre.
+NO_LABEL = "(no label)"
 # No legend can tell more apart, and so many labels are usually a column of measurements.
 _MOST_GROUPS = 100
 
@@ -47,7 +49,7 @@ def plot_points(
     """Draw the complete rows, and if asked their groups, centres and regions."""
     sure = read_confidence(confidence, groups is not None)
     style = Style.of(levels, fill, bool(data))
-    hues = read_colors(color if colors is None else colors)
+    hues = color if colors is None else colors
     if points.missing.all() and (frame.get("ax") is None or groups is not None or sure):
         raise ValueError("There is nothing to draw: the points have no complete rows.")
     if groups is None and not sure and not style.levels:
@@ -55,6 +57,7 @@ def plot_points(
             raise ValueError(
                 "kind, clusters, serial, fill and data need groups, confidence or levels."
             )
+        hues = read_colors(aligned(hues, points.index, "color"))
         return _plot_rows(points, hues, size, str(label), line, **frame)
     if line or label:
         raise ValueError("line and label are for bare points, without groups or regions.")
@@ -76,6 +79,8 @@ def plot_points(
 
     centers = [center_of(group) for group in found] if sure else None
     found = with_fits(points, found, centers, style)
+    if len(rest := np.flatnonzero((numbers < 0) & ~points.missing)):
+        found.append(Group(NO_LABEL, rest, DATA, "circle"))
     return show_groups(points, found, sure, style, kind=kind, size=size, **frame)
 
 
@@ -89,7 +94,7 @@ def plot_center(
     **frame: Any,
 ) -> Any:
     """Draw the rows, their centre and its confidence regions."""
-    (group,) = split(-result.data.missing.astype(np.int64), [""], read_colors(colors))
+    (group,) = split(-result.data.missing.astype(np.int64), [""], colors)
     sure, style = read_confidence(levels, True), Style.of((), data=bool(data))
     return show_groups(result.data, [replace(group, center=result)], sure, style, **frame)
 

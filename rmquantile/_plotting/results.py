@@ -9,7 +9,7 @@ from .._base import Floats, Ints, Nearby, check_choice, draw
 from .._geometry import Manifold
 from .._inference import ComparisonResult, TestResult
 from .axis import Axis, number
-from .colors import DATA, GROUPS, read_colors, tint
+from .colors import DATA, GROUPS, tint
 from .figures import show, show_in_view, show_matrix, side_by_side
 from .groups import Group, group_dots, group_matrix, show_groups, split
 from .isolines import areas_above
@@ -54,7 +54,7 @@ def plot_comparison(
     """Draw the samples with their centres; or their images, the null distribution, or "both"."""
     if check_choice(panel, "panel", ("data", "images", "null", "both")) == "null":
         return plot_test(result, ax=ax, legend=legend)
-    groups = groups_of(result, read_colors(colors))
+    groups = groups_of(result, colors)
     if panel == "data":
         sure, style = read_confidence(confidence, True), Style.of(levels, fill)
         centers = list(result.centers.values()) if sure else None
@@ -141,7 +141,7 @@ def null_scene(result: TestResult) -> Scene:
     )
 
 
-def groups_of(result: ComparisonResult, colors: list[str] | None = None) -> list[Group]:
+def groups_of(result: ComparisonResult, colors: Any = None) -> list[Group]:
     """Return the samples that were tested."""
     order = {label: k for k, label in enumerate(result._comparison.samples)}
     return split(np.array([order.get(label, -1) for label in result.groups]), list(order), colors)

@@ -36,7 +36,7 @@ class Mark:
         Two columns. Rows of NaN part the lines, or the closed rings of an area, whose holes run
         clockwise. An image has its lower left and upper right corners here.
     color : str
-        "#rrggbb", or "#rrggbbaa", whose opacity then holds instead of `alpha`.
+        "#rrggbb", or "#rrggbbaa", whose opacity then holds instead of `alpha`, or thins an area.
     size : float
         In printer's points: a symbol's diameter, a line's width or a text's height.
     style : str
@@ -77,7 +77,9 @@ class Mark:
     @property
     def opacity(self) -> float:
         """From 0 to 1."""
-        return int(self.color[7:], 16) / 255 if self.color[7:] else self.alpha
+        if not self.color[7:]:
+            return self.alpha
+        return int(self.color[7:], 16) / 255 * (self.alpha if self.kind == "area" else 1)
 
     @property
     def row_colors(self) -> list[str]:

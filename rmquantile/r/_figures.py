@@ -6,7 +6,17 @@ import numpy as np
 
 from .._base import draw
 from .._geometry import Points
-from .._plotting import FILL_STRENGTH, Axis, Mark, Scene, Sheet, choose_view, entries, grid_of
+from .._plotting import (
+    FILL_STRENGTH,
+    NO_LABEL,
+    Axis,
+    Mark,
+    Scene,
+    Sheet,
+    choose_view,
+    entries,
+    grid_of,
+)
 
 Scenes = dict[tuple[int, int], Scene]
 
@@ -52,6 +62,7 @@ def figure(
         "key": [_look(mark) for mark in entries(sheet.key)],
         "key_title": sheet.key_title,
         "fill_strength": FILL_STRENGTH,
+        "no_label": NO_LABEL,
         **_rows(
             what if isinstance(what, Points) else getattr(what, "data", getattr(what, "y", None))
         ),

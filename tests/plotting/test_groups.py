@@ -161,3 +161,78 @@ def test_bad_options_are_refused_before_a_figure_opens(options, message):
     with pytest.raises(ValueError, match=message):
         rq.plot(BIRDS, **options)
     assert not plt.get_fignums()
+
+
+def test_colours_of_rows_follow_pandas_labels():
+    table = pd.DataFrame({"angle": [10, 100, 200], "color": ["red", "lime", "blue"]})
+    (dots,) = rq.plot(rq.circle(table.angle, "degrees"), color=table.color[::-1]).collections
+    assert_allclose(dots.get_facecolors()[:, :3], np.eye(3))
+
+
+@pytest.mark.parametrize("kind", [dict, pd.Series])
+def test_colours_of_groups_are_matched_by_name(kind):
+    named = {"b": "#ff0000", "unused": "#111111", "$c$": "#00ff00", "_a": "#0000ff"}
+    test = rq.k_sample_test(BIRDS, GROUPS, n_resamples=19)
+    for what, options in (BIRDS, {"groups": GROUPS}), (test, {}):
+        marks = scene_of(what, colors=kind(named), **options).marks
+        assert {(m.series, m.color) for m in marks if m.series} == {(g, named[g]) for g in GROUPS}
+    with pytest.raises(ValueError, match="none is that of the group"):
+        scene_of(BIRDS, groups=GROUPS, colors={"b": "red"})
+    with pytest.raises(TypeError, match="only to groups"):
+        scene_of(BIRDS, color=named)
+
+
+def test_rows_without_a_label_are_drawn_without_a_centre():
+    scene = scene_of(BIRDS, groups=["", None, np.nan, *GROUPS[3:]])
+    (rest,) = [mark for mark in scene.marks if mark.series == "(no label)"]
+    assert rest.rows.tolist() == [0, 1, 2]
+    assert "(no label)" in [mark.label for mark in scene.key]
+
+
+@pytest.mark.parametrize("reds", [1, 10, 25, 40, 49])
+def test_tied_rows_share_their_dot_by_colour(reds):
+    y = rq.torus([[60, 60]] * 50 + [[200, 200]], "degrees")
+    ax = rq.plot(y, color=["red"] * reds + ["blue"] * (51 - reds))
+    outer, inner = (c for c in ax.collections if c.get_offsets()[0, 0] < 100)
+    is_red = inner.get_facecolors()[0, 0]
+    assert outer.get_facecolors()[0, 0] == 1 - is_red
+    share = inner.get_sizes()[0] / outer.get_sizes()[0]
+    assert share == pytest.approx((reds if is_red else 50 - reds) / 50, abs=0.06)
+
+
+def test_positive_data_fill_a_log_axis():
+    ax = rq.plot(rq.product(BIRDS, rq.real(np.arange(1, 61))), view="square")
+    ax.set_yscale("log")
+    heights = (ax.transData - ax.transAxes).transform([(90, 1), (90, 60)])[:, 1]
+    assert 0 < heights[0] < 0.2 < 0.9 < heights[1] < 1
+
+
+def test_rows_beyond_a_round_cylinder_are_refused():
+    y = rq.product(BIRDS, rq.real(np.arange(60)))
+    ax = rq.plot(y[:30])
+    rq.plot(y[:31], ax=ax)
+    with pytest.raises(ValueError, match="leaves out 1 of these 2 rows"):
+        rq.plot(y[[0, 59]], ax=ax)
+
+
+def test_a_note_tells_too_few_rows_from_no_clear_centre():
+    y = rq.compass(np.r_[40, 42, 45, 47, 50, np.arange(0, 360, 12)])
+    scene = scene_of(y, groups=["tight"] * 5 + ["even"] * 30)
+    texts = [words.replace("\n", " ") for mark in scene.marks for words in mark.texts]
+    assert "no clear centre: even too few rows: tight" in texts
+
+
+def test_a_transparent_colour_thins_the_shading():
+    shades = [
+        [p.get_alpha() for p in rq.plot(PAIRS, 0.5, confidence=0.9, fill=True, colors=c).patches]
+        for c in ("#ff0000", "#ff000033")
+    ]
+    assert_allclose(np.divide(*shades), [5, 5])
+
+
+def test_four_panels_make_a_square_and_long_titles_stay_apart():
+    names = [f"the birds that were released at site number {k % 4}" for k in range(60)]
+    axes = rq.plot(BIRDS, groups=names, kind="panels")
+    axes[0].figure.canvas.draw()
+    assert axes[0].get_subplotspec().get_geometry()[:2] == (2, 2)
+    assert not axes[0].title.get_window_extent().overlaps(axes[1].title.get_window_extent())

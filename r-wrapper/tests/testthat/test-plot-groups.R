@@ -78,3 +78,82 @@ test_that("added layers see the user's columns, and other points land in the sam
   expect_error(ggplot2::autoplot(y, data = birds), "32 rows, and there are 4")
   expect_error(ggplot2::ggplot() + ggplot2::autolayer(y), "nothing to add to")
 })
+
+by_loft <- ggplot2::aes(colour = loft)
+red_blue <- ggplot2::scale_colour_manual(values = c(a = "#FF0000", b = "#0000FF"))
+
+test_that("a complete theme keeps the shape of the panels", {
+  withr::local_pdf(NULL)
+  for (y in list(headings, draws("T3", 10))) {
+    expect_true(ggplot2::ggplotGrob(ggplot2::autoplot(y) + ggplot2::theme_bw())$respect)
+  }
+})
+
+test_that("facets that would mix panels or repeat a pooled result are refused", {
+  build <- function(x) {
+    ggplot2::ggplot_build(ggplot2::autoplot(x, data = birds) + ggplot2::facet_wrap(~year))
+  }
+  expect_error(build(draws("T3", 32)), "panels of its own")
+  expect_error(build(rmq_center(headings[rep(1:8, 4)])), "from all its rows")
+})
+
+test_that("positive data fill a log axis", {
+  plot <- ggplot2::autoplot(rmq_product(headings, rmq_real(1:32)), view = "square")
+  built <- ggplot2::ggplot_build(plot + ggplot2::scale_y_log10())
+  expect_equal(10^built$layout$panel_params[[1]]$y.range, c(0.5, 35.72))
+})
+
+test_that("a comparison's centres follow a mapped colour, which must not vary in a sample", {
+  test <- rmq_k_sample_test(headings, birds$loft, n_resamples = 19)
+  shown <- symbols_in(ggplot2::autoplot(test, mapping = by_loft, data = birds) + red_blue)
+  centres <- shown[startsWith(shown$edge, "#222222"), ]
+  expect_equal(substr(centres$fill[order(centres$angle)], 1, 7), c("#0000FF", "#FF0000"))
+  expect_error(ggplot2::autoplot(test, mapping = ggplot2::aes(colour = year), data = birds), "vari")
+})
+
+test_that("the colours of groups are matched by name, and those of rows are not", {
+  named <- c(b = "red", a = "blue")
+  in_order <- drawn(plot(headings, birds$loft, colors = c("blue", "red")))
+  expect_equal(drawn(plot(headings, birds$loft, colors = named)), in_order)
+  each <- named[birds$loft]
+  expect_equal(drawn(plot(headings, col = each)), drawn(plot(headings, col = unname(each))))
+})
+
+test_that("rows without a label stay, also in a facet of their own", {
+  birds$loft[1:3] <- c(NA, "", NA)
+  plot <- ggplot2::autoplot(headings, by_loft, birds, confidence = 0.95)
+  expect_equal(nrow(symbols_in(plot)), 32 + 2)
+  expect_equal(nrow(symbols_in(plot + ggplot2::facet_wrap(~ is.na(loft)), 2)), 2)
+  expect_equal(nrow(symbols_in(ggplot2::autoplot(headings, groups = birds$loft))), 32 + 2)
+})
+
+test_that("the rarer colour of tied rows lies on top", {
+  y <- rmq_torus(matrix(60, 20, 2), "degrees")
+  table <- data.frame(loft = rep(c("a", "b"), c(4, 16)))
+  shown <- symbols_in(ggplot2::autoplot(y, by_loft, table) + red_blue)
+  expect_equal(substr(shown$fill, 1, 7), rep(c("#0000FF", "#FF0000"), c(16, 4)))
+})
+
+test_that("added points take a mapping, and their table chooses their facet", {
+  plot <- ggplot2::autoplot(headings, data = birds) + ggplot2::facet_wrap(~loft) + red_blue +
+    ggplot2::autolayer(degrees(c(45, 135)), mapping = by_loft, data = birds[c(32, 1), ])
+  shown <- symbols_in(plot, 1)
+  expect_equal(nrow(shown), 17)
+  expect_equal(shown$angle[startsWith(shown$fill, "#FF0000")], 45)
+})
+
+test_that("a mapping may be added afterwards, or be a constant", {
+  expect_equal(
+    symbols_in(ggplot2::autoplot(headings, data = birds) + by_loft),
+    symbols_in(ggplot2::autoplot(headings, by_loft, birds))
+  )
+  plot <- ggplot2::autoplot(headings, ggplot2::aes(colour = "all"), confidence = 0.95)
+  expect_equal(nrow(symbols_in(plot)), 33)
+})
+
+test_that("base graphics take pch, cex and xlab", {
+  operations <- drawn(plot(headings, pch = 3, cex = 2, xlab = "home"))
+  dots <- Filter(function(o) identical(o[[1]]$name, "C_plotXY") && o[[3]] == "p", operations)[[1]]
+  expect_equal(c(dots[[4]], dots[[8]]), c(3, 2 * 4.5 / 5.4))
+  expect_contains(unlist(lapply(operations, Filter, f = is_text)), "home")
+})

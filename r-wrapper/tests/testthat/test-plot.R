@@ -57,7 +57,7 @@ test_that("points are added in the view of the latest plot, and only to that", {
 
 test_that("bad options are named", {
   q <- rmq_quantiles(draws("T2", 20))
-  expect_error(plot(q, pch = 3), "unused argument \\(pch\\)")
+  expect_error(plot(q, pchs = 3), "unused argument \\(pchs\\)")
   expect_error(plot(q, view = "ring"), "flat views")
   expect_error(plot(q, 90), "write 0.9")
 })
