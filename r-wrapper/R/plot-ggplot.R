@@ -134,6 +134,11 @@ drawn_rows <- function(figure, places, table, series) {
 facet_marks <- function(figure, call) {
   given <- figure$arguments$options
   bare <- !any(c("groups", "confidence", "levels") %in% names(given))
+  # A facet may lack some groups, so their colours go by name.
+  if (!is.null(given$groups) && is.character(given$colors) && length(given$colors) > 1) {
+    labels <- levels(droplevels(given$groups[!unlabelled(given$groups)]))
+    figure$arguments$options$colors <- as.list(stats::setNames(given$colors, labels))
+  }
   function(rows, colours) {
     # In two dimensions, the dots of tied rows depend on their colours.
     coloured <- bare && figure$dim == 2 && length(unique(colours)) > 1
@@ -145,7 +150,8 @@ facet_marks <- function(figure, call) {
     }
     arguments <- c(figure$arguments, figure$earlier, list(rows = rows))
     by_row <- lengths(arguments$options) == figure$n &
-      names(arguments$options) %in% c("groups", "clusters", "color")
+      names(arguments$options) %in% c("groups", "clusters", "color") &
+      !vapply(arguments$options, is.list, NA)
     arguments$options[by_row] <- lapply(arguments$options[by_row], `[`, rows)
     if (coloured) {
       arguments$options[c("color", "colors")] <- NULL

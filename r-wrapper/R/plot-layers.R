@@ -34,6 +34,7 @@ mark_table <- function(mark, place, table = NULL, series = NULL) {
 # A layer for each mark. `looks` has the mappings of rows, and of groups or levels.
 mark_layers <- function(figure, places, table = NULL, looks = list()) {
   labelled <- lapply(Filter(function(mark) nzchar(mark$label), all_marks(figure)), `[[`, "series")
+  labelled <- setdiff(labelled, "")
   layer <- function(mark, place) {
     mapped <- if (!is.null(mark$rows)) looks$rows else if (nzchar(mark$series)) looks$series
     mapping <- mark_mapping(mark, mapped, figure$fill_strength)

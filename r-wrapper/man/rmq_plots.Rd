@@ -50,12 +50,14 @@ legend.}
 \item{\code{at}, \code{kind}}{For a regression: values of the covariates, and whether to show their
 regions as \code{"panels"} or as an \code{"overlay"}. Without \code{at}, they are drawn along the
 covariate, as \code{"bands"} for a response on the circle and otherwise as a \code{"tube"}.}
-\item{\code{colors}, \code{linestyle}}{R colours for the levels or groups, and
+\item{\code{colors}, \code{linestyle}}{R colours for the levels or groups (in order or by name), and
 \code{"solid"} or \code{"dashed"}.}
 \item{\code{columns}}{The names of the coordinates that a matrix shows.}
 \item{\code{color}, \code{size}, \code{label}}{For points: one R colour or one for each row, a diameter in
 printer's points, and an entry for the legend.
 \code{col} stands for \code{color} or \code{colors}.}
+\item{\code{pch}, \code{cex}, \code{xlab}, \code{ylab}}{In base graphics: one symbol and one magnification for
+the rows, and the titles of the axes.}
 }}
 
 \item{mapping}{For the rows: \code{ggplot2::aes()} with \code{colour}, \code{shape}, \code{size} or \code{alpha}. With
@@ -89,7 +91,9 @@ divides that cell. On a torus the coordinates of the plot are the angles themsel
 The plot's data are the drawn rows: their places \code{.x} and \code{.y}, their numbers \code{.row}, their
 \code{.group}, and the columns of \code{data}. Scales of colour and shape apply to groups and levels, or
 to what \code{mapping} names. In facets of points, each has its own stacks, centres and regions.
-\code{autolayer()} adds other points or regions in the same view.
+A result, or a plot of several panels, cannot be faceted by the columns of \code{data}.
+\code{autolayer()} adds other points or regions in the same view. Points take a \code{mapping} and \code{data}
+of their own there, whose columns also choose their facets.
 }
 
 \examples{

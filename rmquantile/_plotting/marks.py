@@ -9,7 +9,7 @@ from .._base import Floats, Ints
 from .._geometry import Ties, merge_ties
 from .colors import DATA, tint
 from .scene import Layer, Mark, Scene, joined
-from .views import Dial, Polar, Rail, View
+from .views import Dial, Polar, Rail, Square, View
 
 #: Some rows, and the fields of the marks that show them.
 Rows = tuple[Ints, dict[str, Any]]
@@ -72,7 +72,8 @@ def _seen(
     view: View, vectors: Floats, xy: Floats, rows: Ints, layer: Layer, look: dict[str, Any]
 ) -> list[Mark]:
     """Return the visible rows. Those of a net's upper hemisphere are hollow."""
-    seen = view.visible(vectors[rows])
+    # A square's axes clip its rows, which show again if the user widens them.
+    seen = view.visible(vectors[rows]) | isinstance(view, Square)
     copies = view.copies(xy[rows[seen]])
     front = np.tile(rows[seen], len(copies))
     marks = [Mark("points", np.vstack(copies), layer, rows=front, **_ROUND | look)]

@@ -213,6 +213,8 @@ def test_rows_beyond_a_round_cylinder_are_refused():
     rq.plot(y[:31], ax=ax)
     with pytest.raises(ValueError, match="leaves out 1 of these 2 rows"):
         rq.plot(y[[0, 59]], ax=ax)
+    ax = rq.plot(y[[0, 59]], ax=rq.plot(y[:30], view="square"))
+    assert_allclose(ax.lines[-1].get_ydata(), [0, 59])
 
 
 def test_a_note_tells_too_few_rows_from_no_clear_centre():

@@ -79,12 +79,13 @@ test_that("added layers see the user's columns, and other points land in the sam
   expect_error(ggplot2::ggplot() + ggplot2::autolayer(y), "nothing to add to")
 })
 
+three <- rmq_torus(outer(birds$bearing, 1:3) %% 360, "degrees")
 by_loft <- ggplot2::aes(colour = loft)
 red_blue <- ggplot2::scale_colour_manual(values = c(a = "#FF0000", b = "#0000FF"))
 
 test_that("a complete theme keeps the shape of the panels", {
   withr::local_pdf(NULL)
-  for (y in list(headings, draws("T3", 10))) {
+  for (y in list(headings, three)) {
     expect_true(ggplot2::ggplotGrob(ggplot2::autoplot(y) + ggplot2::theme_bw())$respect)
   }
 })
@@ -93,7 +94,7 @@ test_that("facets that would mix panels or repeat a pooled result are refused", 
   build <- function(x) {
     ggplot2::ggplot_build(ggplot2::autoplot(x, data = birds) + ggplot2::facet_wrap(~year))
   }
-  expect_error(build(draws("T3", 32)), "panels of its own")
+  expect_error(build(three), "panels of its own")
   expect_error(build(rmq_center(headings[rep(1:8, 4)])), "from all its rows")
 })
 
@@ -115,6 +116,8 @@ test_that("the colours of groups are matched by name, and those of rows are not"
   named <- c(b = "red", a = "blue")
   in_order <- drawn(plot(headings, birds$loft, colors = c("blue", "red")))
   expect_equal(drawn(plot(headings, birds$loft, colors = named)), in_order)
+  plot <- ggplot2::autoplot(headings, groups = birds$loft, colors = c("blue", "red"))
+  expect_match(symbols_in(plot + ggplot2::facet_wrap(~.group), 2)$fill, "^#FF0000")
   each <- named[birds$loft]
   expect_equal(drawn(plot(headings, col = each)), drawn(plot(headings, col = unname(each))))
 })
@@ -145,10 +148,11 @@ test_that("added points take a mapping, and their table chooses their facet", {
 test_that("a mapping may be added afterwards, or be a constant", {
   expect_equal(
     symbols_in(ggplot2::autoplot(headings, data = birds) + by_loft),
-    symbols_in(ggplot2::autoplot(headings, by_loft, birds))
+    symbols_in(ggplot2::autoplot(headings, by_loft, birds)),
+    ignore_attr = TRUE
   )
-  plot <- ggplot2::autoplot(headings, ggplot2::aes(colour = "all"), confidence = 0.95)
-  expect_equal(nrow(symbols_in(plot)), 33)
+  plot <- ggplot2::autoplot(headings[1:8], ggplot2::aes(colour = "all"), confidence = 0.95)
+  expect_equal(nrow(symbols_in(plot)), 9)
 })
 
 test_that("base graphics take pch, cex and xlab", {

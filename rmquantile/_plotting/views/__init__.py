@@ -23,6 +23,7 @@ __all__ = [
     "Rail",
     "Ring",
     "Ruler",
+    "Square",
     "View",
     "angle_chart",
     "choose_view",
