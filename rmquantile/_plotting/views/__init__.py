@@ -19,9 +19,11 @@ from .view import View
 __all__ = [
     "Dial",
     "Net",
+    "Polar",
     "Rail",
     "Ring",
     "Ruler",
+    "Square",
     "View",
     "angle_chart",
     "choose_view",
