@@ -12,7 +12,7 @@ from ..rounding import is_rounded
 
 # A step that is a smaller share of the largest, as in longitude at a pole, is none.
 _SMALL = 1e-3
-# Rows more than this many steps from the centre are strays, and do not show how wide the law is.
+# Rows more than this many steps apart may belong to different modes.
 _NEAR = 2.5
 
 
@@ -49,11 +49,7 @@ class Slack(NamedTuple):
 
     @classmethod
     def of(cls, y: Points, frame: Frame, estimate: Floats) -> "Slack":
-        """Take a box about the frame's pole, which also holds the `estimate` from recorded values.
-
-        Rows with the variance s² < ¼, in steps, could all lie at the edge between two cells. That
-        edge is √(¼ − s²) from their mean.
-        """
+        """Take a box about the frame's pole that also holds the `estimate` from recorded rows."""
         manifold, columns = y.manifold, np.flatnonzero(y.resolution)
         if not len(columns):
             return cls(np.zeros((0, manifold.dim)), np.zeros(0))
@@ -62,10 +58,7 @@ class Slack(NamedTuple):
         steps = np.subtract(*(tangents(manifold, frame.apply(edge)) for edge in edges))
         inverse = np.linalg.pinv(steps, _SMALL)
         places = tangents(manifold, frame.apply(y.vectors)) @ inverse
-        near = np.abs(places) <= _NEAR
-        counts = np.maximum(near.sum(axis=0), 1)
-        variances = np.sum(near * places**2, 0) / counts - (np.sum(near * places, 0) / counts) ** 2
-        hidden = np.sqrt(np.maximum(0.25 - variances, 0)) * (2 * counts > len(y))
+        hidden = [_hidden(np.sort(column)) for column in places.T]
         gap = np.abs(tangents(manifold, frame.apply(estimate)) @ inverse)
         return cls(steps, np.maximum(hidden, gap))
 
@@ -73,3 +66,17 @@ class Slack(NamedTuple):
         """Move tangent vectors towards 0, as far as the box allows."""
         places = vectors @ np.linalg.pinv(self.steps, _SMALL)
         return vectors - places.clip(-self.widths, self.widths) @ self.steps
+
+
+def _hidden(places: Floats) -> float:
+    """Return how far sorted rows may lie from their recorded places on average, in steps.
+
+    If a row's neighbours have the variance s² < ¼, they could all lie at the edge between two
+    cells. That edge is √(¼ − s²) from their mean.
+    """
+    # Long gaps are shortened, which keeps the sums of squares small enough to subtract.
+    places = np.append(0, np.diff(places).clip(max=2 * _NEAR).cumsum())
+    low, high = np.searchsorted(places, [places - _NEAR, places + _NEAR])
+    sums = np.pad(np.cumsum([places, places**2], axis=1), [(0, 0), (1, 0)])
+    means, squares = (sums[:, high] - sums[:, low]) / (high - low)
+    return float(np.mean(np.sqrt((0.25 - squares + means**2).clip(0, 0.25))))

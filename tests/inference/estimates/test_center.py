@@ -268,3 +268,11 @@ def test_a_rounded_factor_beside_an_exact_one_is_not_tied_to_its_lattice():
     c = rq.center(rq.product(angles, rq.real(rng.normal(size=20_000))))
     assert c.estimate.coordinates[0, 0] == pytest.approx(13, abs=0.2)
     np.testing.assert_allclose(c.level(c.contour(0.9)[0][::12]), 0.9, atol=0.005)
+
+
+def test_modes_that_each_fill_one_cell_widen_the_region_by_what_they_hide():
+    rng = np.random.default_rng(0)
+    exact = rng.normal(rng.choice([12, 52, 82], 3000), 0.1)
+    c = rq.center(degrees(np.round(exact / 5) * 5, resolution=5))
+    assert c.contains(rq.center(degrees(exact)).estimate, 0.95)
+    assert c.radius() < 4
