@@ -59,7 +59,16 @@ def complete_page(app, name, source):
     """Append what a page includes, and turn links within the repository into links in the site."""
     text, docs = source[0], Path(app.srcdir)
     if name == "benchmarks":
-        for page in ("transport", "quantiles", "spaces", "tests", "regression", "r", "functions"):
+        for page in (
+            "transport",
+            "quantiles",
+            "spaces",
+            "tests",
+            "estimates",
+            "regression",
+            "r",
+            "functions",
+        ):
             section = (docs / "benchmarks" / f"{page}.md").read_text(encoding="utf-8")
             text += "\n" + section.replace("](../", "](")
     text = text.replace("](../docs/", "](../").replace("](../vignettes/", "](vignettes/")

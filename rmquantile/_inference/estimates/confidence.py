@@ -11,7 +11,7 @@ from .fit import CenterFit
 
 # A contour has this many points. The rays that find it read about so many numbers in a step, since
 # a large sample's contour is an ellipse, which a few rays fix.
-_POINTS, _FEWEST_RAYS, _NUMBERS = 96, 6, 100_000
+_POINTS, _FEWEST_RAYS, _NUMBERS = 96, 8, 100_000
 # In more dimensions the rays are this many longest axes, and then this many beside the best.
 _AXES, _NEIGHBOURS, _CLIMBS = 3, 12, 3
 _TOLERANCE = 1e-3
