@@ -58,12 +58,12 @@ def ask(question, law, recording, normal, groups, rng, **design):
         return ask(question, law, recording, normal, groups, rng, **design)
 
 
-def blocks(rng, effort):
+def blocks(rng, effort, questions=("any", "location"), largest=12):
     """Pairs, or unequal and incomplete blocks, whose own places differ."""
-    question, law = draw_question(rng, ["any", "location"])
+    question, law = draw_question(rng, questions)
     count, k = draw_size(rng, 6, 60), int(rng.choice([2, 2, 3, 6]))
     recording, rho = draw_recording(rng, law), rng.uniform(0, 0.99)
-    labels = draw_clusters(rng, count, (2, 2) if k == 2 and rng.random() < 0.7 else (2, 12))
+    labels = draw_clusters(rng, count, (2, 2) if k == 2 and rng.random() < 0.7 else (2, largest))
     groups = (np.arange(len(labels)) + (labels % 3 == 0)) % k
 
     def trial(rng):
@@ -251,6 +251,13 @@ def series_power(rng, effort):
 
 MEASURES = {
     "blocks": Measure("Pairs and blocks: rejected", blocks, 16, BAND[200], overall),
+    "blocks-scatter": Measure(
+        "The same for spread and shape",
+        partial(blocks, questions=("spread", "shape"), largest=60),
+        16,
+        0.075,
+        overall,
+    ),
     "nested": Measure("Clusters within groups", clusters(OF_GROUPS), 30, 0.075, overall),
     "mixed": Measure("Clusters across groups", clusters(OF_GROUPS, True), 20, 0.075, overall),
     "clusters": Measure("Clusters, other tests", clusters(OF_ONE), 20, 0.075, overall),

@@ -15,6 +15,9 @@ from common import header, row
 
 RERUN = 10
 RERUN_EFFORT = 5
+# Some scenarios are rightly refused, and another is drawn: coarse steps leave a real factor constant
+# or too few values to show the step, or a group has too few blocks, or lies opposite another.
+REFUSALS = ("is constant", "so few distinct", "too few blocks", "so far apart")
 
 
 @dataclass(frozen=True)
@@ -60,9 +63,7 @@ def _cell(cell, kinds, seed, effort):
     try:
         return cell(np.random.default_rng(seed), effort)
     except ValueError as error:
-        # Coarse steps can make a real factor constant, or leave too few values to show the step.
-        # Both are rightly refused, so draw another scenario.
-        if "is constant" not in str(error) and "so few distinct" not in str(error):
+        if not any(cause in str(error) for cause in REFUSALS):
             raise
         return _cell(cell, kinds, [*seed, 1], effort)
 

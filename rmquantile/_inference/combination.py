@@ -37,7 +37,7 @@ class Moments(NamedTuple):
         top: Floats | float = np.inf,
     ) -> "Moments":
         """Take the skewness from Σλ² and Σλ³ of a form Σ λ_j χ²₁."""
-        df = squares * (squares / np.maximum(cubes, 1e-300)).clip(max=1e100) ** 2
+        df = squares * (squares / np.maximum(cubes, 1e-100 * np.abs(squares) + 1e-300)) ** 2
         df = np.where(cubes > 0, df, _NORMAL).clip(1, _NORMAL)
         return cls(mean, variance, df, np.broadcast_to(top, df.shape))
 
