@@ -15,7 +15,7 @@ from common import header, row
 
 RERUN = 10
 RERUN_EFFORT = 5
-# Some scenarios are rightly refused, and another is drawn: coarse steps leave a real factor constant
+# Where a scenario is rightly refused, another is drawn: coarse steps leave a real factor constant
 # or too few values to show the step, or a group has too few blocks, or lies opposite another.
 REFUSALS = ("is constant", "so few distinct", "too few blocks", "so far apart")
 
