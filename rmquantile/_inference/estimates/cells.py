@@ -14,6 +14,8 @@ from ..rounding import is_rounded
 _SMALL = 1e-3
 # Rows more than this many steps apart may belong to different modes.
 _NEAR = 2.5
+# Rows share their rounding error in full if they are this share of all. Lone rows' errors cancel.
+_MODE = 0.2
 
 
 def spread_in_cells(y: Points) -> Floats:
@@ -79,4 +81,5 @@ def _hidden(places: Floats) -> float:
     low, high = np.searchsorted(places, [places - _NEAR, places + _NEAR])
     sums = np.pad(np.cumsum([places, places**2], axis=1), [(0, 0), (1, 0)])
     means, squares = (sums[:, high] - sums[:, low]) / (high - low)
-    return float(np.mean(np.sqrt((0.25 - squares + means**2).clip(0, 0.25))))
+    shared = np.minimum((high - low - 1) / (_MODE * max(len(places) - 1, 1)), 1)
+    return float(np.mean(shared * np.sqrt((0.25 - squares + means**2).clip(0, 0.25))))
