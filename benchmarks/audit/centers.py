@@ -20,7 +20,8 @@ def symmetric_law(rng, manifold, kappas=(0.5, 1e4)):
 
 
 def true_center(law, rng):
-    return rq.center(rq.Points.on(law.manifold, law.sample(200_000 // law.manifold.dim, rng)))
+    """In many dimensions even a small error of the truth would show, so the draws are many."""
+    return rq.center(rq.Points.on(law.manifold, law.sample(200_000, rng)))
 
 
 def coverage(law, truth, n, recording, rng, effort):
