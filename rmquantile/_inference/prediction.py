@@ -7,7 +7,6 @@ import numpy as np
 
 from .._base import Floats, Seed, check_choice
 from .._geometry import Points, describe_point
-from .._ranking import Frame
 from .combination import SMALLEST_PVALUE
 from .estimates import KINDS, CenterFit, Ruler, angle_to
 from .flips import flip_pvalues, resample_signs, whitened
@@ -78,7 +77,7 @@ def center_test(
         if pvalue < outcome.pvalue:
             statistic = float(np.quantile(outcome.null_distribution, 1 - pvalue))
             outcome = outcome._replace(statistic=statistic, pvalue=pvalue)
-    scaling = Frame(np.eye(manifold.width), None, fit.frame.origin, fit.frame.scale)
+    scaling = fit.frame.scaling
     ruler = Ruler.of(y, scaling.scale)
     return sample.report(
         outcome._replace(n_units=fit.units.count),

@@ -29,6 +29,11 @@ class Frame:
     origin: Floats | float = 0.0
     scale: Floats | float = 1.0
 
+    @property
+    def scaling(self) -> "Frame":
+        """The frame that moves and scales the real factors as this one does, and turns nothing."""
+        return Frame(np.eye(len(self.axes)), None, self.origin, self.scale)
+
     def apply(self, vectors: Floats) -> Floats:
         """Express points in the frame."""
         points = (vectors - self.origin) / self.scale @ self.axes

@@ -1,4 +1,4 @@
-"""The angle between two centres, between a centre and a given point, and within blocks."""
+"""The angle between two centres, and between a centre and a given point."""
 
 import numpy as np
 

@@ -81,7 +81,9 @@ class Center(Regions):
         >>> round(rq.center(rq.circle(hours, units="hours")).radius(0.9), 1)
         0.8
         """
-        return self._confidence.radius(check_level(level), self._ruler.per_factor)
+        if (limit := check_level(level)) >= self._confidence.ceiling:
+            return self._ruler.greatest(self.manifold)
+        return self._confidence.radius(limit, self._ruler.per_factor)
 
     def calibrate(self, held_out: Points, *, nan_policy: str = "raise") -> NoReturn:
         """Refuse: a confidence region is not meant to hold new rows."""

@@ -10,6 +10,7 @@ from ..._geometry import Points, harmonics
 from ..designs import Design
 from ..flips import MOST_UNITS
 from ..scores import PARTS, Scores
+from ..units import Units
 from .effects import Errors, Length, Mean, Signed
 
 
@@ -26,7 +27,7 @@ def circular_correlation(a: Points, b: Points, design: Design) -> Signed:
         return sense * det(moments[:, :2, 2:])[:, None] / np.sqrt(own + 1e-28)[:, None]
 
     table = np.hstack([a.vectors, b.vectors])
-    value, errors = _jackknife(rho, table, table, design, table)
+    value, errors = _jackknife(rho, table, table, design.units(lambda: table))
     return Signed(float(value[0].clip(-1, 1)), errors)
 
 
@@ -43,7 +44,7 @@ def distance_correlation(first: Scores, second: Scores, design: Design) -> Lengt
     table = np.column_stack([np.ones(len(f)), f, g])
     watched = np.hstack([f[:, :3], g[:, :3]])
     vector, errors = _jackknife(
-        partial(_scaled_covariance, f.shape[1]), table, table, design, watched
+        partial(_scaled_covariance, f.shape[1]), table, table, design.units(lambda: watched)
     )
     estimate = np.clip(vector @ vector - np.sum(errors.sums**2), 0, 1) ** 0.5
     return Length(float(estimate), vector, errors, 1.0)
@@ -65,8 +66,9 @@ def mean_cosine(cosines: Floats, design: Design) -> Mean:
 
 def _mean(table: Floats, design: Design) -> tuple[Floats, Errors]:
     """A sample may hold none of its law's strays, so the errors have one more unit that is one."""
-    mean, (sums, df) = _jackknife(lambda m: m[:, 0], np.ones((len(table), 1)), table, design, table)
-    return mean, Errors(np.vstack([sums, mean / design.units(lambda: table).size]), df)
+    units = design.units(lambda: table)
+    mean, (sums, df) = _jackknife(lambda m: m[:, 0], np.ones((len(table), 1)), table, units)
+    return mean, Errors(np.vstack([sums, mean / units.size]), df)
 
 
 def _scaled_covariance(width: int, moments: Floats) -> Floats:
@@ -80,11 +82,10 @@ def _jackknife(
     function: Callable[[Floats], Floats],
     left: Floats,
     right: Floats,
-    design: Design,
-    watched: Floats,
+    units: Units,
 ) -> tuple[Floats, Errors]:
     """Return a function of the mean of ``outer(left, right)``, and its errors without each unit."""
-    units = design.units(lambda: watched).merged(MOST_UNITS)
+    units = units.merged(MOST_UNITS)
     sums = np.array([(left[r].T * units.weights[r]) @ right[r] for r in units.members])
     masses = np.bincount(units.index, units.weights)[:, None, None]
     without = function((sums.sum(axis=0) - sums) / (masses.sum() - masses + 1e-300))

@@ -55,10 +55,8 @@ class ConfidenceLevel(LevelFunction):
         return [from_tangents(self.manifold, self._edge(level))]
 
     def radius(self, level: float, per_factor: Floats) -> float:
-        """Return the farthest reach from the estimate, with each factor's length multiplied."""
+        """Return the farthest reach, below the `ceiling`, with each factor's length multiplied."""
         manifold = self.manifold
-        if level >= self.ceiling:
-            return float(np.linalg.norm(manifold.diameters * per_factor))
         estimate = self.frame.apply(self._fit.estimate)
 
         def lengths(edge: Floats) -> Floats:

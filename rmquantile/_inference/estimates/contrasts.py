@@ -8,7 +8,6 @@ from math import comb
 import numpy as np
 
 from ..._base import Floats
-from ..._ranking import Frame
 from ..comparison import Comparison
 from .angles import angle_between, hidden_length
 from .cells import spread_in_cells
@@ -29,7 +28,7 @@ class Contrasts:
         self._comparison, self._samples = comparison, list(comparison.samples.values())
         # Real factors are scaled by their spread within groups, which no shift changes.
         frame = comparison.levelled_pool.frame
-        self._scaling = Frame(np.eye(len(frame.axes)), None, frame.origin, frame.scale)
+        self._scaling = frame.scaling
         self.ruler = Ruler.of(self._samples[0], frame.scale)
 
     @cached_property
