@@ -17,6 +17,7 @@ from .movement import Movement
 from .pairs import Pairs, read_units
 from .ruler import IGNORED, Ruler
 from .saving import read_pairs
+from .spread import Spread
 from .tuning import tune
 from .weights import Custom, Kernel, Nearest, Nearness, missing_rows
 
@@ -248,8 +249,10 @@ def _read(archive: Archive) -> QuantileRegression:
         robustness = archive.floats("robustness", n)
         archive.require(1e-9 < robustness.min() <= robustness.max() <= 1, "robustness")
         radii = check_bandwidth(archive.floats("trend_bandwidth", count), count)
-        archive.require(radii.min() < IGNORED, "trend_bandwidth")
-        movement = Movement.of(pairs, layout, radii, robustness[pairs.rows])
+        spread = Spread.none(pairs.ruler)
+        if "spread" in archive:
+            spread = Spread(pairs.ruler, archive.floats("spread", len(spread.coefficients)))
+        movement = Movement.of(pairs, layout, radii, robustness[pairs.rows], spread)
     estimator = _estimator(y[keep], nearness, movement, header.get("anchored") is True)
     held_out = None
     if "held_out_y" in header:

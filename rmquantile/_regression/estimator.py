@@ -8,8 +8,10 @@ import numpy as np
 
 from .._base import Floats, Ints, evenly_by_weight, inverse_permutation, tree_order
 from .._geometry import Points
-from .._quantiles import Core, Fit
+from .._quantiles import Core, Fit, QuantileRegions
 from .._ranking import find_frame
+from .._regions import Conformal
+from .dilation import DilatedRegions
 from .local import LARGEST_DEFAULT_GRID, Local, carried_fit
 from .movement import Movement
 from .weights import Nearness, Weights, Window
@@ -38,23 +40,40 @@ class Estimator:
         rows, weights = self._window(site, exact)
         if self.movement is None:
             return Local(self.y[rows], weights, self._pooled[1] if self.anchored else None)
-        here = self.movement.centers(site[None])[0]
-        vectors = self.movement.carried(rows, here)
+        here = self.movement.at(site[None])[0][0]
+        vectors = self.movement.standard(self.movement.pairs.positions[rows], here)
         return Local(self.y.with_vectors(vectors), weights, here)
 
-    def carry(self, vectors: Floats, sites: Any, to: Any) -> Floats:
-        """Carry points from the centres at some sites to those at others."""
+    def to_anchors(self, vectors: Floats, sites: Any, anchors: Any) -> Floats:
+        """Turn responses at sites into standard residuals about the centres at their anchors."""
         if self.movement is None:
             return vectors
-        return self.y.manifold.carry(vectors, *map(self.movement.centers, (sites, to)))
+        (start, widths), (end, _) = self.movement.at(sites), self.movement.at(anchors)
+        return self.movement.dilate(self.y.manifold.carry(vectors, start, end), end, 1 / widths)
 
-    def moved(self, fit: Fit, sample: Points, anchor: Any, site: Any) -> tuple[Fit, Points]:
-        """Carry a fit and its sample from an anchor to a site."""
+    def to_sites(self, vectors: Floats, anchors: Any, sites: Any) -> Floats:
+        """Undo `to_anchors`."""
         if self.movement is None:
-            return fit, sample
-        manifold, (start, end) = self.y.manifold, self.movement.centers(np.array([anchor, site]))
-        moved = sample.with_vectors(manifold.carry(sample.vectors, start, end))
-        return carried_fit(fit, manifold, start, end), moved
+            return vectors
+        (start, _), (end, widths) = self.movement.at(anchors), self.movement.at(sites)
+        return self.movement.dilate(self.y.manifold.carry(vectors, start, end), end, widths)
+
+    def regions(
+        self, fit: Fit, local: Local, site: Any, conformal: Conformal | None
+    ) -> QuantileRegions:
+        """Return the regions at a site, from the sample and the fit at its anchor."""
+        shares = local.weights / local.weights.sum()
+        if self.movement is None:
+            return QuantileRegions(fit, local.y, shares, conformal)
+        assert local.expected is not None
+        manifold, start, ((end,), (width,)) = (
+            self.y.manifold,
+            local.expected,
+            self.movement.at(site[None]),
+        )
+        y = local.y.with_vectors(manifold.carry(local.y.vectors, start, end))
+        plain = QuantileRegions(carried_fit(fit, manifold, start, end), y, shares, conformal)
+        return DilatedRegions(plain, self.movement.moving, end, width)
 
     def _window(self, site: Any, exact: bool) -> Window:
         """At an anchor, more rows than a grid can resolve are thinned evenly over the responses."""
@@ -71,7 +90,7 @@ class Estimator:
         """Each row's place in an order that keeps like responses together, and their median."""
         manifold, vectors = self.y.manifold, self.y.vectors
         if self.movement:
-            vectors = self.movement.residuals().y[self.movement.pairs.positions]
+            vectors = self.movement.residuals.y[self.movement.pairs.positions]
         distinct, counts, inverse = manifold.ties(vectors)
         frame = find_frame(manifold, distinct, counts)
         points = frame.apply(distinct)

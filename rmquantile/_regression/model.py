@@ -100,13 +100,13 @@ class QuantileRegression:
     @property
     def trend(self) -> bool:
         """Whether the responses are carried along a moving centre."""
-        return self._estimator.movement is not None
+        return self.trend_bandwidth is not None
 
     @property
     def trend_bandwidth(self) -> Floats | None:
         """The bandwidths of that centre, in the units of `bandwidth`; None if there is no trend."""
         movement = self._estimator.movement
-        return None if movement is None else movement.trend.radii.copy()
+        return movement.trend.radii.copy() if movement and movement.trend.moves else None
 
     @property
     def n_held_out(self) -> int:
@@ -181,7 +181,7 @@ class QuantileRegression:
             list(in_workers(median_at, tasks, len(anchors), n_jobs, _FITS)),
             (-1, self.manifold.width),
         )
-        vectors = self._estimator.carry(found[nearest], anchors[nearest], sites)
+        vectors = self._estimator.to_sites(found[nearest], anchors[nearest], sites)
         rows = self.y.with_vectors(np.vstack([vectors, [np.nan] * self.manifold.width])[which])
         index = covariates_index(x)
         return rows.with_index(index) if index is not None and len(index) == len(rows) else rows
@@ -376,12 +376,11 @@ class QuantileRegression:
         anchors, nearest = self._estimator.stand_ins(sites, exact=True)
         samples = [self._estimator.local(anchor) for anchor in anchors]
         tasks = ((sample,) for sample in samples)
-        fits, found = list(in_workers(self._recipe.fit, tasks, len(anchors), n_jobs, _FITS)), []
-        for site, k in zip(sites, nearest, strict=True):
-            y, weights, _ = samples[k]
-            fit, y = self._estimator.moved(fits[k], y, anchors[k], site)
-            found.append(QuantileRegions(fit, y, weights / weights.sum(), self._conformal))
-        return found
+        fits = list(in_workers(self._recipe.fit, tasks, len(anchors), n_jobs, _FITS))
+        return [
+            self._estimator.regions(fits[k], samples[k], site, self._conformal)
+            for site, k in zip(sites, nearest, strict=True)
+        ]
 
     def _plain_levels(
         self,
@@ -399,7 +398,7 @@ class QuantileRegression:
         rows = np.flatnonzero(which >= 0)
         own = nearest[which[rows]]
         carried = y.with_vectors(
-            self._estimator.carry(y.vectors[rows], sites[which[rows]], anchors[own])
+            self._estimator.to_anchors(y.vectors[rows], sites[which[rows]], anchors[own])
         )
         groups = np.split(np.argsort(own, kind="stable"), np.bincount(own).cumsum())[:-1]
         tasks = (

@@ -1,49 +1,79 @@
-"""How the centre of the whole response moves: the trend in its factors that have a pole."""
+"""How the whole response moves: the trend and the spread in its factors that have a pole."""
 
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
-from .._base import Floats, Ints
+from .._base import Bools, Floats, Ints
 from .._geometry import Manifold, frechet_mean
 from .._ranking import Layout, find_frame
+from .dilation import dilate
 from .pairs import Pairs
+from .spread import Spread
 from .trend import Trend
 
 
 @dataclass(frozen=True, eq=False)
 class Movement:
-    """A trend in some `columns` of the responses, after they are divided by `scale`."""
+    """A trend in some `columns` of the responses, after they are divided by `scale`.
+
+    A response is its centre, plus a *standard* residual times a width: the `spread` at its place,
+    and more as far as the centre is uncertain there.
+    """
 
     pairs: Pairs
     trend: Trend
+    spread: Spread
     columns: Ints
     scale: Floats
 
     @classmethod
-    def of(cls, pairs: Pairs, layout: Layout, radii: Floats, weights: Floats) -> "Movement":
+    def of(
+        cls, pairs: Pairs, layout: Layout, radii: Floats, weights: Floats, spread: Spread
+    ) -> "Movement":
         """Build the movement that has these bandwidths, and a robustness weight for each pair."""
         moving, columns, scale = moving_part(pairs, layout)
-        return cls(pairs, Trend(moving, radii, weights), columns, scale)
+        return cls(pairs, Trend(moving, radii, weights), spread, columns, scale)
 
-    def centers(self, places: Floats) -> Floats:
-        """Return the centre at each place."""
-        return self._whole(self.trend(places))
-
-    def carried(self, rows: Ints, center: Floats) -> Floats:
-        """Return some of the fit's rows, carried from their own centres to another."""
-        pairs = self.pairs.positions[rows]
-        return self.pairs.manifold.carry(self.pairs.y[pairs], self._held_out_centers[pairs], center)
-
-    def residuals(self) -> Pairs:
-        """Return the pairs, with every response carried to one centre."""
-        manifold, centers = self.pairs.manifold, self._held_out_centers
-        common = frechet_mean(manifold, centers[:: len(centers) // 1000 + 1])
-        return replace(self.pairs, y=manifold.carry(self.pairs.y, centers, common))
+    def at(self, places: Floats) -> tuple[Floats, Floats]:
+        """Return the centre and the width at each place."""
+        centers, widening = self.trend(places)
+        return self._whole(centers), widening * self.spread(places)
 
     @cached_property
-    def _held_out_centers(self) -> Floats:
+    def moving(self) -> Bools:
+        """Which factors move."""
+        manifold = self.pairs.manifold
+        return np.isin(np.arange(len(manifold.factors)), manifold.column_factors[self.columns])
+
+    def dilate(self, vectors: Floats, about: Floats, by: Any) -> Floats:
+        """Move points away from a centre by a ratio, in the factors that move."""
+        return dilate(self.pairs.manifold, self.moving, vectors, about, by)
+
+    def standard(self, pairs: Ints | slice, center: Floats) -> Floats:
+        """Return the standard residuals of some pairs, about another centre."""
+        carried = self.pairs.manifold.carry(self.pairs.y[pairs], self._centers[pairs], center)
+        return self.dilate(carried, center, 1 / self.widths[pairs])
+
+    @cached_property
+    def residuals(self) -> Pairs:
+        """The pairs, with the standard residuals about the `common` centre as responses."""
+        return replace(self.pairs, y=self.standard(slice(None), self.common))
+
+    @cached_property
+    def common(self) -> Floats:
+        """The mean of the centres."""
+        return frechet_mean(self.pairs.manifold, self._centers[:: len(self._centers) // 1000 + 1])
+
+    @cached_property
+    def widths(self) -> Floats:
+        """The width of each pair, about the centre that the other folds give it."""
+        return self.trend.held_out_scatter * self.spread(self.pairs.places)
+
+    @cached_property
+    def _centers(self) -> Floats:
         return self._whole(self.trend.held_out_centers)
 
     def _whole(self, moving: Floats) -> Floats:

@@ -30,6 +30,8 @@ DENSE_CELLS = 2 * _MOST_CELLS
 _NARROW = 1 / 16
 # The number of cells grows as this multiple of √n, which keeps them well inside a tuned window.
 _CELLS_PER_ROOT = 8
+# A stratum needs cells of its own: so many are sixteen in each fold.
+_CELLS_PER_STRATUM = 80
 # So many numbers in all the tangent vectors between cells, for a response of many columns.
 _MOST_NUMBERS = 8_000_000
 # The lattice's step is found between 2 to the power of minus and plus this, to within a tenth.
@@ -47,6 +49,7 @@ class Cells(NamedTuple):
     weights: Floats
     places: Floats
     folds: Ints
+    strata: Ints
 
 
 @dataclass(frozen=True, eq=False)
@@ -103,7 +106,7 @@ class Pairs:
         """Return up to `count` pairs, evenly spread over the covariates."""
         if len(self) <= count:
             return self
-        some = np.linspace(0, len(self) - 1, count, dtype=np.int64)
+        some = evenly(len(self), count)
         units = np.unique(self.units[some], return_inverse=True)[1]
         return replace(
             self, y=self.y[some], places=self.places[some], units=units, rows=self.rows[some]
@@ -116,7 +119,9 @@ class Pairs:
         places = np.column_stack([self.ruler.embed(self.places, radii), 1e-6 * oblique(len(self))])
         return rows, Nearby(places).nearest(places[rows], min(count + 1, len(self)))[1][:, 1:]
 
-    def cells(self, radii: Floats, weights: Floats, fitted: bool, room: int = 0) -> Cells:
+    def cells(
+        self, radii: Floats, weights: Floats, fitted: bool, room: int = 0, stratified: bool = False
+    ) -> Cells:
         """Gather weighted rows into cells that are small in these radii.
 
         If the radii are `fitted` bandwidths, the cells are as many as those need, within limits.
@@ -124,22 +129,28 @@ class Pairs:
         """
         count = np.clip(_CELLS_PER_ROOT * len(self) ** 0.5, _FEWEST_CELLS, _MOST_CELLS)
         most = min(DENSE_CELLS, (_MOST_NUMBERS / self.manifold.width) ** 0.5)
-        count = min(count * (1 + fitted), most)
+        strata = self.ruler.strata(self.places, radii if stratified else radii + IGNORED)
+        count = min(max(count * (1 + fitted), _CELLS_PER_STRATUM * (strata.max() + 1)), most)
         if len(self) <= min(count, _FEWEST_CELLS):
-            return Cells(np.arange(len(self)), weights, self.places, self.units)
+            return Cells(np.arange(len(self)), weights, self.places, self.units, strata)
         # Cells wider than a spread would hide a slope.
         radii = np.where(radii < IGNORED, np.minimum(radii, self.ruler.spreads), IGNORED)
-        folds = self.units % _FOLDS
+        radii, folds = self.ruler.apart(radii) if stratified else radii, self.units % _FOLDS
         places = self.ruler.embed(self.places, radii)
         cells, step = _lattice_cells(places, folds, count, _FITTED_STEP if fitted else -_FINEST)
         narrow = np.any((radii < _NARROW * self.ruler.spreads) & ~self.ruler.discrete)
         if fitted and step > 0 and (narrow or places.shape[1] <= 2):
             # Cells wider than the bandwidth would blur what it was chosen to show.
             cells, _ = _lattice_cells(places, folds, max(most, room) if narrow else most, 0)
-        numbers = np.zeros(cells.max() + 1, dtype=np.int64)
-        numbers[cells] = folds
+        numbers = np.zeros((2, cells.max() + 1), dtype=np.int64)
+        numbers[:, cells] = folds, strata
         places = self.ruler.manifold.centroids(cells, weights, self.places)
-        return Cells(cells, group_sums(cells, weights), places, numbers)
+        return Cells(cells, group_sums(cells, weights), places, *numbers)
+
+
+def evenly(n: int, count: int) -> Ints:
+    """Return up to `count` of n positions, evenly spaced."""
+    return np.linspace(0, n - 1, count, dtype=np.int64) if count < n else np.arange(n)
 
 
 def _lattice_cells(places: Floats, folds: Ints, most: float, low: float) -> tuple[Ints, float]:

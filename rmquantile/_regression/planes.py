@@ -1,35 +1,53 @@
 """Local-linear regression on a manifold: a plane around each cell of the covariates."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from .._base import Bools, Floats, Ints, Nearby, inverse_permutation, tree_order
-from .._geometry import Manifold, frechet_mean
-from .pairs import DENSE_CELLS, Cells, Pairs
-from .ruler import IGNORED
+from .._base import Bools, Floats, Ints, inverse_permutation, weighted_quantiles
+from .._geometry import Manifold
+from .blocks import BLOCK, NEAREST, Block, Sums, in_blocks
+from .pairs import Pairs
+from .ruler import IGNORED, MOST_SLOPES
+from .strata import Lenders
 
 # A slope's prior weight, in rows. It steadies a window of few rows, and no other notices it.
 _RIDGE = 0.1
 # That of a class's effect, which rests on the class's own rows even if all count as strays.
 _CLASS_RIDGE = 1e-5
-# A window widens until, for each coefficient, this many cells lie within √2 bandwidths.
-_CELLS_PER_COEFFICIENT = 2
-# In spreads, a bandwidth at which rows of another category count for next to nothing.
-_OTHER_CLASS = 0.5
-# Beyond this many columns, as with many categories, a covariate gets no slopes.
-_MOST_SLOPES = 16
 # Held-out loss is least at a too narrow bandwidth rather often. So each degree of freedom is also
 # charged this many rows' loss: a slope then needs t > 2, and the best bandwidth is a fifth wider.
 _CHARGE = 2.0
+# At such a bandwidth, a typical centre's squared bias is about this share of its variance.
+_BIAS_SHARE = 0.5
+# A plane misses u² by ½ within a trend. Less means that the bandwidth is wider than the data.
+_LEAST_MISS = 0.25
 # So many rows tell the loss between neighbours to within about 5%.
 _ROWS_COMPARED = 1000
-# Cells too many for one matrix go in blocks of this size, each with the cells of every fold that
-# are nearest its own. Along one covariate so many reach four bandwidths; more need up to the last.
-_BLOCK, _NEAREST, _MOST_NEAREST = 128, 8, 32
+# With more covariates a block needs more cells around it, up to so many of each fold.
+_MOST_NEAREST = 32
 # The blocks may hold so many numbers in all.
 _MOST_NUMBERS = 32_000_000
+
+
+class Errors(NamedTuple):
+    """The errors of planes, in units of a row's own scatter.
+
+    A plane is biased by the curvature that it leaves out: by as much as it would miss u², the
+    squared distance from its cell in bandwidths, times a `curvature` that suits the bandwidths.
+    """
+
+    covariances: Floats
+    fits_of_squares: Floats
+    curvature: float
+
+    def at(self, cells: Ints, offsets: Floats, squares: Floats) -> Floats:
+        """Return the mean square error of these cells' planes, at offsets with these u²."""
+        z = np.column_stack([np.ones(len(cells)), offsets])
+        variances = np.einsum("ip,ipq,iq->i", z, self.covariances[cells], z)
+        misses = np.einsum("ip,ip->i", z, self.fits_of_squares[cells]) - squares
+        return variances.clip(0) + (self.curvature * misses) ** 2
 
 
 class Planes(NamedTuple):
@@ -41,6 +59,7 @@ class Planes(NamedTuple):
     #: The trace of the hat matrix, and the share of the rows whose windows had to widen.
     freedom: float
     widened: float
+    errors: Errors | None
 
     def at(self, manifold: Manifold, cells: Ints, features: Floats) -> Floats:
         """Evaluate the given cells' planes at these features."""
@@ -49,128 +68,48 @@ class Planes(NamedTuple):
         return manifold.normalize(manifold.exp(self.bases[cells], own[..., 0, :] + slope))
 
 
-class _Block:
-    """Some cells, `own`, and those `around` them that their planes rest on."""
-
-    def __init__(
-        self, pairs: Pairs, cells: Cells, means: Floats, radii: Floats, own: Ints, around: Ints
-    ) -> None:
-        self.own, self.around, self._ruler = own, around, pairs.ruler
-        self._used, self._weights = np.flatnonzero(radii < IGNORED), cells.weights[around]
-        self._together = cells.folds[own, None] == cells.folds[around]
-        self._squares = [
-            pairs.ruler.squares(cells.places[own], cells.places[around], only)
-            for only in np.where(np.eye(len(radii)), 1, IGNORED)[self._used]
-        ]
-        self.bases = self._rough_centers(pairs.manifold, means[around], radii, len(means))
-        self._tangents = pairs.manifold.log_matrix(self.bases, means[around])
-        #: The tangent from each base to its own cell's mean.
-        self.observed = self._tangents[:, np.arange(len(own)), np.searchsorted(around, own)].T
-
-    def _rough_centers(self, manifold: Manifold, means: Floats, radii: Floats, n: int) -> Floats:
-        """Tangents are taken at a rough centre from other folds, so they wrap round far from it."""
-        if not len(self._used):
-            return np.tile(frechet_mean(manifold, means, self._weights), (len(self.own), 1))
-        squares = self._distances(radii) + np.where(self._together, np.inf, 0)
-        most = round(n**0.5 / 2) if n <= DENSE_CELLS else _NEAREST
-        count = max(min(most, int((~self._together).sum(axis=1).min())), 1)
-        near = np.argsort(squares.round(9), axis=1, kind="stable")[:, :count]
-        aligned = manifold.aligned(means[near], means[near[:, :1]])
-        classes = self._ruler.spreads * _OTHER_CLASS
-        apart = self._distances(np.where(self._ruler.discrete, classes, IGNORED))
-        apart = np.take_along_axis(apart, near, axis=1)
-        shares = self._weights[near] * np.exp(apart.min(axis=1, keepdims=True) - apart)
-        shares /= shares.sum(axis=1, keepdims=True)
-        return manifold.normalize(np.einsum("ak,akw->aw", shares, aligned))
-
-    def fit(
-        self, radii: Floats, features: Floats, ridges: Floats, held_out: bool
-    ) -> tuple[Floats, Floats, Floats]:
-        """Return each cell's coefficients, its intercept's variance, and its window's widening."""
-        discrete, squares, size = self._ruler.discrete, self._distances(radii), len(ridges)
-        if held_out:
-            squares[self._together] = np.inf
-        last = min(_CELLS_PER_COEFFICIENT * size, int(np.isfinite(squares).sum(axis=1).min())) - 1
-        widening = steadying = _widening(squares, last)
-        if discrete.any():
-            # A window widens within its category, and its slopes are no shakier for that.
-            apart = self._distances(np.where(discrete, radii, IGNORED))
-            steadying = _widening(squares - apart, last)
-            squares += apart * (widening[:, None] - 1)
-            squares -= (squares.min(axis=1) - 2 * widening).clip(0)[:, None]
-        squares /= widening[:, None]
-        # The floor keeps clear of subnormal numbers, which are slow.
-        kernel = np.exp(-np.minimum(squares, 200, out=squares), out=squares)
-        origin = np.median(features[self.own], axis=0)
-        design = np.column_stack([np.ones(len(self.around)), features[self.around] - origin])
-        weighted = design * self._weights[:, None]
-        moments = kernel @ (weighted[:, :, None] * design[:, None, :]).reshape(len(design), -1)
-        sums = np.stack([(kernel * tangents) @ weighted for tangents in self._tangents], axis=2)
-        # This moves the origin of each cell's design to the cell itself.
-        shift = np.tile(np.eye(size), (len(self.own), 1, 1))
-        shift[:, 1:, 0] = origin - features[self.own]
-        moments = shift @ moments.reshape(-1, size, size) @ shift.mT
-        inverses = np.linalg.inv(moments + steadying[:, None, None] * np.diag(ridges))
-        return inverses @ (shift @ sums), inverses[:, 0, 0], widening
-
-    def _distances(self, radii: Floats) -> Floats:
-        total = np.zeros(self._together.shape)
-        for k, squares in zip(self._used, self._squares, strict=True):
-            total += squares / radii[k] ** 2 if radii[k] < IGNORED else 0
-        return total
-
-
-def _widening(squares: Floats, last: int) -> Floats:
-    """Return by how much each squared bandwidth must grow, for its window to reach this cell."""
-    return np.maximum(np.partition(squares, last, axis=1)[:, last] / 2, 1)
-
-
-def _in_blocks(places: Floats, folds: Ints, nearest: int) -> Iterator[tuple[Ints, Ints]]:
-    """Yield groups of neighbouring cells, each with the cells around it in rising order."""
-    if len(places) <= DENSE_CELLS:
-        yield np.arange(len(places)), np.arange(len(places))
-        return
-    members = (np.flatnonzero(folds == fold) for fold in np.unique(folds))
-    near = np.hstack(
-        [m[Nearby(places[m]).nearest(places, min(nearest, len(m)))[1]] for m in members]
-    )
-    count = 1 << (len(places) // _BLOCK).bit_length()
-    for own in np.array_split(tree_order(places, count), count):
-        yield own, np.union1d(own, near[own])
-
-
 class LocalLinear:
     """Weighted least squares on the tangent vectors between the mean responses of cells.
 
     Cells are gathered for `radii`, and serve any bandwidths in the same covariates. The kernel is
-    exp(−u²). As a `Loss`, each cell is predicted from the other folds.
+    exp(−u²). If it is `held_out`, as a `Loss` is, each cell is predicted from the other folds.
     """
 
-    def __init__(self, pairs: Pairs, weights: Floats, radii: Floats, fitted: bool) -> None:
-        self._pairs, self._weights, manifold = pairs, weights, pairs.manifold
+    def __init__(
+        self, pairs: Pairs, weights: Floats, radii: Floats, fitted: bool, held_out: bool = True
+    ) -> None:
+        self._pairs, self._weights, manifold, ruler = pairs, weights, pairs.manifold, pairs.ruler
+        self._held_out, self._stratifying = held_out, ruler.stratifying(radii)
         used = int(np.sum(radii < IGNORED))
-        nearest = min(_NEAREST << max(used - 1, 0), _MOST_NEAREST)
+        nearest = min(NEAREST << max(used - 1, 0), _MOST_NEAREST)
         # A block has about so many cells around it, each with a tangent and some distances.
-        room = _MOST_NUMBERS // (_BLOCK * nearest // _NEAREST * 2 * (manifold.width + used))
-        self.cells = cells = pairs.cells(radii, weights, fitted, room)
-        means = manifold.centroids(cells.of, weights, pairs.y)
-        self._within = 2 * weights @ manifold.cost(means[cells.of], pairs.y)
-        groups = _in_blocks(pairs.ruler.embed(cells.places, radii), cells.folds, nearest)
-        self._blocks = [_Block(pairs, cells, means, radii, *group) for group in groups]
+        room = _MOST_NUMBERS // (BLOCK * nearest // NEAREST * 2 * (manifold.width + used))
+        self.cells = cells = pairs.cells(radii, weights, fitted, room, stratified=True)
+        self._means = means = manifold.centroids(cells.of, weights, pairs.y)
+        self._within = weights @ manifold.cost(means[cells.of], pairs.y)
+        groups = in_blocks(ruler.embed(cells.places, ruler.apart(radii)), cells.folds, nearest)
+        self._blocks = [Block(pairs, cells, means, radii, group, held_out) for group in groups]
         self._positions = inverse_permutation(np.concatenate([b.own for b in self._blocks]))
         self._bases = self._joined([block.bases for block in self._blocks])
-        self._observed = self._joined([block.observed for block in self._blocks])
+        self._lenders = Lenders(cells, self._shared_places(radii)) if cells.strata.any() else None
+        self._planes: dict[bytes, Planes] = {}
 
     def __call__(self, radii: Floats) -> float:
-        planes = self.fit(radii, held_out=True)
-        errors = np.sum((planes.coefficients[:, 0] - self._observed) ** 2, axis=1)
-        loss = (self.cells.weights @ errors + self._within) * self._surcharge(planes)
+        planes, manifold = self._remembered(radii), self._pairs.manifold
+        costs = manifold.cost(manifold.exp(planes.bases, planes.coefficients[:, 0]), self._means)
+        loss = (self.cells.weights @ costs + self._within) * self._surcharge(planes)
         return np.inf if planes.widened > 0.5 else float(loss)
 
     def of_rows(self, radii: Floats) -> float:
-        pairs, planes = self._pairs, self.fit(radii, held_out=True)
-        costs = pairs.manifold.cost(self._centers(planes, radii), pairs.y)
+        pairs, planes = self._pairs, self._remembered(radii)
+        costs = pairs.manifold.cost(self.centers(planes, radii), pairs.y)
         return float(self._weights @ costs) * self._surcharge(planes)
+
+    def residuals(self, radii: Floats) -> Floats:
+        manifold, centers = self._pairs.manifold, self.held_out_centers(radii)
+        common = centers[len(centers) // 2]
+        carried = manifold.carry(self._pairs.y, centers, common)
+        return self._weights[:, None] * manifold.log(common, carried)
 
     def share_left(self, radii: Floats, finer: Floats) -> float:
         """Compare neighbours, between which no trend shows, with any two rows' residuals.
@@ -198,9 +137,10 @@ class LocalLinear:
 
     def held_out_centers(self, radii: Floats) -> Floats:
         """Return each row's centre, as the other folds predict it."""
-        return self._centers(self.fit(radii, held_out=True), radii)
+        return self.centers(self._remembered(radii), radii)
 
-    def _centers(self, planes: Planes, radii: Floats) -> Floats:
+    def centers(self, planes: Planes, radii: Floats) -> Floats:
+        """Return each row's centre, on the plane of its cell."""
         pairs = self._pairs
         return planes.at(pairs.manifold, self.cells.of, self.features(pairs.places, radii))
 
@@ -211,8 +151,7 @@ class LocalLinear:
         return ruler.embed(places, scales)
 
     def _sloped(self, radii: Floats) -> Bools:
-        widths = np.bincount(self._pairs.ruler.manifold.embedded_factors)
-        return (radii < IGNORED) & (widths <= _MOST_SLOPES)
+        return (radii < IGNORED) & (self._pairs.ruler.widths <= MOST_SLOPES) & ~self._stratifying
 
     def _ridges(self, radii: Floats) -> Floats:
         """Return the prior weight of the intercept and of each slope."""
@@ -221,15 +160,59 @@ class LocalLinear:
         discrete = ruler.discrete[owners[self._sloped(radii)[owners]]]
         return np.append(0, np.where(discrete, _CLASS_RIDGE, _RIDGE))
 
-    def fit(self, radii: Floats, held_out: bool) -> Planes:
-        """Solve for the planes, from all cells or from those of the other folds."""
-        features, ridges = self.features(self.cells.places, radii), self._ridges(radii)
-        found = (block.fit(radii, features, ridges, held_out) for block in self._blocks)
-        coefficients, variances, widening = map(self._joined, zip(*found, strict=True))
+    def _remembered(self, radii: Floats) -> Planes:
+        """A search comes back to bandwidths that it has tried."""
+        if (key := radii.tobytes()) not in self._planes:
+            self._planes[key] = self.fit(radii, errors=False)
+        return self._planes[key]
+
+    def fit(self, radii: Floats, errors: bool) -> Planes:
+        """Solve for the planes, and if asked for their errors."""
+        features, weights = self.features(self.cells.places, radii), self.cells.weights
+        found = (block.sums(radii, features, self._held_out, errors) for block in self._blocks)
+        sums = Sums(*map(self._joined, zip(*found, strict=True)))
+        priors, pulls = self._priors(radii, sums)
+        inverses = np.linalg.inv(sums.moments + priors)
         # Where a cell's own fold is left out, this is the share of its own that it would have had.
-        odds = self.cells.weights * variances
-        widened = np.average(widening > 1, weights=self.cells.weights)
-        return Planes(self._bases, features, coefficients, np.sum(odds / (1 + odds)), widened)
+        odds = weights * inverses[:, 0, 0]
+        return Planes(
+            self._bases,
+            features,
+            inverses @ (sums.products + pulls),
+            np.sum(odds / (1 + odds)),
+            weights @ (sums.widening > 1) / weights.sum(),
+            _errors(sums, priors, inverses, weights) if errors else None,
+        )
+
+    def _priors(self, radii: Floats, sums: Sums) -> tuple[Floats, Floats]:
+        """Return each plane's prior precision, and its product with the prior mean.
+
+        The mean is zero, or the other strata's slope. Their rows also count as the stratum's own
+        would, as far as the kernel reaches from one class to another.
+        """
+        priors = sums.steadying[:, None, None] * np.diag(self._ridges(radii))
+        pulls = np.zeros_like(sums.products)
+        if self._lenders and pulls.shape[1] > 1:
+            moments, products = self._lenders.pooled(
+                self._pairs.manifold, self._bases, sums, self._shared_places(radii)
+            )
+            slopes = np.linalg.solve(moments + priors[:, 1:, 1:] * _RIDGE, products)
+            reach = np.exp(-((np.pi / 2 / radii[self._stratifying].min()) ** 2))
+            priors[:, 1:, 1:] += reach * moments
+            pulls[:, 1:] = priors[:, 1:, 1:] @ slopes
+        return priors, pulls
+
+    def _shared_places(self, radii: Floats) -> Floats:
+        ruler = self._pairs.ruler
+        return ruler.embed(self.cells.places, np.where(self._stratifying, IGNORED, radii))
 
     def _joined(self, parts: Sequence[Floats]) -> Floats:
-        return np.concatenate(parts)[self._positions]
+        return parts[0] if len(parts) == 1 else np.concatenate(parts)[self._positions]
+
+
+def _errors(sums: Sums, priors: Floats, inverses: Floats, weights: Floats) -> Errors:
+    covariances = inverses @ (sums.squared_moments + priors) @ inverses
+    fits = (inverses @ sums.curvatures)[:, :, 0]
+    variance = weighted_quantiles(covariances[:, 0, 0], weights, 0.5)
+    miss = weighted_quantiles(np.abs(fits[:, 0]), weights, 0.5)
+    return Errors(covariances, fits, (_BIAS_SHARE * variance) ** 0.5 / max(miss, _LEAST_MISS))

@@ -4,7 +4,7 @@ from functools import cached_property
 
 import numpy as np
 
-from .._base import Floats, Ints
+from .._base import Bools, Floats, Ints
 from .._geometry import Factor, Line, Manifold, Points, Sphere
 from .._ranking import find_frame
 from .columns import as_vectors
@@ -14,6 +14,12 @@ from .covariates import Covariates
 IGNORED = 1000.0
 #: A class of fewer rows cannot fill a window, and borrows from the others.
 RARE = 20
+#: Beyond this many columns, as with many categories, a covariate gets no slopes.
+MOST_SLOPES = 16
+#: Classes are wholly separate at this share of a spread. Any narrower, and rounding error decides.
+SEPARATE = 1 / 16
+# A class of fewer rows cannot show a slope of its own.
+_SLOPED_ROWS = 10
 # A value is wild if it is this many times as far from the median as nine tenths of the others are.
 # A lognormal sample of a million has none.
 _WILD = 50.0
@@ -75,6 +81,35 @@ class Ruler:
             numbers[rarer] = (classes * len(self.discrete) + k)[rarer]
             fewest = np.minimum(fewest, counts[classes])
         return numbers
+
+    def stratifying(self, radii: Floats) -> Bools:
+        """Return which covariates split a trend of these bandwidths into strata."""
+        used = radii < IGNORED
+        return used & self._splitting & np.any(used & ~self.discrete)
+
+    def strata(self, places: Floats, radii: Floats) -> Ints:
+        """Number the places by their stratum."""
+        numbers = np.zeros(len(places), dtype=np.int64)
+        for k in np.flatnonzero(self.stratifying(radii)):
+            joint = numbers * len(self.class_sizes[k]) + self.classes(places, k)
+            numbers = np.unique(joint, return_inverse=True)[1]
+        return numbers
+
+    def apart(self, radii: Floats) -> Floats:
+        """Return the radii, but such that strata lie far apart."""
+        return np.where(self.stratifying(radii), SEPARATE * self.spreads, radii)
+
+    @cached_property
+    def widths(self) -> Ints:
+        """How many columns each covariate has in `embed`."""
+        return np.bincount(self.manifold.embedded_factors)
+
+    @cached_property
+    def _splitting(self) -> Bools:
+        found = self.discrete & (self.widths > MOST_SLOPES)
+        for k, sizes in self.class_sizes.items():
+            found[k] |= sizes.min() < _SLOPED_ROWS
+        return found
 
     @cached_property
     def _middles(self) -> Floats:

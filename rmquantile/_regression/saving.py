@@ -41,6 +41,7 @@ def model_entries(
         arrays |= {
             "trend_bandwidth": movement.trend.radii,
             "robustness": movement.trend.weights[by_row],
+            "spread": movement.spread.coefficients,
         }
     return header, arrays
 

@@ -5,13 +5,13 @@ from typing import Protocol
 
 import numpy as np
 
-from .._base import Floats
-from .ruler import IGNORED, Ruler
+from .._base import Floats, Ints
+from .pairs import Pairs
+from .ruler import IGNORED, SEPARATE, Ruler
+from .screen import suspects
 
 # In spreads, or radians. A kernel this wide is nearly flat over any data.
 _WIDEST = 16.0
-# Classes are wholly separate at this share of a spread. Any narrower, and rounding error decides.
-_SEPARATE = 1 / 16
 # A gain within rounding error is none.
 _BETTER = 1 - 1e-6
 # Bandwidths are halved until the windows are too small, which this many halvings ensure.
@@ -31,6 +31,9 @@ class Loss(Protocol):
     def of_rows(self, radii: Floats) -> float:
         """Return the loss of the rows, which can be compared with that on other cells."""
 
+    def residuals(self, radii: Floats) -> Floats:
+        """Return a vector for each row, whose mean is zero everywhere if nothing is missed."""
+
     def share_left(self, radii: Floats, finer: Floats) -> float:
         """Return roughly what share of this loss the best of all `finer` bandwidths would leave."""
 
@@ -40,31 +43,44 @@ def widest(ruler: Ruler) -> Floats:
     return _WIDEST * ruler.spreads
 
 
-def search(ruler: Ruler, loss_on: Callable[[Floats, bool], Loss]) -> Floats:
-    """Add covariates one at a time, while that lowers the loss.
+def search(
+    pairs: Pairs, loss_on: Callable[[Floats, bool], Loss], entry: float, start: Floats | None = None
+) -> Floats:
+    """Add covariates one at a time, while each lowers the loss by that of `entry` rows.
 
     Cells in all the covariates at once would be too coarse to show a narrow bandwidth in any one.
+    Only those are tried along which the residuals show a pattern, the clearest first.
     """
-    radii = np.full(len(ruler.spreads), IGNORED)
-    least = loss_on(radii, False).of_rows(radii)
-    while len(unused := np.flatnonzero(radii >= IGNORED)):
-        trials = (_add(ruler, loss_on, radii, new) for new in unused[:, None])
-        found, loss = min(trials, key=lambda trial: trial[1])
-        if not loss < least * _BETTER and 1 < len(unused) == len(radii):
-            # Covariates that matter only jointly show no gain singly.
-            found, loss = _add(ruler, loss_on, radii, unused)
-        if not loss < least * _BETTER:
+    ruler, worth = pairs.ruler, min(1 - entry / max(len(pairs), 2 * entry), _BETTER)
+    radii = np.full(len(ruler.spreads), IGNORED) if start is None else start
+    loss, scanned = loss_on(radii, True), np.zeros(len(radii), dtype=bool)
+    radii = _refined(ruler, loss, radii, np.flatnonzero(radii < IGNORED))
+    while not scanned.all():
+        least = loss.of_rows(radii)
+        for new in suspects(pairs, radii, loss.residuals(radii), ~scanned):
+            found, finer = _add(ruler, loss_on, radii, new)
+            if finer.of_rows(found) < least * (worth if radii[new[0]] >= IGNORED else _BETTER):
+                radii, loss, scanned[new] = found, finer, True
+                break
+        else:
             break
-        radii, least = found, loss
+    if np.count_nonzero(radii < IGNORED) > 1:
+        radii = _refined(ruler, loss, radii, np.flatnonzero(radii < IGNORED))
+    # Covariates that came in together, or on other weights, may not be needed. Narrow ones are.
+    for k in np.flatnonzero((radii < IGNORED) & ((radii >= ruler.spreads) | ruler.discrete)):
+        without = np.where(np.arange(len(radii)) == k, IGNORED, radii)
+        fewer = loss_on(without, True) if ruler.stratifying(radii)[k] else loss
+        if fewer.of_rows(without) * worth <= loss.of_rows(radii):
+            radii, loss = without, fewer
     return radii
 
 
 def _add(
-    ruler: Ruler, loss_on: Callable[[Floats, bool], Loss], radii: Floats, new: np.ndarray
-) -> tuple[Floats, float]:
-    """Return the best bandwidths with some more covariates, and the loss of the rows."""
+    ruler: Ruler, loss_on: Callable[[Floats, bool], Loss], radii: Floats, new: Ints
+) -> tuple[Floats, Loss]:
+    """Return the best bandwidths for some more covariates, and the loss on cells that suit them."""
     radii, limits = radii.copy(), widest(ruler)
-    floors = _SEPARATE * ruler.spreads * ruler.discrete
+    floors = SEPARATE * ruler.spreads * ruler.discrete
     radii[new] = ruler.spreads[new]
     loss, best, least = loss_on(radii, False), radii, np.inf
     for step in range(_HALVINGS):
@@ -78,19 +94,23 @@ def _add(
             break
     if len(new) == 1 and not ruler.discrete[new[0]]:
         best = _finer(loss_on, loss, best, trial, new[0])
-    loss, used = loss_on(best, True), np.flatnonzero(best < IGNORED)
-    least = loss(best)
+    loss = loss_on(best, True)
+    return _refined(ruler, loss, best, new), loss
+
+
+def _refined(ruler: Ruler, loss: Loss, best: Floats, covariates: Ints) -> Floats:
+    """Vary each of some bandwidths, while that lowers the loss."""
+    floors, limits = SEPARATE * ruler.spreads * ruler.discrete, widest(ruler)
+    least = loss(best) if len(covariates) else np.inf
     for factor in _REFINEMENTS:
-        for k in used:
+        for k in covariates:
             for change in (factor, 1 / factor):
                 while floors[k] <= (trial := best.copy())[k] * change <= limits[k]:
                     trial[k] *= change
                     if not (value := loss(trial)) < least * _BETTER:
                         break
                     best, least = trial, value
-    if len(new) > 1:
-        best = np.where(best < limits / 2, best, IGNORED)
-    return best, loss.of_rows(best)
+    return best
 
 
 def _finer(

@@ -19,6 +19,8 @@ from .weights import Kernel, Nearest, Nearness, fewest_rows
 _BALLS, _RINGS = 96, 64
 # As for the trend, each degree of freedom is charged this many rows' loss, beyond what it costs.
 _CHARGE = 0.5
+# A covariate must gain this many rows' loss. Chance seldom gains as much.
+_ENTRY = 1.0
 
 
 class Brier:
@@ -27,7 +29,7 @@ class Brier:
     def __init__(
         self, pairs: Pairs, hits: np.ndarray, weights: Nearness, radii: Floats, fitted: bool
     ) -> None:
-        self._pairs, self._weights = pairs, weights
+        self._pairs, self._hits, self._weights = pairs, hits, weights
         self._cells = cells = pairs.cells(radii, np.ones(len(pairs)), fitted)
         self._counts = group_sums(cells.of, np.ones(len(pairs)), hits)
         self._apart = np.where(cells.folds[:, None] == cells.folds, np.inf, 0)
@@ -43,6 +45,10 @@ class Brier:
     def of_rows(self, radii: Floats) -> float:
         return self._loss(self._weights, self._squares(radii))
 
+    def residuals(self, radii: Floats) -> Floats:
+        chances = self._chances(self._weights, self._squares(radii))[0]
+        return self._hits - chances.astype(np.float32)[self._cells.of]
+
     def share_left(self, radii: Floats, finer: Floats) -> float:
         # A window of √n rows spans many cells, so none of its bandwidths needs finer ones.
         return 1.0
@@ -55,11 +61,14 @@ class Brier:
         places = self._cells.places
         return self._pairs.ruler.squares(places, places, radii) + self._apart
 
+    def _chances(self, weights: Nearness, squares: Floats) -> tuple[Floats, Floats]:
+        """Return each cell's forecasts, and the weight of its window."""
+        matrix = weights.weigh(squares, self._cells.weights)
+        totals = matrix @ self._cells.weights
+        return matrix @ self._counts / totals[:, None], totals
+
     def _loss(self, weights: Nearness, squares: Floats) -> float:
-        sizes = self._cells.weights
-        matrix = weights.weigh(squares, sizes)
-        totals = matrix @ sizes
-        chances = matrix @ self._counts / totals[:, None]
+        sizes, (chances, totals) = self._cells.weights, self._chances(weights, squares)
         loss = np.sum(self._counts * (1 - 2 * chances) + sizes[:, None] * chances**2)
         return float(loss * (1 + _CHARGE * np.sum(sizes / (totals + sizes)) / sizes.sum()))
 
@@ -67,7 +76,7 @@ class Brier:
 def tune_kernel(weights: Kernel, pairs: Pairs, layout: Layout, rng: np.random.Generator) -> Kernel:
     """Return the kernel with the best bandwidth for each covariate."""
     hits = _hits(pairs.y, layout, rng)
-    radii = search(pairs.ruler, partial(Brier, pairs, hits, weights))
+    radii = search(pairs, partial(Brier, pairs, hits, weights), _ENTRY)
     return replace(weights, radii=radii)
 
 

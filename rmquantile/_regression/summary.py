@@ -1,5 +1,7 @@
 """The text that describes a regression."""
 
+from itertools import compress
+
 import numpy as np
 
 from .._base import Floats, Summary, summarize
@@ -24,8 +26,11 @@ def describe(
         "Rows": f"{len(estimator.y):,}" + (f" ({n_omitted:,} omitted)" if n_omitted else ""),
         "Regions": str(recipe.layout),
         "Weights": weights.name,
-        "Trend": "followed" if movement else "none",
+        "Trend": "followed" if movement and movement.trend.moves else "none",
     }
+    if movement and isinstance(weights, Nearness) and movement.spread.covariates.any():
+        names = compress(weights.like.names, movement.spread.covariates)
+        facts["Spread"] = f"changes with {', '.join(names)}"
     table: list[tuple[str, ...]] = []
     if pairs and isinstance(weights, Nearness):
         facts["Weights"] += ", chosen by cross-validation" if weights.tuned else ""
@@ -40,7 +45,7 @@ def describe(
             "Space": weights.like.kinds,
             "Loss without it": [f"{loss:+.1%}" for loss in losses],
         }
-        if movement:
+        if movement and movement.trend.moves:
             columns["Trend's bandwidth"] = _in_own_units(weights, movement.trend.radii)
         if weights.bandwidth is not None:
             columns["Bandwidth"] = [f"{h:.3g}" if h < IGNORED else "ignored" for h in weights.radii]

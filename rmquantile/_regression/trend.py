@@ -5,7 +5,7 @@ from functools import cached_property, partial
 
 import numpy as np
 
-from .._base import Floats, Nearby, by_block, taper
+from .._base import Floats, Nearby, by_block, oblique, taper
 from .local import is_one_mode, stray_distance
 from .pairs import Pairs
 from .planes import LocalLinear, Planes
@@ -20,6 +20,10 @@ _PASSES, _SETTLED = 3, 0.01
 _ROWS_COMPARED, _NEIGHBOURS, _CLOSEST = 1000, 39, 5
 # A fifth of strays seldom make up this share of those neighbours.
 _MOST_STRAYS = 0.35
+# A covariate must gain this many rows' loss, beyond the charge for its degrees of freedom.
+_ENTRY = 1.0
+# The planes of so many cells blend into a smooth curve.
+_PLANES_BLENDED = 8
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,27 +35,46 @@ class Trend:
     weights: Floats
 
     @classmethod
-    def tuned(cls, pairs: Pairs, forced: bool) -> "Trend | None":
-        """Choose the bandwidths, and weigh down strays. None means that the centre stays put."""
-        weights = np.ones(len(pairs))
+    def tuned(cls, pairs: Pairs, forced: bool) -> "Trend":
+        """Choose the bandwidths, and weigh down strays. Unless `forced`, the centre may stay put."""
+        weights, radii = np.ones(len(pairs)), None
         for _ in range(_PASSES):
-            radii = search(pairs.ruler, partial(LocalLinear, pairs, weights))
+            radii = search(pairs, partial(LocalLinear, pairs, weights), _ENTRY, radii)
             trend = cls(pairs, radii, weights)
-            before, weights = weights, trend.robustness(trend.held_out_centers)
+            before, weights = weights, trend.robustness(trend.distances)
             if np.mean(np.abs(weights - before) > 0.5) < _SETTLED:
                 break
-        if (radii >= IGNORED).all():
-            return cls(pairs, widest(pairs.ruler), weights) if forced else None
-        return cls(pairs, radii, weights)
+        # A row that the others could not foresee, as in a thin tail, is no stray. It is kept out of
+        # the tuning, but it is the best witness of the centre at its own place.
+        weights = trend.robustness(trend.distances / trend.held_out_scatter)
+        return cls(
+            pairs, trend.radii if trend.moves or not forced else widest(pairs.ruler), weights
+        )
 
-    def __call__(self, places: Floats) -> Floats:
-        """Return the centre at each place."""
-        return by_block(self._blend, places, "Centres")
+    @property
+    def moves(self) -> bool:
+        """Whether the centre depends on any covariate."""
+        return bool(self.radii.min() < IGNORED)
+
+    def __call__(self, places: Floats) -> tuple[Floats, Floats]:
+        """Return the centre at each place, and by what ratio its error widens the scatter."""
+        found = by_block(self._blend, places, "Centres")
+        return found[:, 1:], found[:, 0]
+
+    @property
+    def held_out_centers(self) -> Floats:
+        """Each pair's centre, from the other folds, which its own row did not pull."""
+        return self._held_out[0]
 
     @cached_property
-    def held_out_centers(self) -> Floats:
-        """Each pair's centre, from the other folds. About these, rows scatter as new ones will."""
-        return self._fit.held_out_centers(self.radii)
+    def held_out_scatter(self) -> Floats:
+        """By what ratio the error of that centre widens the scatter about it."""
+        return self._widening(self._held_out[1])
+
+    @cached_property
+    def distances(self) -> Floats:
+        """Each pair's distance from that centre."""
+        return self.pairs.manifold.distance(self.held_out_centers, self.pairs.y)
 
     def has_one_mode(self) -> bool:
         """Return whether the responses form one mode around their centres.
@@ -61,7 +84,7 @@ class Trend:
         one mode to another, more rows than strays can explain are far from it there.
         """
         manifold, y, centers = self.pairs.manifold, self.pairs.y, self.held_out_centers
-        distances = manifold.distance(centers, y)
+        distances = self.distances
         rows, others = self.pairs.neighbours(self.radii, _NEIGHBOURS, _ROWS_COMPARED)
         far = np.quantile(np.mean(self.weights[others] < 0.1, axis=1), 0.95)
         others = others[:, :_CLOSEST]
@@ -74,29 +97,55 @@ class Trend:
             and is_one_mode(distances, np.ones(len(y)), manifold.dim)
         )
 
-    def robustness(self, centers: Floats) -> Floats:
+    def robustness(self, distances: Floats) -> Floats:
         """Return Tukey's biweight of each pair's distance from its centre, which ends at strays."""
-        manifold = self.pairs.manifold
-        distances = manifold.distance(centers, self.pairs.y)
-        end = stray_distance(float(np.median(distances)), manifold.dim)
+        end = stray_distance(float(np.median(distances)), self.pairs.manifold.dim)
         return np.maximum(taper(distances, end), _LEAST_WEIGHT)
 
     @cached_property
-    def _fit(self) -> LocalLinear:
-        return LocalLinear(self.pairs, self.weights, self.radii, fitted=True)
+    def _held_out(self) -> tuple[Floats, Floats]:
+        fit = LocalLinear(self.pairs, self.weights, self.radii, fitted=True)
+        planes, cells = fit.fit(self.radii, errors=True), np.arange(len(fit.cells.places))
+        assert planes.errors is not None
+        errors = planes.errors.at(cells, np.zeros_like(planes.features), np.zeros(len(cells)))
+        return fit.centers(planes, self.radii), errors[fit.cells.of]
+
+    def _widening(self, errors: Floats) -> Floats:
+        """Return √(1 + error). But no centre is further off than two rows are from each other."""
+        return np.sqrt(np.minimum(1 + errors, self._most_variance))
 
     @cached_property
-    def _planes(self) -> tuple[Planes, Nearby]:
-        places = self.pairs.ruler.embed(self._fit.cells.places, self.radii)
-        return self._fit.fit(self.radii, held_out=False), Nearby(places)
+    def _most_variance(self) -> float:
+        y = self.pairs.thinned(_ROWS_COMPARED).y
+        apart = self.pairs.manifold.distance(y, y[np.argsort(oblique(len(y)))])
+        return max(float(np.median(apart) / (np.median(self.distances) + 1e-12)) ** 2, 2)
+
+    @cached_property
+    def _planes(self) -> tuple[LocalLinear, Planes, Nearby | None]:
+        fit = LocalLinear(self.pairs, self.weights, self.radii, fitted=True, held_out=False)
+        cells = Nearby(self._embedded(fit.cells.places)) if self.moves else None
+        return fit, fit.fit(self.radii, errors=True), cells
+
+    def _embedded(self, places: Floats) -> Floats:
+        return self.pairs.ruler.embed(places, self.pairs.ruler.apart(self.radii))
 
     def _blend(self, places: Floats) -> Floats:
-        """Average the planes of the cells around each place."""
-        (planes, cells), manifold = self._planes, self.pairs.manifold
-        distances, near, radius = cells.around(self.pairs.ruler.embed(places, self.radii), 8)
-        centers = planes.at(manifold, near, self._fit.features(places, self.radii)[:, None])
-        shares = taper(distances, radius) / (distances / radius + 0.1) ** 2
-        shares /= shares.sum(axis=1, keepdims=True)
-        return manifold.normalize(
-            np.einsum("ik,ikw->iw", shares, manifold.aligned(centers, centers[:, :1]))
-        )
+        """Average the planes of the cells around each place. The first column is the widening."""
+        (fit, planes, cells), manifold, ruler = self._planes, self.pairs.manifold, self.pairs.ruler
+        near, shares = np.zeros((len(places), 1), dtype=np.int64), np.ones((len(places), 1))
+        if cells:
+            distances, near, radius = cells.around(self._embedded(places), _PLANES_BLENDED)
+            shares = taper(distances, radius) / (distances / radius + 0.1) ** 2
+            shares /= shares.sum(axis=1, keepdims=True)
+        features = fit.features(places, self.radii)
+        centers = planes.at(manifold, near, features[:, None])
+        centers = np.einsum("ik,ikw->iw", shares, manifold.aligned(centers, centers[:, :1]))
+        curved = np.where(ruler.discrete, IGNORED, self.radii)
+        here, there = ruler.embed(places, curved), ruler.embed(fit.cells.places, curved)
+        assert planes.errors is not None
+        errors = [
+            planes.errors.at(k, features - planes.features[k], np.sum((here - there[k]) ** 2, 1))
+            for k in near.T
+        ]
+        widening = np.prod(self._widening(np.transpose(errors)) ** shares, axis=1)
+        return np.column_stack([widening, manifold.normalize(centers)])

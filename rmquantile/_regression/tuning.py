@@ -6,11 +6,13 @@ import numpy as np
 
 from .._base import Floats
 from .._ranking import Layout, find_frame
+from .detail import check_detail
 from .movement import Movement, moving_part
-from .pairs import Pairs
+from .pairs import Pairs, evenly
 from .ruler import IGNORED
 from .search import widest
 from .shape import tune_kernel, tune_nearest
+from .spread import Spread
 from .trend import Trend
 from .weights import Kernel, Nearest, Nearness
 
@@ -30,24 +32,31 @@ def tune(
 ) -> tuple[Nearness, Movement | None]:
     """Return the weights, tuned if they are to be, and the movement if it is to be followed."""
     some = pairs.thinned(_ROWS_TUNED)
-    found = None if trend is False else Trend.tuned(moving_part(some, layout)[0], trend is True)
-    if found is None:
+    if trend is False:
         return _tuned(weights, some, len(pairs), layout, seed), None
-    movement = Movement.of(some, layout, found.radii, found.weights)
-    carried = _tuned(weights, movement.residuals(), len(pairs), layout, seed)
+    moving, columns, scale = moving_part(some, layout)
+    found = Trend.tuned(moving, trend is True)
+    # Given weights say themselves how fast the spread may change.
+    spread = Spread.none(pairs.ruler)
+    if weights.tuned:
+        spread = Spread.of(moving, found.distances / found.held_out_scatter)
+    movement = Movement(some, found, spread, columns, scale)
+    if not (found.moves or spread.covariates.any()):
+        check_detail(pairs, pairs, weights.like.names)
+        return _tuned(weights, some, len(pairs), layout, seed), None
+    carried = _tuned(weights, movement.residuals, len(pairs), layout, seed)
     # Among several modes a centre means little, unless the regions show that it does.
     if trend is None and not found.has_one_mode():
         plain = _tuned(weights, some, len(pairs), layout, seed)
-        losses = held_out_loss(carried, movement.residuals(), some) - held_out_loss(
-            plain, some, some
-        )
+        losses = held_out_loss(carried, some, movement) - held_out_loss(plain, some, None)
         if losses.mean() > -_ERRORS_GAINED * losses.std() / len(losses) ** 0.5:
             return plain, None
     if some is not pairs:
-        radii = _narrowed(found.radii, some, len(pairs))
-        moving = moving_part(pairs, layout)[0]
-        rough = Trend(moving, radii, np.ones(len(pairs)))
-        movement = Movement.of(pairs, layout, radii, rough.robustness(found(moving.places)))
+        radii, moving = _narrowed(found.radii, some, len(pairs)), moving_part(pairs, layout)[0]
+        centers, widening = found(moving.places)
+        robustness = found.robustness(moving.manifold.distance(centers, moving.y) / widening)
+        movement = Movement.of(pairs, layout, radii, robustness, spread)
+    check_detail(pairs, movement.residuals, weights.like.names)
     return carried, movement
 
 
@@ -58,15 +67,18 @@ def importances(
     some = pairs.thinned(_ROWS_TUNED)
 
     def loss(weights: Nearness, ignored: int | None) -> float:
-        residuals = some
-        if movement:
-            radii = movement.trend.radii.copy()
-            radii[[] if ignored is None else ignored] = IGNORED
+        reduced = movement
+        if movement and (ignored is not None or some is not pairs):
+            radii, spread = movement.trend.radii.copy(), movement.spread
+            if ignored is not None:
+                radii[ignored], spread = IGNORED, spread.without(ignored, some.places)
             robustness = movement.trend.weights[pairs.positions[some.rows]]
-            residuals = Movement.of(some, layout, radii, robustness).residuals()
-        return float(held_out_loss(weights, residuals, some).mean())
+            reduced = Movement.of(some, layout, radii, robustness, spread)
+        return float(held_out_loss(weights, some, reduced).mean())
 
-    used = np.minimum(weights.radii, movement.trend.radii if movement else IGNORED) < IGNORED
+    used = weights.radii < IGNORED
+    if movement:
+        used |= (movement.trend.radii < IGNORED) | movement.spread.covariates
     whole = loss(weights, None)
     return np.array(
         [
@@ -76,26 +88,32 @@ def importances(
     )
 
 
-def held_out_loss(weights: Nearness, pairs: Pairs, original: Pairs) -> Floats:
+def held_out_loss(weights: Nearness, pairs: Pairs, movement: Movement | None) -> Floats:
     """Return E ρ(y, Y) − E ρ(Y, Y′) / 2 for some rows y, with ρ = ∜d and Y, Y′ drawn by weight.
 
     This energy score is least for the true law, and carrying by an isometry does not change it. So
-    it compares models with and without a trend. Real factors take their scale from `original`.
+    it compares models with and without a movement of these pairs.
     """
-    manifold, pairs = pairs.manifold, pairs.thinned(_ROWS_DRAWN)
-    y = pairs.y / (find_frame(manifold, original.y).scale if manifold.real_columns.size else 1)
-    rows = np.linspace(0, len(pairs) - 1, min(_ROWS_SCORED, len(pairs)), dtype=np.int64)
-    squares = pairs.ruler.squares(pairs.places[rows], pairs.places, weights.radii)
-    squares[pairs.units[rows, None] == pairs.units] = np.inf
-    ends = weights.weigh(squares, np.full(len(pairs), len(weights.places) / len(pairs))).cumsum(
+    manifold = pairs.manifold
+    scale = find_frame(manifold, pairs.y).scale if manifold.real_columns.size else 1
+    drawn, rows = evenly(len(pairs), _ROWS_DRAWN), evenly(len(pairs), _ROWS_SCORED)
+    squares = pairs.ruler.squares(pairs.places[rows], pairs.places[drawn], weights.radii)
+    squares[pairs.units[rows, None] == pairs.units[drawn]] = np.inf
+    ends = weights.weigh(squares, np.full(len(drawn), len(weights.places) / len(drawn))).cumsum(
         axis=1
     )
     # Row i takes its draws from the stretch (i, i + 1) of one long distribution function.
     ends = ends / ends[:, -1:] + np.arange(len(rows))[:, None]
     marks = np.random.default_rng(0).random((len(rows), _DRAWS)) + np.arange(len(rows))[:, None]
-    draws = y[np.searchsorted(ends.ravel(), marks) % len(pairs)]
+    picks = np.column_stack([rows, drawn[np.searchsorted(ends.ravel(), marks) % len(drawn)]])
+    y = pairs.y[picks]
+    if movement:
+        y = movement.dilate(
+            movement.residuals.y[picks], movement.common, movement.widths[rows, None]
+        )
+    y, draws = y[:, :1] / scale, y[:, 1:] / scale
     misses, spreads = (
-        manifold.distance(draws, z) ** _POWER for z in (y[rows, None], np.roll(draws, 1, axis=1))
+        manifold.distance(draws, z) ** _POWER for z in (y, np.roll(draws, 1, axis=1))
     )
     return (misses - spreads / 2).mean(axis=1)
 

@@ -194,17 +194,17 @@ def test_a_lone_row_that_may_be_a_stray_or_an_effect_is_refused(seed):
 
 
 def test_planes_in_blocks_are_those_of_all_cells_at_once(monkeypatch):
-    from rmquantile._regression import planes
+    from rmquantile._regression import blocks, planes
 
     rng = np.random.default_rng(0)
     x = rng.random(900)
     y = degrees(40 * np.sin(2 * np.pi * 25 * x) + rng.normal(0, 5, 900))
     trend = rq.quantile_regression(y, x)._estimator.movement.trend
     whole = trend.held_out_centers
-    monkeypatch.setattr(planes, "DENSE_CELLS", 0)
-    blocks = planes.LocalLinear(trend.pairs, trend.weights, trend.radii, fitted=True)
-    apart = y.manifold.distance(blocks.held_out_centers(trend.radii), whole)
-    assert len(blocks._blocks) > 2
+    monkeypatch.setattr(blocks, "DENSE_CELLS", 0)
+    fit = planes.LocalLinear(trend.pairs, trend.weights, trend.radii, fitted=True)
+    apart = y.manifold.distance(fit.held_out_centers(trend.radii), whole)
+    assert len(fit._blocks) > 2
     assert np.degrees(np.quantile(apart, 0.9)) < 0.3
 
 

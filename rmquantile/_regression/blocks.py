@@ -1,0 +1,164 @@
+"""The kernel-weighted sums around cells, from which their planes are solved."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from .._base import Floats, Ints, Nearby, tree_order
+from .._geometry import Manifold, frechet_mean
+from .pairs import DENSE_CELLS, Cells, Pairs
+from .ruler import IGNORED
+
+# A window widens until, for each coefficient, this many cells lie within √2 bandwidths.
+_CELLS_PER_COEFFICIENT = 2
+# In spreads, a bandwidth at which rows of another category count for next to nothing.
+_OTHER_CLASS = 0.5
+# The squared distance to another stratum, whose cells so count only if a cell's own has none.
+_OTHER_STRATUM = 1e8
+#: Cells too many for one matrix go in blocks of this size, each with the cells of every fold that
+#: are nearest its own. Along one covariate so many reach four bandwidths.
+BLOCK, NEAREST = 128, 8
+
+
+class Sums(NamedTuple):
+    """For each cell, sums over the cells around it, with z = (1, their offset from it)."""
+
+    #: Σ K w z zᵀ, and Σ K w z tᵀ for the tangents t.
+    moments: Floats
+    products: Floats
+    #: By how much the squared bandwidth grew, and how much of that was to reach enough rows.
+    widening: Floats
+    steadying: Floats
+    #: For the errors of the planes: Σ K² w z zᵀ, and Σ K w z u² for u in bandwidths.
+    squared_moments: Floats
+    curvatures: Floats
+
+
+class Block:
+    """Some cells, `own`, and those `around` them that their planes rest on.
+
+    Tangents are taken at a rough centre, so they wrap round far from it. If the block is to be
+    `held_out`, that centre comes from the other folds.
+    """
+
+    def __init__(
+        self,
+        pairs: Pairs,
+        cells: Cells,
+        means: Floats,
+        radii: Floats,
+        members: tuple[Ints, Ints],
+        held_out: bool,
+    ) -> None:
+        own, around = self.own, self.around = members
+        self._ruler, self._weights = pairs.ruler, cells.weights[around]
+        self._used = np.flatnonzero((radii < IGNORED) & ~pairs.ruler.stratifying(radii))
+        self._together = cells.folds[own, None] == cells.folds[around]
+        self._foreign = cells.strata[own, None] != cells.strata[around]
+        self._stratified = bool(cells.strata.any())
+        self._squares = [
+            pairs.ruler.squares(cells.places[own], cells.places[around], only)
+            for only in np.where(np.eye(len(radii)), 1, IGNORED)[self._used]
+        ]
+        self.bases = self._rough_centers(pairs.manifold, means[around], radii, len(means), held_out)
+        self._tangents = pairs.manifold.log_matrix(self.bases, means[around])
+
+    def _rough_centers(
+        self, manifold: Manifold, means: Floats, radii: Floats, n: int, held_out: bool
+    ) -> Floats:
+        if not len(self._used):
+            return np.tile(frechet_mean(manifold, means, self._weights), (len(self.own), 1))
+        squares, left_out = self._distances(radii).round(9), self._together & held_out
+        squares += _OTHER_STRATUM * self._foreign
+        squares[left_out] = np.inf
+        most = round(n**0.5 / 2) if n <= DENSE_CELLS else NEAREST
+        count = max(min(most, int((~left_out).sum(axis=1).min())), 1)
+        # The trace settles ties by position.
+        squares += 1e-13 * np.arange(len(means))
+        near = np.argpartition(squares, np.arange(count), axis=1)[:, :count]
+        shares = self._weights[near]
+        if self._ruler.discrete[self._used].any():
+            classes = self._ruler.spreads * _OTHER_CLASS
+            apart = self._distances(np.where(self._ruler.discrete, classes, IGNORED))
+            apart = np.take_along_axis(apart, near, axis=1)
+            shares = shares * np.exp(apart.min(axis=1, keepdims=True) - apart)
+        if self._stratified:
+            counts = np.round((~self._foreign).sum(axis=1, keepdims=True) ** 0.5 / 2)
+            shares = shares * (np.arange(count) < np.maximum(counts, 1)) + 1e-300
+        aligned = manifold.aligned(means[near], means[near[:, :1]])
+        shares = shares / shares.sum(axis=1, keepdims=True)
+        return manifold.normalize(np.einsum("ak,akw->aw", shares, aligned))
+
+    def sums(self, radii: Floats, features: Floats, held_out: bool, errors: bool) -> Sums:
+        """Return the sums for these bandwidths; the last two are empty without `errors`."""
+        size = features.shape[1] + 1
+        kernel, widening, steadying = self._kernel(radii, size, held_out)
+        origin = np.sort(features[self.own], axis=0)[len(self.own) // 2]
+        design = np.column_stack([np.ones(len(self.around)), features[self.around] - origin])
+        weighted = design * self._weights[:, None]
+        outer = (weighted[:, :, None] * design[:, None, :]).reshape(len(design), -1)
+        # This moves the origin of each cell's design to the cell itself.
+        shift = np.tile(np.eye(size), (len(self.own), 1, 1))
+        shift[:, 1:, 0] = origin - features[self.own]
+
+        def moments(kernel: Floats) -> Floats:
+            return shift @ (kernel @ outer).reshape(-1, size, size) @ shift.mT
+
+        def products(values: Floats) -> Floats:
+            return shift @ np.stack([(kernel * column) @ weighted for column in values], axis=2)
+
+        extras = np.empty((2, len(self.own), 0))
+        if errors:
+            squares = self._distances(np.where(self._ruler.discrete, IGNORED, radii))
+            extras = moments(kernel * kernel), products(squares[None])  # type: ignore[assignment]
+        return Sums(moments(kernel), products(self._tangents), widening, steadying, *extras)
+
+    def _kernel(self, radii: Floats, size: int, held_out: bool) -> tuple[Floats, Floats, Floats]:
+        discrete, squares = self._ruler.discrete, self._distances(radii)
+        left = len(self.around)
+        if held_out:
+            squares[self._together] = np.inf
+            left -= int(self._together.sum(axis=1).max())
+        last = min(_CELLS_PER_COEFFICIENT * size, left) - 1
+        widening = steadying = _widening(squares, last)
+        if classed := discrete[self._used].any():
+            # A window widens within its category, and its slopes are no shakier for that.
+            apart = self._distances(np.where(discrete, radii, IGNORED))
+            steadying = _widening(squares - apart, last)
+            squares += apart * (widening[:, None] - 1)
+        squares /= -widening[:, None]
+        if self._stratified:
+            squares -= _OTHER_STRATUM * self._foreign
+        if classed or self._stratified:
+            squares -= (squares.max(axis=1, keepdims=True) + 2).clip(max=0)
+        # The floor keeps clear of subnormal numbers, which are slow.
+        return np.exp(np.maximum(squares, -200, out=squares), out=squares), widening, steadying
+
+    def _distances(self, radii: Floats) -> Floats:
+        total = np.zeros(self._together.shape)
+        for k, squares in zip(self._used, self._squares, strict=True):
+            if radii[k] < IGNORED:
+                total += squares * radii[k] ** -2
+        return total
+
+
+def _widening(squares: Floats, last: int) -> Floats:
+    """Return by how much each squared bandwidth must grow, for its window to reach this cell."""
+    widening, short = np.ones(len(squares)), np.count_nonzero(squares <= 2, axis=1) <= last
+    widening[short] = np.partition(squares[short], last, axis=1)[:, last] / 2
+    return widening
+
+
+def in_blocks(places: Floats, folds: Ints, nearest: int) -> Iterator[tuple[Ints, Ints]]:
+    """Yield groups of neighbouring cells, each with the cells around it in rising order."""
+    if len(places) <= DENSE_CELLS:
+        yield np.arange(len(places)), np.arange(len(places))
+        return
+    members = (np.flatnonzero(folds == fold) for fold in np.unique(folds))
+    near = np.hstack(
+        [m[Nearby(places[m]).nearest(places, min(nearest, len(m)))[1]] for m in members]
+    )
+    count = 1 << (len(places) // BLOCK).bit_length()
+    for own in np.array_split(tree_order(places, count), count):
+        yield own, np.union1d(own, near[own])

@@ -1,0 +1,81 @@
+"""A quick look at the residuals, which spares most covariates a search for their bandwidth."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from .._base import Bools, Floats, Ints, tree_order
+from .pairs import Pairs
+from .ruler import IGNORED
+
+# In normal scores, what a slope must show, and what one of the ten or so scales must. An idle
+# covariate passes one time in eight, and is then turned away by the held-out loss.
+_SLOPE, _PATTERN = 1.65, 2.1
+# Features stop at this many spreads, so that no wild value decides a slope.
+_FARTHEST = 4.0
+
+
+def suspects(pairs: Pairs, radii: Floats, residuals: Floats, among: Bools) -> Iterator[Ints]:
+    """Yield the covariates along which the residuals have a slope or a pattern, clearest first.
+
+    A pattern may show only beside the covariates in use. If none is, all together come last, since
+    covariates that matter only jointly show nothing singly.
+    """
+    screen, used = _Screen(pairs, residuals), radii < IGNORED
+    if not screen.variance:
+        return
+    scores = np.zeros(len(radii))
+    for k in np.flatnonzero(among):
+        alone = np.arange(len(radii)) == k
+        scores[k] = screen.pattern(alone) - _PATTERN
+        if not used[k]:
+            scores[k] = max(scores[k], screen.slope(alone, used) - _SLOPE)
+        if not used[k] and used.any():
+            scores[k] = max(scores[k], screen.pattern(alone | used) - _PATTERN)
+    yield from np.argsort(-scores.round(6), kind="stable")[: np.count_nonzero(scores > 0), None]
+    if len(radii) > 1 and not used.any() and screen.pattern(~used) > _PATTERN:
+        yield np.arange(len(radii))
+
+
+class _Screen:
+    """Compares the part of the residuals that some contrasts explain with its χ² law."""
+
+    def __init__(self, pairs: Pairs, residuals: Floats) -> None:
+        ruler = pairs.ruler
+        self._residuals = centered = residuals - residuals.mean(axis=0)
+        self._features = ruler.embed(pairs.places, ruler.spreads)
+        self._owners = ruler.manifold.embedded_factors
+        covariance = (centered.T @ centered).astype(np.float64) / len(centered)
+        self.variance = np.trace(covariance)
+        self._dimensions = self.variance**2 / (np.sum(covariance**2) + 1e-300)
+
+    def slope(self, covariates: Bools, given: Bools) -> float:
+        """Return the normal score of a linear fit on some covariates, given others."""
+        features = self._features.clip(-_FARTHEST, _FARTHEST)
+        features -= features.mean(axis=0)
+        own, others = (features[:, chosen[self._owners]] for chosen in (covariates, given))
+        if given.any():
+            own = own - others @ np.linalg.lstsq(others.T @ others, others.T @ own, 1e-9)[0]
+        sizes, axes = np.linalg.eigh(own.T @ own)
+        kept = sizes > 1e-9 * len(own)
+        parts = (axes[:, kept] / sizes[kept] ** 0.5).T @ (own.T @ self._residuals)
+        return self._score(np.sum(parts**2), kept.sum()) if kept.any() else -np.inf
+
+    def pattern(self, covariates: Bools) -> float:
+        """Return the greatest normal score of the means of 2, 4, 8, … neighbouring rows."""
+        order = tree_order(self._features[:, covariates[self._owners]], len(self._features))
+        sums, counts, best = self._residuals[order], np.ones(len(order)), -np.inf
+        while len(sums) > 4:
+            # An odd group is left in the middle of the data, and not at an end.
+            starts = np.arange(0, len(sums), 2)
+            starts[len(starts) // 2 + 1 :] -= len(sums) % 2
+            sums, counts = np.add.reduceat(sums, starts), np.add.reduceat(counts, starts)
+            explained = np.einsum("ij,ij->i", sums, sums) @ (1 / counts)
+            best = max(best, self._score(explained, len(sums) - 1))
+        return best
+
+    def _score(self, explained: float, contrasts: int) -> float:
+        """By Wilson and Hilferty, the cube root of a χ² is nearly normal."""
+        variance = 2 / (9 * contrasts * self._dimensions)
+        ratio = explained / (contrasts * self.variance)
+        return float((ratio ** (1 / 3) - 1 + variance) / variance**0.5)
