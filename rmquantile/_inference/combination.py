@@ -59,9 +59,8 @@ class Moments(NamedTuple):
         Each p is from the χ² with the form's three moments or, below a top, the beta law with two.
         The p only put the forms on one scale. The test's p-value comes from the null law of T.
         """
-        parts = zip(forms.T[self.varies], *(values[self.varies] for values in self), strict=True)
-        shape = np.count_nonzero(self.varies), len(forms)
-        return _combined(np.reshape([_normal_scores(*part) for part in parts], shape).T)
+        varies = self.varies
+        return _combined(_normal_scores(forms.T[varies], *(v[varies, None] for v in self)).T)
 
 
 def gaussian_moments(weights: Floats, covariance: Floats | None) -> tuple[Moments, Floats]:
@@ -73,20 +72,24 @@ def gaussian_moments(weights: Floats, covariance: Floats | None) -> tuple[Moment
         mean, overlap, cubes = weights.sum(axis=0), weights.T @ weights, np.sum(weights**3, axis=0)
     else:
         mean, overlap = covariance.diagonal() @ weights, weights.T @ covariance**2 @ weights
-        parts = (np.sqrt(np.outer(w, w)) * covariance for w in weights.T)
-        cubes = np.array([np.vdot(part @ part, part) for part in parts])
+        used = ((np.sqrt(w[w > 0]), np.ix_(w > 0, w > 0)) for w in weights.T)
+        parts = (np.outer(roots, roots) * covariance[block] for roots, block in used)
+        cubes = np.array([np.vdot(part @ part.T, part) for part in parts])
     squares = overlap.diagonal()
     return Moments.of(mean, 2 * squares, squares, cubes), overlap
 
 
-def _normal_scores(form: Floats, mean: float, variance: float, df: float, top: float) -> Floats:
-    """Use Paulson's cube root of F, which for χ² is Wilson and Hilferty's."""
-    if np.isfinite(top):
+def _normal_scores(
+    forms: Floats, mean: Floats, variance: Floats, df: Floats, top: Floats
+) -> Floats:
+    """Use Paulson's cube root of F, which for χ² is Wilson and Hilferty's. A row is a part."""
+    ratio = 1 + (forms - mean) * np.sqrt(2 / (df * variance))
+    df, other = df.copy(), np.full(df.shape, np.inf)
+    if (bounded := np.isfinite(top[:, 0])).any():
+        forms, mean, variance, top = (values[bounded] for values in (forms, mean, variance, top))
         size = 2 * (mean * (top - mean) / variance - 1)
-        df, other = max(size * mean / top, 1), max(size * (1 - mean / top), 1)
-        ratio = form / np.maximum(top - form, _CONSTANT * top) * (top - mean) / mean
-    else:
-        other, ratio = np.inf, 1 + (form - mean) * np.sqrt(2 / (df * variance))
+        df[bounded], other[bounded] = np.maximum([size * mean / top, size * (1 - mean / top)], 1)
+        ratio[bounded] = forms / np.maximum(top - forms, _CONSTANT * top) * (top - mean) / mean
     root, a, b = np.cbrt(ratio), 2 / (9 * df), 2 / (9 * other)
     return ((1 - b) * root - (1 - a)) / np.sqrt(a + b * root**2)
 

@@ -5,15 +5,9 @@ from functools import partial
 import numpy as np
 
 from .._base import Floats, Ints
-from .arrangements import permute
 from .combination import LimitLaw, Moments
-from .resampling import (
-    ROWS_PER_KURTOSIS,
-    Outcome,
-    Resampling,
-    from_limit,
-    from_resamples,
-)
+from .orbits import Orbits, orbit_size
+from .resampling import ROWS_PER_KURTOSIS, Outcome, Resampling, from_limit
 from .scores import PARTS, Scores, Spectrum, blocks
 
 # With its exact mean and variance, the limit law of independence holds from this many rows.
@@ -89,11 +83,10 @@ def any_dependence(first: Scores, second: Scores, resampling: Resampling) -> Out
         overlap = first.overlap()[np.ix_(left, left)] * second.overlap()[np.ix_(right, right)]
         return from_limit(observed, LimitLaw(overlap[np.ix_(moments.varies, moments.varies)]))
     # Nearly all of the time goes to products of matrices, which single precision halves.
-    left_table, right_table = (side.table.astype(np.float32) for side in (first, second))
-    fixed = left_table[np.sort(first.index)]
-    sampler = partial(_permuted, statistic, fixed, right_table, second.index)
-    judge = partial(from_resamples, observed, method="permutation")
-    return resampling.simulate(sampler, (n + fixed.shape[1]) * (1 + right_table.shape[1]), judge)
+    fixed, moving = ((side.table.astype(np.float32), side.index) for side in (first, second))
+    orbits = Orbits(fixed, moving, orbit_size(n, resampling.count), resampling.generator())
+    cost = (n // orbits.size + first.table.shape[1]) * (1 + second.table.shape[1])
+    return resampling.permute_orbits(orbits, statistic, cost, observed)
 
 
 def paired_weights(first: Scores, second: Scores) -> tuple[Floats, Floats]:
@@ -103,7 +96,9 @@ def paired_weights(first: Scores, second: Scores) -> tuple[Floats, Floats]:
 
 def crossed_forms(left: Floats, right: Floats, products: Floats) -> Floats:
     """Return the parts, from stacked sums of products with the second side's scores in rows."""
-    return np.einsum("bjp,jp->bp", products**2 @ left.astype(products.dtype), right)
+    count, rows, columns = products.shape
+    halves = (products**2).reshape(count * rows, columns) @ left.astype(products.dtype)
+    return np.einsum("bjp,jp->bp", halves.reshape(count, *right.shape), right.astype(halves.dtype))
 
 
 def permutation_moments(a: Spectrum, b: Spectrum, n: int) -> Moments:
@@ -118,19 +113,9 @@ def permutation_moments(a: Spectrum, b: Spectrum, n: int) -> Moments:
 
 def _between(moments: Moments, weights: Floats, sums: Floats, sizes: Ints) -> Floats:
     scores, own = np.split(sums, [len(weights)], axis=2)
-    return moments.combine((1 / sizes) @ scores**2 @ weights - (1 / sizes) @ own)
+    squares = np.einsum("g,bgj->bj", 1 / sizes, scores**2)
+    return moments.combine(squares @ weights - np.einsum("g,bgp->bp", 1 / sizes, own))
 
 
 def _crossed(moments: Moments, left: Floats, right: Floats, products: Floats) -> Floats:
     return moments.combine(crossed_forms(left, right, products))
-
-
-def _permuted(
-    statistic: partial[Floats],
-    fixed: np.ndarray,
-    table: np.ndarray,
-    index: Ints,
-    count: int,
-    rng: np.random.Generator,
-) -> Floats:
-    return statistic(table.take(permute(index, len(fixed), count, rng), axis=0).mT @ fixed)

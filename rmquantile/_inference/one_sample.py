@@ -41,8 +41,8 @@ from .units import Units
 #: From this many rows on, one-sample tests use their limit law.
 LARGE = 200
 # The copies add Monte Carlo error of their own. So a row has at least 100, and enough for this
-# many in all; but fewer if their scores would be more than so many numbers.
-_ALL_COPIES = 20_000
+# many in all, or for so many scores; but fewer if their scores would be more than `_NUMBERS`.
+_ALL_COPIES, _ALL_SCORES = 20_000, 2_000_000
 # With more sets than this, resamples would be slower and no more varied.
 _SETS = 32
 _COPIES, _FEWEST_COPIES, _NUMBERS = 100, 4, 30_000_000
@@ -214,12 +214,13 @@ def against_null(sample: Sample, null: Null, resampling: Resampling) -> Outcome:
             return from_normal(observed)
         return from_limit(observed, LimitLaw(overlap[np.ix_(law.varies, law.varies)]))
 
-    wanted = min(max(_COPIES, _ALL_COPIES // n), resampling.count + 1)
+    in_all = min(_ALL_COPIES, _ALL_SCORES // (len(weights) + 1))
+    wanted = min(max(_COPIES, in_all // n), resampling.count + 1)
     copies = max(min(wanted, _NUMBERS // (n * len(weights) + 1)), _FEWEST_COPIES)
     rng, sets = resampling.generator(), min(n, _SETS)
     rows = np.vstack([y.vectors, recorded(y, null.draw(copies - 1, rng))])
     members = (np.arange(copies)[:, None] * sets + rng.permutation(n) % sets).ravel()
-    table = _sums(null, mean, rows, members, np.full(len(rows), n**-0.5))
+    table = _sums(null, mean, rows, members, np.full(len(rows), n**-0.5)).astype(np.float32)
     judge = partial(from_resamples, float(statistic(gap[None])[0]), method="simulation")
     return resampling.simulate(
         partial(_chosen, table, copies, statistic), 3 * sets + 2 * len(weights), judge
@@ -273,7 +274,7 @@ def _reference(y: Points, null: Null) -> tuple[Floats, float, Floats | None, flo
 
 
 def _chosen(
-    table: Floats,
+    table: np.ndarray,
     copies: int,
     statistic: Callable[[Floats], Floats],
     count: int,
@@ -285,7 +286,7 @@ def _chosen(
 
 
 def _combined(law: Moments, weights: Floats, gaps: Floats) -> Floats:
-    return law.combine(gaps**2 @ weights)
+    return law.combine(gaps**2 @ weights.astype(gaps.dtype))
 
 
 def _standardized(law: Moments, weights: Floats, gaps: Floats) -> Floats:

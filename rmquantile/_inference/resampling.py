@@ -10,6 +10,7 @@ import numpy as np
 from .._base import Bools, Floats, Ints, Seed, check_count, check_jobs, in_workers
 from .arrangements import all_arrangements, permute
 from .combination import SMALLEST_PVALUE, LimitLaw, Moments
+from .orbits import Orbits, orbit_size
 
 DEFAULT_RESAMPLES = 9999
 MAX_RESAMPLES = 1_000_000
@@ -23,13 +24,15 @@ ROWS_PER_KURTOSIS = 25
 # own seed, so results are the same for any number of workers.
 _BATCH = 400_000
 # Resamples whose statistic equals the observed one in theory differ from it by rounding error,
-# which in the test of independence is that of single precision.
+# which for one sample and for independence is that of single precision.
 _TIE = 2e-5
 # Resampling stops once the p-value is sure to be above this. A round of it is so much longer than
 # the p-value so far suggests.
 _SETTLED, _MARGIN = 0.05, 1.1
 # A dense product is quicker than a sparse one once a sum takes in this share of a table's rows.
 _DENSE = 0.05
+# Orbits hold a copy of every row's scores, so they are used for no more numbers than this.
+_MOST_COPIED = 10_000_000
 
 #: Simulates a given number of statistics under the null.
 Sampler = Callable[[int, np.random.Generator], Floats]
@@ -84,17 +87,27 @@ class Resampling:
         """Return a generator that is independent of the resamples."""
         return np.random.default_rng(self.seed)
 
-    def simulate(self, sampler: Sampler, cost: int, judge: Callable[[Floats], Outcome]) -> Outcome:
+    def simulate(
+        self,
+        sampler: Sampler,
+        cost: int,
+        judge: Callable[[Floats], Outcome],
+        mates: Floats | None = None,
+    ) -> Outcome:
         """Run resamples, each of which touches about `cost` numbers, and `judge` what they give.
 
         By default they stop at the one that makes a p-value above 5% certain. If that is the h-th
         to reach the statistic, among L, then p = h / L is exact still (Besag and Clifford, 1991).
+        `mates` are the first resamples, with which the data make an orbit. The rest are then drawn
+        in whole orbits too.
         """
         enough = self.count + 1 if self.n_resamples else int(_SETTLED * (self.count + 1)) + 1
-        batches: list[Floats] = []
-        size, drawn = min(max(_BATCH // max(cost, 1), 1), enough), 0
-        wanted = 2 * enough
+        batches = [] if mates is None else [mates]
+        drawn = sum(map(len, batches))
+        orbit, wanted = drawn + 1, 2 * enough
         while True:
+            size = min(_BATCH // max(cost, 1), max(enough, wanted - drawn))
+            size = orbit * max(size // orbit, 1)
             starts = range(drawn, min(wanted, self.count), size)
             tasks = ((sampler, min(size, self.count - start), self.seed, start) for start in starts)
             batches += in_workers(_batch, tasks, len(starts), self.n_jobs, "Resampling")
@@ -105,7 +118,15 @@ class Resampling:
                 return from_resamples(statistic, null[: reached[enough - 1]], outcome.method)
             if drawn >= self.count:
                 return outcome
-            wanted = max(int(_MARGIN * enough / outcome.pvalue), drawn + size)
+            wanted = max(int(_MARGIN * enough / outcome.pvalue), drawn + 1)
+
+    def permute_orbits(
+        self, orbits: Orbits, statistic: Callable[[Floats], Floats], cost: int, observed: float
+    ) -> Outcome:
+        """Run a permutation test whose statistic depends on the sums of `orbits`."""
+        judge = partial(from_resamples, observed, method="permutation")
+        sampler = partial(_in_orbits, orbits, statistic)
+        return self.simulate(sampler, cost, judge, statistic(orbits.own())[1:])
 
     def permute_groups(
         self,
@@ -126,13 +147,13 @@ class Resampling:
             return from_limit(observed, limit)
         judge = partial(from_resamples, observed, method="permutation")
         every = None if self.n_resamples else all_arrangements(sums.sizes, self.default + 1)
-        if every is None:
-            return self.simulate(partial(_permuted, sums, statistic), sums.cost, judge)
-        return judge(
-            np.concatenate(
-                [statistic(sums.of(p), sums.sizes) for p in in_batches(every[1:], sums.cost)]
-            )
-        )
+        if every is not None:
+            pieces = in_batches(every[1:], sums.cost)
+            return judge(np.concatenate([statistic(sums.of(p), sums.sizes) for p in pieces]))
+        if orbits := sums.orbits(orbit_size(len(sums.pool), self.count), self.generator()):
+            cost = len(groups) * (len(sums.pool) // orbits.size + 4 * table.shape[1])
+            return self.permute_orbits(orbits, partial(_completed, sums, statistic), cost, observed)
+        return self.simulate(partial(_permuted, sums, statistic), sums.cost, judge)
 
 
 class GroupSums:
@@ -155,10 +176,24 @@ class GroupSums:
         """Deal the rows at these places, counted through the groups, to all but the last group."""
         return self._of(self.pool[places])
 
+    def orbits(self, size: int, rng: np.random.Generator) -> Orbits | None:
+        """Return orbits of the labels of all but the last group, if they save work."""
+        k, n = len(self.sizes), len(self.pool)
+        if (k - 1) * n > size * self.drawn or n * (k + self._table.shape[1]) > _MOST_COPIED:
+            return None
+        # Groups of one size are numbered by their contents, which hides the order they came in.
+        members = np.split(self.pool, self.sizes.cumsum()[:-1])
+        members.sort(key=lambda rows: (len(rows), np.sort(rows).tolist()))
+        labels = np.eye(k, k - 1), np.repeat(np.arange(k), self.sizes)
+        return Orbits((self._table, np.concatenate(members)), labels, size, rng)
+
+    def completed(self, sums: Floats) -> Floats:
+        """Add the last group's sums to those of the others."""
+        return np.concatenate([sums, self._total - sums.sum(axis=1, keepdims=True)], axis=1)
+
     def _of(self, rows: Ints) -> Floats:
         sums = run_sums(self._table, rows.ravel(), np.tile(self.sizes[:-1], len(rows)))
-        sums = sums.reshape(len(rows), len(self.sizes) - 1, self._table.shape[1])
-        return np.concatenate([sums, self._total - sums.sum(axis=1, keepdims=True)], axis=1)
+        return self.completed(sums.reshape(len(rows), len(self.sizes) - 1, self._table.shape[1]))
 
 
 def in_batches(arrangements: Ints, cost: int) -> list[Ints]:
@@ -172,7 +207,7 @@ def run_sums(table: Floats, rows: Ints, lengths: Ints) -> Floats:
     """Add up ``table[rows]`` in consecutive runs of these lengths."""
     from scipy.sparse import csr_array
 
-    entries = np.ones(len(rows)), rows, np.append(0, np.cumsum(lengths))
+    entries = np.ones(len(rows), table.dtype), rows, np.append(0, np.cumsum(lengths))
     counts = csr_array(entries, shape=(len(lengths), len(table)))
     return (counts.toarray() if lengths.mean() > _DENSE * len(table) else counts) @ table
 
@@ -209,6 +244,19 @@ def _reaches(null: Floats, statistic: float) -> Bools:
 
 def _batch(sampler: Sampler, count: int, seed: int, start: int) -> Floats:
     return sampler(count, np.random.default_rng(np.random.SeedSequence(seed, spawn_key=[start])))
+
+
+def _in_orbits(
+    orbits: Orbits, statistic: Callable[[Floats], Floats], count: int, rng: np.random.Generator
+) -> Floats:
+    sums = orbits.draw(count // orbits.size, rng)
+    return statistic(sums.reshape(count, *sums.shape[2:])).reshape(orbits.size, -1).T.ravel()
+
+
+def _completed(
+    sums: GroupSums, statistic: Callable[[Floats, Ints], Floats], others: Floats
+) -> Floats:
+    return statistic(sums.completed(others), sums.sizes)
 
 
 def _permuted(

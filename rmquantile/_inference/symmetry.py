@@ -88,9 +88,9 @@ def symmetry_test(
     manifold, pole = y.manifold, check_direction(axis, "axis", y)
     resampling = Resampling.of(n_resamples, rng, n_jobs)
     # An exact point on the axis is symmetric as it is, and counts for nothing.
-    off_axis = manifold.embed(frame_at(manifold, pole).apply(sample.y.vectors))[:, : manifold.dim]
-    if not is_rounded(y) and off_axis.round(_PLACES).any():
-        sample = sample.take(np.flatnonzero(off_axis.round(_PLACES).any(axis=1)))
+    off_axis = _sines(manifold, frame_at(manifold, pole).apply(sample.y.vectors)).any(axis=1)
+    if not is_rounded(y) and off_axis.any():
+        sample = sample.take(np.flatnonzero(off_axis))
     # The frame and the order of the rows follow the data, and so do not show their coordinates.
     distinct, counts, _ = manifold.ties(sample.y.vectors)
     frame = find_frame(manifold, distinct, counts, pole=pole)
@@ -110,11 +110,15 @@ def symmetry_test(
     degree = degree_for(list(around), len(sample.y), _SHARE)
     distances = manifold.distance(sample.y.vectors, pole).round(_PLACES)
     levels = np.unique(distances), np.unique(midranks(distances))
+    directions = _directions(manifold, _sines(manifold, frame.apply(sample.y.vectors)))
+    directed = np.all(np.sum(directions**2, axis=1).round() == len(manifold.factors))
     null = Null(
         draw,
         partial(_scores, manifold, frame, degree, levels),
         _parts(np.repeat(np.arange(1, degree + 1), harmonic_counts(around, degree))),
         centered=True,
+        # At the ranks of distinct distances, the waves are those of a discrete cosine transform.
+        orthonormal=bool(directed) and _WAVES <= len(levels[0]) == len(distances),
     )
     about = describe_point(y.with_vectors(pole))
     return whole.report(
@@ -131,17 +135,21 @@ def _scores(
     """Return h(direction) · √2 cos(π j u), j = 0 to 3, where u is the rank of the distance."""
     points = frame.apply(vectors)
     distances = manifold.factor_distances(points, manifold.pole)
-    # A factor has no direction on its axis, nor at the far end of it.
-    sines = manifold.embed(points)[:, : manifold.dim].round(_PLACES)
-    waves = harmonics([Sphere(p - 1) for p in manifold.dims], _directions(manifold, sines), degree)
+    directions = _directions(manifold, _sines(manifold, points))
+    waves = harmonics([Sphere(p - 1) for p in manifold.dims], directions, degree)
     ranks = np.interp(np.linalg.norm(distances, axis=1).round(_PLACES), *levels)
     along = np.cos(np.pi * np.outer(ranks, np.arange(_WAVES))) * np.sqrt([1] + [2] * (_WAVES - 1))
-    return (waves[:, :, None] * along[:, None]).reshape(len(points), -1)
+    return (along[:, :, None] * np.ascontiguousarray(waves)[:, None]).reshape(len(points), -1)
+
+
+def _sines(manifold: Manifold, points: Floats) -> Floats:
+    """A factor has no direction on its axis, nor at the far end of it: there these are 0."""
+    return manifold.embed(points)[:, : manifold.dim].round(_PLACES)
 
 
 def _parts(degrees: np.ndarray) -> Floats:
     """Return the parts: degree 1 and degree 2 with j ≤ 1, degree 1 with every j, and everything."""
-    degree, j = np.repeat(degrees, _WAVES), np.tile(np.arange(_WAVES), len(degrees))
+    degree, j = np.tile(degrees, _WAVES), np.repeat(np.arange(_WAVES), len(degrees))
     parts = [(degree == 1) & (j <= 1), (degree == 2) & (j <= 1), degree == 1, degree > 0]
     return np.column_stack(parts).astype(float)
 

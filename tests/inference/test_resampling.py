@@ -3,9 +3,11 @@ from itertools import combinations
 
 import numpy as np
 import pytest
+from scipy import stats
 
 import rmquantile as rq
 from rmquantile._inference import resampling
+from rmquantile._inference.orbits import Orbits
 from rmquantile._inference.resampling import (
     GroupSums,
     Resampling,
@@ -107,3 +109,40 @@ def test_workers_do_not_change_a_result(fisher, monkeypatch):
 def test_bad_options_are_refused(options, message):
     with pytest.raises((ValueError, TypeError), match=message):
         rq.uniformity_test(rq.circle([1, 2, 3], "hours"), **options)
+
+
+@pytest.mark.parametrize("n", [24, 29])
+def test_an_orbit_holds_the_sums_of_permutations_that_move_whole_slots(n):
+    sides = [(np.eye(n), np.arange(n))] * 2
+    orbits = Orbits(*sides, 4, np.random.default_rng(0))
+    own, drawn = orbits.own(), orbits.draw(4000, np.random.default_rng(1))
+    np.testing.assert_array_equal(own[0], np.eye(n))
+    # With the mates, and with them alone, the data make a group.
+    np.testing.assert_array_equal(own[1] @ own[2], own[3])
+    for member, mate in zip(drawn, own, strict=True):
+        np.testing.assert_array_equal(member[0], drawn[0, 0] @ mate)
+        np.testing.assert_array_equal(member[0] @ member[0].T, np.eye(n))
+        np.testing.assert_allclose(member.mean(axis=0), 1 / n, atol=0.015)
+
+
+def test_orbits_give_the_hypergeometric_law_of_rare_values():
+    table, groups = np.array([[0.0], [1]]), [np.repeat([0, 1], c) for c in ([292, 8], [696, 4])]
+    pvalues = [
+        Resampling(1999, seed, None).permute_groups(table, groups, lambda s, _: s[:, 0, 0]).pvalue
+        for seed in range(20)
+    ]
+    expected = stats.hypergeom.sf(7, 1000, 12, 300)
+    assert np.mean(pvalues) == pytest.approx(expected + 1 / 2000, rel=0.15)
+    assert np.std(pvalues) < 1.5 * np.sqrt(expected / 2000)
+
+
+def test_the_data_rank_evenly_among_the_members_of_two_orbits():
+    rng, rows = np.random.default_rng(0), np.arange(50)
+    table = rng.standard_cauchy((50, 1))
+    ranks = [
+        Resampling(15, seed, None)
+        .permute_groups(table, np.split(rng.permutation(rows), [20]), lambda s, _: s[:, 0, 0])
+        .pvalue
+        for seed in range(800)
+    ]
+    assert stats.chisquare(np.bincount(np.rint(16 * np.array(ranks)).astype(int))[1:]).pvalue > 0.01
