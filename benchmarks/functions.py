@@ -1,48 +1,30 @@
-"""The time of every public function from 30 to a million rows, and how soon it hears Ctrl-C.
+"""The time of every public call on every kind of space, and how soon it hears Ctrl-C.
 
 With --r the same calls are timed from R; run it through scripts/r.sh, as r.py says.
 """
 
 import argparse
+import inspect
 import signal
+import subprocess
+import sys
 import tempfile
 import time
+import warnings
+from collections import defaultdict
 from pathlib import Path
 
+import matplotlib.pyplot as plt
 import numpy as np
+from calls import CALLS, PYTHON_SETUP, R_SETUP, SPACES
 from common import header, row, seconds
 from r import R
 from shapes import simulated
 
 import rmquantile as rq
 
-# name: (Python, R). The calls use the variables of `prepare`, and the fits that earlier calls made.
-CALLS = {
-    "sphere": ("rq.sphere(y.vectors)", "rmq_sphere(y$vectors)"),
-    "transport": ("rq.transport(y, even)", "rmq_transport(y, even)"),
-    "quantiles": ("q = rq.quantiles(y)", "q <- rmq_quantiles(y)"),
-    "level": ("q.level(even)", "rmq_level(q, even)"),
-    "ppf": ("q.ppf(even)", "rmq_ppf(q, even)"),
-    "calibrate": ("q.calibrate(b)", "rmq_calibrate(q, b)"),
-    "contour": ("q.contour(0.9)", "rmq_contour(q, 0.9)"),
-    "summary": ("q.summary()", "summary(q)"),
-    "to_frame": ("q.to_frame()", "as.data.frame(q)"),
-    "save, load": ("q.save(file); rq.load(file)", "rmq_save(q, file); rmq_load(file)"),
-    "two_sample_test": ("rq.two_sample_test(a, b)", "rmq_two_sample_test(a, b)"),
-    "k_sample_test": ("rq.k_sample_test(y, groups)", "rmq_k_sample_test(y, groups)"),
-    "independence_test": ("rq.independence_test(y, x)", "rmq_independence_test(y, x)"),
-    "uniformity_test": ("rq.uniformity_test(y)", "rmq_uniformity_test(y)"),
-    "symmetry_test": ("rq.symmetry_test(y, y[0])", "rmq_symmetry_test(y, y[1])"),
-    "goodness_of_fit_test": (
-        "rq.goodness_of_fit_test(y, rq.distributions.VonMisesFisher)",
-        "rmq_goodness_of_fit_test(y, rmq_von_mises_fisher)",
-    ),
-    "quantile_regression": (
-        "m = rq.quantile_regression(y, x)",
-        "m <- rmq_quantile_regression(y, x)",
-    ),
-    "at": ("m.at(0.5)", "rmq_at(m, 0.5)"),
-}
+# A first pass at this size imports and compiles what the calls need.
+WARM_UP = 21
 
 
 class Listener:
@@ -62,55 +44,128 @@ class Listener:
         self.last, self.longest = now, max(self.longest, now - self.last)
 
 
-def prepare(n, folder, r):
-    """Return five modes on S², with a covariate that follows them, as Python's variables."""
-    y, file = simulated("five modes", "S²", n), str(Path(folder, "fit.npz"))
+def prepare(space, n, file, r):
+    """Return Python's variables for two modes and a covariate that follows them, and set R's."""
+    y = simulated("two modes", space.shape, n)
     x = (y.vectors[:, 0] + np.random.default_rng(0).normal(size=n)).argsort().argsort() / n
-    even = y.with_vectors(y.manifold.lattice(n))
+    v, even = y.columns, y.with_vectors(y.manifold.lattice(n)).columns
     if r:
-        np.column_stack([y.vectors, even.vectors, x]).tofile(file)
+        np.column_stack([x, v, even]).tofile(file)
         r(
-            f"{{file <- '{file}'; v <- matrix(readBin(file, 0, {7 * n}), ncol = 7, byrow = TRUE);"
-            "y <- rmq_sphere(v[, 1:3]); even <- rmq_sphere(v[, 4:6]); x <- v[, 7];"
-            "groups <- seq_along(x) %% 3; a <- y[groups == 0]; b <- y[groups != 0]}"
+            f"{{file <- '{file}';"
+            f"all <- matrix(readBin(file, 0, {n + 2 * v.size}), {n}, byrow = TRUE);"
+            f"x <- all[, 1]; v <- all[, -(1:{1 + v.shape[1]}), drop = FALSE]; even <- {space.r};"
+            f"v <- all[, 1 + 1:{v.shape[1]}, drop = FALSE]; y <- {space.r};"
+            f"{' '.join(R_SETUP.split())}}}"
         )
-    groups = np.arange(1, n + 1) % 3
-    a, b = y[groups == 0], y[groups != 0]
-    return {"rq": rq, "y": y, "x": x, "even": even, "a": a, "b": b, "groups": groups, "file": file}
+    names = {"rq": rq, "D": rq.distributions, "np": np, "x": x, "file": file}
+    names["even"] = eval(space.python, names | {"v": even})
+    names["v"] = v
+    names["y"] = eval(space.python, names)
+    exec(PYTHON_SETUP, names)
+    return names
 
 
-def measure(variables, name, r):
-    """Return the seconds of a warm call in each language, and the longest wait of a signal."""
-    python, in_r = CALLS[name]
-    budget = 0.3 if len(variables["y"]) < 100_000 else 1e-9
-    if budget > 0.1:
-        exec(python, variables)
-    with Listener() as listener:
-        times = [seconds(lambda: exec(python, variables), budget)]
-    if r:
-        times.append(min(r(f"{{{in_r}}}") for _ in range(1 + 2 * (budget > 0.1))))
-    return times, listener.longest
+def measure(name, n, calls, file, r, clock):
+    """Yield each call's seconds in Python and in R, and the longest wait of a signal."""
+    space = SPACES[name]
+    names, families = prepare(space, n, file, r), space.family or ("", "")
+    for label, call in calls.items():
+        if name not in call.spaces:
+            continue
+        times = [np.nan, np.nan]
+        with Listener() as listener:
+            if call.python:
+                code, began = call.python.format(points=space.python, family=families[0]), clock()
+                exec(code, names)
+                times[0] = clock() - began
+        plt.close("all")
+        if r:
+            times[1] = r("{" + call.r.format(points=space.r, family=families[1]) + "}")
+        yield label, times, listener.longest
+
+
+def check_coverage():
+    """Stop if a public function is in no call."""
+    code = " ".join(
+        [call.python or "" for call in CALLS.values()] + [s.python for s in SPACES.values()]
+    )
+    functions = [name for name in rq.__all__ if inspect.isfunction(getattr(rq, name))]
+    if lacking := [name for name in functions if f"rq.{name}(" not in code]:
+        sys.exit(f"calls.py lacks {', '.join(lacking)}.")
+
+
+def milliseconds(times):
+    """Write the longest of some spaces' times, in each language that has any."""
+    longest = 1000 * np.max(list(times), axis=0)
+    return " / ".join("–" if np.isnan(t) else f"{t:,.{int(t < 9.5)}f}" for t in longest)
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--sizes", type=int, nargs="+", default=[30, 300, 4000, 50_000, 10**6])
+    parser.add_argument("--sizes", type=int, nargs="+", default=[13, 170, 460])
+    parser.add_argument("--spaces", nargs="+", choices=SPACES, default=list(SPACES))
+    parser.add_argument(
+        "--large", type=int, nargs="*", default=[23_000], help="sizes for the first space alone"
+    )
     parser.add_argument("--r", action="store_true", help="time the calls from R too")
+    parser.add_argument("--cpu", action="store_true", help="count CPU time, on a busy machine")
+    parser.add_argument("--each", action="store_true", help="also list every time as it comes")
     options = parser.parse_args()
-    r = R() if options.r else None
+    check_coverage()
+    warnings.simplefilter("ignore", UserWarning)
+    plt.switch_backend("agg")
+    one_import = seconds(
+        lambda: subprocess.run([sys.executable, "-c", "import scipy.stats"], check=True), 2
+    )
+    r = R(options.cpu) if options.r else None
     if r:
-        r("start()")
-    columns = []
+        r("{start(); pdf(NULL); options(warn = -1)}")
+    clock = time.process_time if options.cpu else time.perf_counter
+    first, sizes = options.spaces[0], options.sizes + options.large
+    cells = [(space, n) for space in options.spaces for n in options.sizes]
+    times, waits = defaultdict(lambda: defaultdict(dict)), {}
     with tempfile.TemporaryDirectory() as folder:
-        for n in options.sizes:
-            variables = prepare(n, folder, r)
-            columns.append([measure(variables, name, r) for name in CALLS])
-    header("Call", *(f"n = {n:,}" for n in options.sizes), "Longest wait of Ctrl-C")
-    for name, *cells in zip(CALLS, *columns, strict=True):
-        times = (" / ".join(f"{1000 * t:,.{int(t < 0.01)}f}" for t in both) for both, _ in cells)
-        row(f"`{name}`", *times, f"{max(wait for _, wait in cells):.1f} s")
+        file = str(Path(folder, "fit.npz"))
+        for space, n in [
+            (first, WARM_UP),
+            (first, 30 * WARM_UP),
+            *cells,
+            *((first, n) for n in options.large),
+        ]:
+            for label, both, wait in measure(space, n, CALLS, file, r, clock):
+                if n in sizes:
+                    times[label][n][space], waits[label, n] = both, wait
+                    if options.each:
+                        print(label, space, n, milliseconds([both]), sep="\t", file=sys.stderr)
     if r:
         r.close()
+    header(
+        "Call",
+        *(f"n = {n:,}" for n in options.sizes),
+        "Imports",
+        "Slowest on",
+        *(f"{first}, n = {n:,}" for n in options.large),
+    )
+    for label in filter(times.__contains__, CALLS):
+        by_size = [milliseconds(times[label][n].values()) if times[label][n] else "" for n in sizes]
+        small = [
+            (max(np.nan_to_num(t)), space)
+            for n in options.sizes
+            for space, t in times[label][n].items()
+        ]
+        longest, space = max(small)
+        count = len(options.sizes)
+        row(
+            label,
+            *by_size[:count],
+            f"{longest / one_import:.2f}",
+            space * (len(CALLS[label].spaces) > 1),
+            *by_size[count:],
+        )
+    label, n = max(waits, key=waits.get)
+    print(f"\nAn import takes {1000 * one_import:.0f} ms.", end=" ")
+    print(f"Ctrl-C waits at most {waits[label, n]:.1f} s: {label}, n = {n:,}.")
 
 
 if __name__ == "__main__":

@@ -27,11 +27,15 @@ within_seconds <- function(limit, code) {
   stopifnot(!inherits(result[[1]], "try-error"))
 }
 
-input <- file("stdin", "r")
-while (length(line <- readLines(input, 1))) {
-  code <- str2lang(line)
-  began <- Sys.time()
-  eval(code)
-  cat(as.double(Sys.time() - began, units = "secs"), "\n")
-  flush(stdout())
-}
+local({
+  cpu <- "cpu" %in% commandArgs(TRUE)
+  clock <- function() if (cpu) sum(proc.time()[1:2]) else as.double(Sys.time())
+  input <- file("stdin", "r")
+  while (length(line <- readLines(input, 1))) {
+    code <- str2lang(line)
+    began <- clock()
+    eval(code, globalenv())
+    cat(clock() - began, "\n")
+    flush(stdout())
+  }
+})

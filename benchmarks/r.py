@@ -16,8 +16,8 @@ import rmquantile as rq
 class R:
     """An R process that times one expression at a time, so the two languages can take turns."""
 
-    def __init__(self):
-        command = ["Rscript", Path(__file__).with_suffix(".R")]
+    def __init__(self, cpu=False):
+        command = ["Rscript", Path(__file__).with_suffix(".R"), *["cpu"] * cpu]
         self.process = subprocess.Popen(
             command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True, bufsize=1
         )
