@@ -29,8 +29,9 @@ _TIE = 2e-5
 # Resampling stops once the p-value is sure to be above this. A round of it is so much longer than
 # the p-value so far suggests.
 _SETTLED, _MARGIN = 0.05, 1.1
-# A dense product is quicker than a sparse one once a sum takes in this share of a table's rows.
-_DENSE = 0.05
+# A dense product is quicker than a sparse one once a sum takes in this share of a table's rows,
+# where filling in the dense matrix costs as much as so many columns of the table.
+_DENSE, _FILLING = 0.05, 60
 # Orbits hold a copy of every row's scores, so they are used for no more numbers than this.
 _MOST_COPIED = 10_000_000
 
@@ -209,7 +210,8 @@ def run_sums(table: Floats, rows: Ints, lengths: Ints) -> Floats:
 
     entries = np.ones(len(rows), table.dtype), rows, np.append(0, np.cumsum(lengths))
     counts = csr_array(entries, shape=(len(lengths), len(table)))
-    return (counts.toarray() if lengths.mean() > _DENSE * len(table) else counts) @ table
+    dense = lengths.mean() * table.shape[1] > _DENSE * len(table) * (table.shape[1] + _FILLING)
+    return (counts.toarray() if dense else counts) @ table
 
 
 def from_resamples(statistic: float, null: Floats, method: str) -> Outcome:

@@ -1,5 +1,6 @@
 """Distributions of axes and of rotations: Bingham's, and its two symmetric cases."""
 
+from abc import abstractmethod
 from typing import Any, Self
 
 import numpy as np
@@ -8,7 +9,7 @@ from .._base import Floats, Message
 from .._geometry import AxialCircle, Factor, Points, Rotations, Sphere, check_points, sphere
 from . import _quadratic
 from ._common import (
-    Distribution,
+    Exponential,
     FitError,
     check_parameter,
     one_point,
@@ -22,7 +23,7 @@ from ._rounded import allowing_for_rounding
 _SKEW = 0.03
 
 
-class _Quadratic(Distribution):
+class _Quadratic(Exponential):
     """The density ∝ exp(Σ κ_j ⟨y, a_j⟩²), for orthogonal axes a_j."""
 
     def __init__(self, axes: Points, kappa: Floats) -> None:
@@ -34,7 +35,46 @@ class _Quadratic(Distribution):
         self._rates = exponents.max() - exponents
         # The integral is over the whole sphere, of which the space is a scaled half.
         log_share = factor.log_volume - Sphere(factor.dim).log_volume
-        self._log_constant = _quadratic.integrals(self._rates)[0] + log_share
+        self._log_constant = _quadratic.integrals(self._rates[None])[0][0] + log_share
+
+    @staticmethod
+    @abstractmethod
+    def _solve(squares: Floats, tolerance: float) -> Floats:
+        """Return the rates along the principal axes, from rows of mean squares, largest first."""
+
+    @classmethod
+    def _fitted(cls, points: Points, weights: Any, nan_policy: str) -> tuple[Points, Floats]:
+        """Return the principal axes, and the rate of greatest likelihood along each."""
+        factor = _check_axial(points, "points", cls).manifold.factors[0]
+        vectors, shares = sample_to_fit(points, weights, cls, 2, nan_policy)
+        ends = _ends(factor, vectors)
+        axes, rates = cls._principal(((ends.T * shares) @ ends)[None], _quadratic.PRECISION)
+        if np.isnan(rates).any():
+            raise FitError(
+                Message(
+                    "{family} cannot be fitted: the points are all equal or all in one plane, or "
+                    "so nearly that kappa would pass {max_kappa:g}.",
+                    family=cls,
+                    max_kappa=MAX_KAPPA,
+                )
+            )
+        return points.with_vectors(_points(factor, axes[0].T)), rates[0]
+
+    @classmethod
+    def _principal(cls, scatters: Floats, tolerance: float) -> tuple[Floats, Floats]:
+        squares, axes = np.linalg.eigh(scatters, "U")
+        return axes[..., ::-1], cls._solve(squares[:, ::-1], tolerance)
+
+    def _statistics(self, vectors: Floats) -> Floats:
+        ends, (first, second) = _ends(self._factor, vectors), np.triu_indices(self._factor.width)
+        return ends[:, first] * ends[:, second]
+
+    def _naturals(self, means: Floats, tolerance: float) -> Floats:
+        first, second = np.triu_indices(width := self._factor.width)
+        scatters = np.zeros((len(means), width, width))
+        scatters[:, first, second] = means
+        axes, rates = self._principal(scatters, tolerance)
+        return -((axes * rates[:, None]) @ axes.mT)[:, first, second] * (2 - (first == second))
 
     def _sample(self, n: int, rng: np.random.Generator) -> Floats:
         return _points(self._factor, _quadratic.sample(self._rates, n, rng) @ self._basis)
@@ -79,8 +119,12 @@ class Bingham(_Quadratic):
     @allowing_for_rounding
     def fit(cls, points: Points, *, nan_policy: str = "raise", weights: Any = None) -> Self:
         """Return the maximum-likelihood member of the family, or raise a `FitError`."""
-        axes, squares = _scatter(cls, points, weights, nan_policy)
-        return cls(axes, 0.0 - _rates(cls, squares))
+        axes, rates = cls._fitted(points, weights, nan_policy)
+        return cls(axes, 0.0 - rates)
+
+    @staticmethod
+    def _solve(squares: Floats, tolerance: float) -> Floats:
+        return _rates(squares, tolerance)
 
     def __repr__(self) -> str:
         axes = ", ".join(show(self.axes[k]) for k in range(len(self.axes)))
@@ -116,16 +160,20 @@ class Watson(_Quadratic):
     @allowing_for_rounding
     def fit(cls, points: Points, *, nan_policy: str = "raise", weights: Any = None) -> Self:
         """Return the cluster or the girdle of greatest likelihood, or raise a `FitError`."""
-        axes, squares = _scatter(cls, points, weights, nan_policy)
-        fits = []
+        axes, rates = cls._fitted(points, weights, nan_policy)
+        girdle = rates[-1] > rates[1]
+        return cls(axes[len(rates) - 1], -rates[-1]) if girdle else cls(axes[0], rates[-1])
+
+    @staticmethod
+    def _solve(squares: Floats, tolerance: float) -> Floats:
+        fits, likelihoods = [], []
         # In the plane, a girdle is the cluster at right angles to it.
-        for k in (0, len(squares) - 1) if len(squares) > 2 else (0,):
-            pooled = _pooled(squares, k)
-            rates = _rates(cls, pooled)
-            likelihood = -rates @ pooled - _quadratic.integrals(rates)[0]
-            fits.append((likelihood, k, rates[1] - rates[0]))
-        _, k, kappa = max(fits)
-        return cls(axes[k], kappa)
+        for k in (0, -1) if squares.shape[1] > 2 else (0,):
+            fits.append(rates := _rates(_pooled(squares, k), tolerance))
+            log_integrals = _quadratic.integrals(np.nan_to_num(rates), tolerance)[0]
+            likelihoods.append(-np.sum(rates * squares, axis=1) - log_integrals)
+        # A likelihood without a maximum is NaN, which counts as the greatest.
+        return np.array(fits)[np.argmax(likelihoods, axis=0), np.arange(len(squares))]
 
     def __repr__(self) -> str:
         return Message(f"Watson(mu={show(self.mu)}, kappa={self.kappa:.4g})")
@@ -165,8 +213,12 @@ class IsotropicRotation(_Quadratic):
     @allowing_for_rounding
     def fit(cls, points: Points, *, nan_policy: str = "raise", weights: Any = None) -> Self:
         """Return the maximum-likelihood member of the family, or raise a `FitError`."""
-        axes, squares = _scatter(cls, _check_rotations(points, "points"), weights, nan_policy)
-        return cls(axes[0], _rates(cls, _pooled(squares, 0))[1] / 2)
+        axes, rates = cls._fitted(_check_rotations(points, "points"), weights, nan_policy)
+        return cls(axes[0], rates[1] / 2)
+
+    @staticmethod
+    def _solve(squares: Floats, tolerance: float) -> Floats:
+        return _rates(_pooled(squares, 0), tolerance)
 
     def __repr__(self) -> str:
         return Message(f"IsotropicRotation(mu={show(self.mu)}, kappa={self.kappa:.4g})")
@@ -212,29 +264,15 @@ def _points(factor: Factor, ends: Floats) -> Floats:
     return ends if factor.signless else AxialCircle.doubled(ends)
 
 
-def _scatter(family: type, points: Points, weights: Any, nan_policy: str) -> tuple[Points, Floats]:
-    """Return the principal axes, and the mean of ⟨y, a⟩² along each, largest first."""
-    factor = _check_axial(points, "points", family).manifold.factors[0]
-    vectors, shares = sample_to_fit(points, weights, family, 2, nan_policy)
-    ends = _ends(factor, vectors)
-    squares, axes = np.linalg.eigh((ends.T * shares) @ ends)
-    return points.with_vectors(_points(factor, axes.T[::-1])), squares[::-1]
-
-
 def _pooled(squares: Floats, k: int) -> Floats:
-    """Put the k-th first, and give the others their mean."""
-    others = np.delete(squares, k)
-    return np.append(squares[k], np.full(len(others), others.mean()))
+    """Give all columns but the k-th their mean."""
+    pooled = np.tile(np.delete(squares, k, axis=1).mean(axis=1, keepdims=True), squares.shape[1])
+    pooled[:, k] = squares[:, k]
+    return pooled
 
 
-def _rates(family: type, squares: Floats) -> Floats:
-    if squares.min() * MAX_KAPPA <= 1:
-        raise FitError(
-            Message(
-                "{family} cannot be fitted: the points are all equal or all in one plane, or "
-                "so nearly that kappa would pass {max_kappa:g}.",
-                family=family,
-                max_kappa=MAX_KAPPA,
-            )
-        )
-    return _quadratic.rates_for(squares)
+def _rates(squares: Floats, tolerance: float) -> Floats:
+    """Return NaN where a rate would pass its limit."""
+    rates, bounded = np.full(squares.shape, np.nan), squares.min(axis=1) * MAX_KAPPA > 1
+    rates[bounded] = _quadratic.rates_for(squares[bounded], tolerance)
+    return rates

@@ -55,6 +55,24 @@ class Distribution(ABC):
         """Evaluate the log density at unit vectors."""
 
 
+class Exponential(Distribution):
+    """A member of a family whose log density is ⟨η, T(y)⟩ and a constant.
+
+    A fit depends on a sample only through its mean of T, so many samples can be fitted at once.
+    """
+
+    @abstractmethod
+    def _statistics(self, vectors: Floats) -> Floats:
+        """Return T for each row."""
+
+    @abstractmethod
+    def _naturals(self, means: Floats, tolerance: float) -> Floats:
+        """Return the η of greatest likelihood for each row of means of T; NaN where there is none.
+
+        A search may start from this member, and stop at about this relative error.
+        """
+
+
 class Uniform(Distribution):
     """The uniform distribution.
 

@@ -7,7 +7,7 @@ import numpy as np
 from .._base import Floats, Message
 from .._geometry import Manifold, Points, Sphere, check_points, circle, sphere
 from ._common import (
-    Distribution,
+    Exponential,
     FitError,
     check_parameter,
     one_point,
@@ -18,9 +18,11 @@ from ._rounded import allowing_for_rounding
 
 # SciPy's Bessel functions return NaN just above this.
 MAX_KAPPA = 1e9
+# The first guess of κ errs by under 7%, and each of Newton's steps squares that.
+_STEPS = 4
 
 
-class VonMisesFisher(Distribution):
+class VonMisesFisher(Exponential):
     """The distribution on S^p with density proportional to exp(κ ⟨y, μ⟩); model (S1) of §3.4.
 
     Parameters
@@ -57,7 +59,8 @@ class VonMisesFisher(Distribution):
         mean = shares @ vectors
         # This is 1 − |mean|², without the cancellation.
         variance = float(shares @ np.square(vectors - mean).sum(axis=1))
-        if variance * MAX_KAPPA <= manifold.width:
+        kappa = _concentration(manifold.dim, np.linalg.norm([mean], axis=1), np.array([variance]))
+        if np.isnan(kappa[0]):
             raise FitError(
                 Message(
                     "{kind} cannot be fitted: the points are all equal, or so nearly equal "
@@ -66,8 +69,15 @@ class VonMisesFisher(Distribution):
                     max_kappa=MAX_KAPPA,
                 )
             )
-        kappa = _concentration(manifold.dim, float(np.linalg.norm(mean)), variance)
-        return cls(points.with_vectors(manifold.normalize(mean)), kappa)
+        return cls(points.with_vectors(manifold.normalize(mean)), kappa[0])
+
+    def _statistics(self, vectors: Floats) -> Floats:
+        return vectors
+
+    def _naturals(self, means: Floats, tolerance: float) -> Floats:
+        lengths = np.linalg.norm(means, axis=1)
+        kappa = _concentration(self.manifold.dim, lengths, 1 - lengths**2)
+        return means * (kappa / (lengths + 1e-300))[:, None]
 
     @classmethod
     def _check_space(cls, manifold: Manifold) -> None:
@@ -184,19 +194,22 @@ def tangent_basis(mu: Floats) -> Floats:
     return (np.eye(len(mu)) - np.outer(normal, normal) / abs(normal[-1]))[:-1]
 
 
-def _concentration(p: int, length: float, variance: float) -> float:
-    """Solve I_{(p+1)/2}(κ) / I_{(p−1)/2}(κ) = length, where variance = 1 − length²."""
-    from scipy.optimize import brentq
+def _concentration(p: int, length: Floats, variance: Floats) -> Floats:
+    """Solve I_{(p+1)/2}(κ) / I_{(p−1)/2}(κ) = length, where variance = 1 − length².
+
+    It is NaN where κ would pass its limit.
+    """
     from scipy.special import ive
 
+    variance = np.where(variance * MAX_KAPPA > p + 1, variance, np.nan)
+    kappa = length * (p + variance) / variance
     # At both ends a series is more accurate than the ratio of Bessel functions.
-    if length < 1e-4:
-        return (p + 1) * length
-    if variance < 1e-6:
-        return p * (1 + length) / (2 * variance) - (p - 2) / 4
-
-    def excess(kappa: float) -> float:
-        return ive((p + 1) / 2, kappa) / ive((p - 1) / 2, kappa) - length
-
-    scale = length / variance
-    return brentq(excess, (p - 0.5) * scale, (p + 1.5) * scale, xtol=1e-16, rtol=1e-12)
+    tight = variance < 1e-6
+    kappa[tight] = (p * (1 + length) / (2 * variance) - (p - 2) / 4)[tight]
+    rows = (length >= 1e-4) & (variance >= 1e-6)
+    # The functions underflow only for κ far below p, where the first guess is good already.
+    rows[rows] = ive((p + 1) / 2, kappa[rows]) > 1e-280
+    for _ in range(_STEPS):
+        ratio = ive((p + 1) / 2, kappa[rows]) / ive((p - 1) / 2, kappa[rows])
+        kappa[rows] -= (ratio - length[rows]) / (1 - ratio**2 - p * ratio / kappa[rows])
+    return kappa

@@ -13,8 +13,9 @@ Fit = TypeVar("Fit", bound=Callable[..., Any])
 
 # Rounding is ignored if the variance within cells is a smaller share of the whole.
 _NEGLIGIBLE = 1e-3
-# A cell gets about this many nodes, and fewer if all cells together would have more than so many.
-_NODES, _ALL_NODES, _MOST_ORDER = 100, 200_000, 16
+# A cell gets about this many nodes, and fewer if all cells together would have more than so many:
+# where rows fill many cells, the density changes little within one.
+_NODES, _ALL_NODES, _MOST_ORDER = 100, 15_000, 16
 _ROUNDS, _SETTLED = 200, 1e-5
 
 
@@ -47,15 +48,18 @@ def allowing_for_rounding(fit: Fit) -> Fit:
         order = min(_NODES, _ALL_NODES / len(cells)) ** (1 / columns)
         nodes, masses = cell_nodes(cells, int(np.clip(order, 2, _MOST_ORDER)))
         places, even = y.with_vectors(nodes), 1 / max(count, 2)
-        last = masses
+        statistics, last = model._statistics(places.vectors), masses
+        density = model.logpdf(places).reshape(masses.shape)
         for _ in range(_ROUNDS):
-            density = model.logpdf(places).reshape(masses.shape)
             inside = masses * np.exp(density - density.max(axis=1, keepdims=True))
             inside = (1 - even) * inside / inside.sum(axis=1, keepdims=True) + even * masses
-            model = fit(cls, places, weights=(shares[:, None] * inside).ravel())
+            nodes_shares = (shares[:, None] * inside).ravel()
             if shares @ np.abs(inside - last).sum(axis=1) < _SETTLED:
                 break
-            last = inside
-        return model
+            (natural,) = model._naturals(nodes_shares[None] @ statistics, _SETTLED / 10)
+            if np.isnan(natural).any():
+                break
+            last, density = inside, (statistics @ natural).reshape(masses.shape)
+        return fit(cls, places, weights=nodes_shares)
 
     return cast(Fit, by_em)

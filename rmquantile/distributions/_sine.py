@@ -6,16 +6,24 @@ import numpy as np
 
 from .._base import Floats, Message
 from .._geometry import Manifold, Points, check_points, torus
-from ._common import Distribution, check_parameter, one_point, sample_to_fit, show
+from ._common import Exponential, check_parameter, one_point, sample_to_fit, show
 from ._fisher import with_units
 from ._rounded import allowing_for_rounding
-from ._sine_likelihood import MAX_PARAMETER, bessel_terms, cumulants, maximise
+from ._sine_likelihood import (
+    MAX_PARAMETER,
+    bessel_terms,
+    climb,
+    coefficients,
+    cumulants,
+    maximise,
+    products,
+)
 
 TORUS = Manifold((1, 1))
 _PROPOSALS_AT_ONCE = 2**18
 
 
-class BivariateSine(Distribution):
+class BivariateSine(Exponential):
     """The sine model of Singh, Hnizdo and Demchuk on T²: equation (3.4).
 
     With a and b the angles' differences from μ, the density is proportional to
@@ -65,13 +73,21 @@ class BivariateSine(Distribution):
         centre, natural = maximise(*sample_to_fit(points, weights, cls, 4, nan_policy))
         return cls(points.with_vectors(to_vectors(centre)), natural[:2], natural[2])
 
+    def _statistics(self, vectors: Floats) -> Floats:
+        return products(vectors)
+
+    def _naturals(self, means: Floats, tolerance: float) -> Floats:
+        start = [*_to_angles(self.mu.vectors)[0], *self.kappa, self.dependence]
+        peaks = climb(means.reshape(-1, 3, 3), np.tile(start, (len(means), 1)), tolerance)[1]
+        return coefficients(peaks)
+
     def _sample(self, n: int, rng: np.random.Generator) -> Floats:
         return sample_sine(_to_angles(self.mu.vectors), *self.kappa, self.dependence, n=n, rng=rng)
 
     def _logpdf(self, vectors: Floats) -> Floats:
         offsets = _to_angles(vectors) - _to_angles(self.mu.vectors)
         exponent = np.cos(offsets) @ self.kappa + self.dependence * np.sin(offsets).prod(axis=1)
-        return exponent - cumulants(np.append(self.kappa, self.dependence))[0]
+        return exponent - cumulants(np.array([[*self.kappa, self.dependence]]))[0]
 
     def __repr__(self) -> str:
         return Message(

@@ -46,7 +46,16 @@ def test_balanced_points_have_no_concentration():
     ids=repr,
 )
 def test_no_search_from_random_starts_beats_the_sine_fit(law):
-    y = law.rvs(60, rng=0)
+    check_against_random_starts(law.rvs(60, rng=0), 4)
+
+
+@pytest.mark.parametrize(("n", "seed"), [(6, 1202), (8, 3454)])
+def test_the_sine_fit_finds_the_highest_of_several_peaks(n, seed):
+    angles = np.random.default_rng(seed).uniform(0, 2 * np.pi, (n, 2))
+    check_against_random_starts(rq.torus(angles, "radians", resolution=0), 12)
+
+
+def check_against_random_starts(y, count):
     angles = np.arctan2(y.vectors[:, 1::2], y.vectors[:, ::2])
     mesh = np.indices((32, 32)).reshape(2, -1).T * np.pi / 16
 
@@ -57,7 +66,7 @@ def test_no_search_from_random_starts_beats_the_sine_fit(law):
         constant = special.logsumexp(exponent(mesh)) + 2 * np.log(np.pi / 16)
         return constant - exponent(angles - theta[:2]).mean()
 
-    starts = np.random.default_rng(1).uniform(-2, 2, (4, 5))
+    starts = np.random.default_rng(1).uniform(-2, 2, (count, 5))
     best = min(optimize.minimize(loss, start).fun for start in starts)
     assert -BivariateSine.fit(y).logpdf(y).mean() == pytest.approx(best, abs=1e-6)
 
