@@ -76,7 +76,8 @@ class Block:
         count = max(min(most, int((~left_out).sum(axis=1).min())), 1)
         # The trace settles ties by position.
         squares += 1e-13 * np.arange(len(means))
-        near = np.argpartition(squares, np.arange(count), axis=1)[:, :count]
+        near = np.argpartition(squares, count - 1, axis=1)[:, :count]
+        near = np.take_along_axis(near, np.take_along_axis(squares, near, 1).argsort(axis=1), 1)
         shares = self._weights[near]
         if self._ruler.discrete[self._used].any():
             classes = self._ruler.spreads * _OTHER_CLASS

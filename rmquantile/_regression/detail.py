@@ -1,5 +1,7 @@
 """Refusing cycles that are finer than a trend can follow."""
 
+from functools import cache
+
 import numpy as np
 
 from .._base import Floats, Message, group_sums
@@ -22,17 +24,15 @@ _CAP = 3.0
 
 def check_detail(pairs: Pairs, residuals: Pairs, names: tuple[str, ...]) -> None:
     """Raise if the residuals still run in cycles along a real covariate."""
-    covariates = pairs.ruler.manifold
+    covariates, left = pairs.ruler.manifold, cache(lambda: _offsets(pairs, residuals.y))
     for column in covariates.real_columns:
         rows, steps, lags = _stretch(pairs.places[:, column])
-        if len(rows) <= _LAGS:
-            continue
-        whole, left = _offsets(pairs, pairs.y[rows]), _offsets(pairs, residuals.y[rows])
-        if np.sum(left**2) * _swing(steps, left, lags) > _RIPPLE * np.sum(whole**2):
+        swing = _swing(steps, left()[rows], lags) if len(rows) > _LAGS else 0
+        if swing and swing * np.sum(left() ** 2) > _RIPPLE * np.sum(_offsets(pairs, pairs.y) ** 2):
             raise ValueError(
                 Message(
                     "The response runs in cycles along {name} that are too fine to follow: the "
-                    "limit is about 2,000 cycles, with ten rows in each. Give the phase of the "
+                    "limit is about 2,000 cycles, with a dozen rows in each. Give the phase of the "
                     "cycle as a direction among the covariates, or pass trend=False to average "
                     "over it.",
                     name=names[covariates.column_factors[column]],
@@ -61,7 +61,6 @@ def _offsets(pairs: Pairs, y: Floats) -> Floats:
     tangents = manifold.log(frechet_mean(manifold, y[::every]), y)
     lengths = np.linalg.norm(tangents, axis=1, keepdims=True) + 1e-300
     tangents *= np.minimum(_CAP * np.median(lengths) / lengths, 1)
-    tangents -= tangents.mean(axis=0)
     axes = np.linalg.eigh(tangents[::every].T @ tangents[::every])[1]
     return tangents @ axes[:, -_DIRECTIONS:]
 
@@ -70,6 +69,7 @@ def _swing(steps: np.ndarray, offsets: Floats, lags: int) -> float:
     """Return how far the correlation falls below zero and then rises above it; 0 if by chance."""
     from scipy.fft import irfft, next_fast_len, rfft
 
+    offsets = offsets - offsets.mean(axis=0)
     ones, size = np.ones(len(steps)), next_fast_len(steps[-1] + lags + 1, real=True)
     counts = group_sums(steps, ones)
     series = np.column_stack([counts > 0, counts, group_sums(steps, ones, offsets)])

@@ -69,7 +69,7 @@ class DilatedRegions(QuantileRegions):
         )
 
     @cached_property
-    def median(self) -> Points:  # type: ignore[override]
+    def median(self) -> Points:
         return self._moved(self._plain.median)
 
     def cdf(self, new: Points, *, nan_policy: str = "raise") -> Points:

@@ -12,7 +12,7 @@ from .._quantiles import Core, Fit, QuantileRegions
 from .._ranking import find_frame
 from .._regions import Conformal
 from .dilation import DilatedRegions
-from .local import LARGEST_DEFAULT_GRID, Local, carried_fit
+from .local import LARGEST_DEFAULT_GRID, Local, carried_fit, robust_mean
 from .movement import Movement
 from .weights import Nearness, Weights, Window
 
@@ -87,7 +87,7 @@ class Estimator:
 
     @cached_property
     def _pooled(self) -> tuple[Ints, Floats]:
-        """Each row's place in an order that keeps like responses together, and their median."""
+        """Each row's place in an order that keeps like responses together, and their centre."""
         manifold, vectors = self.y.manifold, self.y.vectors
         if self.movement:
             vectors = self.movement.residuals.y[self.movement.pairs.positions]
@@ -98,4 +98,6 @@ class Estimator:
         some, shares = evenly_by_weight(counts[order].astype(np.float64), LARGEST_DEFAULT_GRID)
         points = points[order[some]]
         median = Core.of(manifold, points, shares).median(manifold, points, shares)
-        return inverse_permutation(order)[inverse], frame.invert(median)
+        return inverse_permutation(order)[inverse], frame.invert(
+            robust_mean(manifold, points, shares, median)
+        )

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from .._base import Floats, check_count, effective_size, weighted_quantiles
+from .._base import Floats, check_count, effective_size, taper, weighted_quantiles
 from .._geometry import Manifold, Points
 from .._quantiles import Fit, QuantileRegions
 from .._ranking import MIN_POINTS, Center, Layout, grid_shape, is_median, make_grid
@@ -13,6 +13,8 @@ from .._ranking import MIN_POINTS, Center, Layout, grid_shape, is_median, make_g
 MAX_GRID = 1_000_000
 # Beyond this, the error of the weights is far larger than that of the grid.
 LARGEST_DEFAULT_GRID = 5000
+# Each step leaves about a sixth of the way from the median to the biweight mean.
+_BIWEIGHT_STEPS = 3
 
 
 class Local(NamedTuple):
@@ -66,10 +68,12 @@ def is_one_mode(distances: Floats, weights: Floats, dim: int) -> bool:
     """Return whether rows at these distances from a centre form one mode around it.
 
     For a normal law the 20% and 75% points are at about 0.375^(1 / dim) and at most 1.7 medians. A
-    centre between modes has the first much higher, and one in a mode of several the second.
+    centre between modes has the first much higher. One in a mode of several has the second higher,
+    or the first much lower if that mode holds just under half of the rows.
     """
     near, median, far = weighted_quantiles(distances, weights, [0.2, 0.5, 0.75])
-    return bool(near <= 0.375 ** (0.5 / dim) * median and far <= 2.6 * median)
+    usual = 0.375 ** (1 / dim)
+    return bool(0.4 * usual * median <= near <= usual**0.5 * median and far <= 2.6 * median)
 
 
 def stray_distance(median: float, dim: int) -> float:
@@ -78,6 +82,17 @@ def stray_distance(median: float, dim: int) -> float:
     That is 7 medians in one dimension, the usual 4.7 sd. In more, the distances vary less.
     """
     return (2 + 5 / dim) * median + 1e-12
+
+
+def robust_mean(manifold: Manifold, points: Floats, shares: Floats, median: Floats) -> Floats:
+    """Return Tukey's biweight mean, which for one mode is steadier than the median it starts at."""
+    distances = manifold.distance(median, points)
+    end, mean = stray_distance(weighted_quantiles(distances, shares, 0.5), manifold.dim), median
+    for _ in range(_BIWEIGHT_STEPS):
+        tangents = manifold.log(mean, points)
+        pulls = shares * taper(np.linalg.norm(tangents, axis=1), end)
+        mean = manifold.normalize(manifold.exp(mean, pulls @ tangents / pulls.sum()))
+    return mean
 
 
 def _steadied(fit: Fit, local: Local) -> Fit:

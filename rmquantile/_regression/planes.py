@@ -1,7 +1,7 @@
 """Local-linear regression on a manifold: a plane around each cell of the covariates."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -172,7 +172,7 @@ class LocalLinear:
         found = (block.sums(radii, features, self._held_out, errors) for block in self._blocks)
         sums = Sums(*map(self._joined, zip(*found, strict=True)))
         priors, pulls = self._priors(radii, sums)
-        inverses = np.linalg.inv(sums.moments + priors)
+        inverses: Any = np.linalg.inv(sums.moments + priors)
         # Where a cell's own fold is left out, this is the share of its own that it would have had.
         odds = weights * inverses[:, 0, 0]
         return Planes(

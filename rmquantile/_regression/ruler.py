@@ -90,7 +90,7 @@ class Ruler:
     def strata(self, places: Floats, radii: Floats) -> Ints:
         """Number the places by their stratum."""
         numbers = np.zeros(len(places), dtype=np.int64)
-        for k in np.flatnonzero(self.stratifying(radii)):
+        for k in np.flatnonzero(self.stratifying(radii)).tolist():
             joint = numbers * len(self.class_sizes[k]) + self.classes(places, k)
             numbers = np.unique(joint, return_inverse=True)[1]
         return numbers

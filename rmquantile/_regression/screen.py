@@ -15,11 +15,13 @@ _SLOPE, _PATTERN = 1.65, 2.1
 _FARTHEST = 4.0
 
 
-def suspects(pairs: Pairs, radii: Floats, residuals: Floats, among: Bools) -> Iterator[Ints]:
+def suspects(
+    pairs: Pairs, radii: Floats, residuals: Floats, among: Bools
+) -> Iterator[tuple[Ints, float]]:
     """Yield the covariates along which the residuals have a slope or a pattern, clearest first.
 
-    A pattern may show only beside the covariates in use. If none is, all together come last, since
-    covariates that matter only jointly show nothing singly.
+    Each comes with its normal score, less what it had to reach. A pattern may show only beside the
+    covariates in use. If none is, all together come last, since they may matter only jointly.
     """
     screen, used = _Screen(pairs, residuals), radii < IGNORED
     if not screen.variance:
@@ -32,9 +34,10 @@ def suspects(pairs: Pairs, radii: Floats, residuals: Floats, among: Bools) -> It
             scores[k] = max(scores[k], screen.slope(alone, used) - _SLOPE)
         if not used[k] and used.any():
             scores[k] = max(scores[k], screen.pattern(alone | used) - _PATTERN)
-    yield from np.argsort(-scores.round(6), kind="stable")[: np.count_nonzero(scores > 0), None]
-    if len(radii) > 1 and not used.any() and screen.pattern(~used) > _PATTERN:
-        yield np.arange(len(radii))
+    for k in np.argsort(-scores.round(6), kind="stable")[: np.count_nonzero(scores > 0)]:
+        yield np.array([k]), scores[k]
+    if len(radii) > 1 and not used.any() and (score := screen.pattern(~used) - _PATTERN) > 0:
+        yield np.arange(len(radii)), score
 
 
 class _Screen:

@@ -1,11 +1,11 @@
 """Finding a bandwidth for each covariate, among many that do not matter."""
 
 from collections.abc import Callable
-from typing import Protocol
+from typing import Protocol, TypeVar
 
 import numpy as np
 
-from .._base import Floats, Ints
+from .._base import Bools, Floats, Ints
 from .pairs import Pairs
 from .ruler import IGNORED, SEPARATE, Ruler
 from .screen import suspects
@@ -18,6 +18,8 @@ _BETTER = 1 - 1e-6
 _HALVINGS = 24
 # If neighbouring rows promise a loss under this share of ours, there is finer detail to find.
 _EXPLAINED = 0.75
+# A covariate that was turned away is tried again if its normal score has risen by this much.
+_CLEARER = 1.0
 # The factors by which the best of those are then varied. A finer one gains under 1% of the error.
 _REFINEMENTS = (2.0, 2**0.5)
 
@@ -38,53 +40,77 @@ class Loss(Protocol):
         """Return roughly what share of this loss the best of all `finer` bandwidths would leave."""
 
 
+L = TypeVar("L", bound=Loss)
+
+
 def widest(ruler: Ruler) -> Floats:
     """Return the widest bandwidths that a search tries."""
     return _WIDEST * ruler.spreads
 
 
-def search(
-    pairs: Pairs, loss_on: Callable[[Floats, bool], Loss], entry: float, start: Floats | None = None
-) -> Floats:
-    """Add covariates one at a time, while each lowers the loss by that of `entry` rows.
+class Search:
+    """Adds covariates one at a time, while each lowers the loss by that of `entry` rows.
 
     Cells in all the covariates at once would be too coarse to show a narrow bandwidth in any one.
-    Only those are tried along which the residuals show a pattern, the clearest first.
+    Only those are tried along which the residuals show a pattern, the clearest first. Another run,
+    on a loss that has changed, goes on from the `radii` of the last.
     """
-    ruler, worth = pairs.ruler, min(1 - entry / max(len(pairs), 2 * entry), _BETTER)
-    radii = np.full(len(ruler.spreads), IGNORED) if start is None else start
-    loss, scanned = loss_on(radii, True), np.zeros(len(radii), dtype=bool)
-    radii = _refined(ruler, loss, radii, np.flatnonzero(radii < IGNORED))
-    while not scanned.all():
-        least = loss.of_rows(radii)
-        for new in suspects(pairs, radii, loss.residuals(radii), ~scanned):
-            found, finer = _add(ruler, loss_on, radii, new)
-            if finer.of_rows(found) < least * (worth if radii[new[0]] >= IGNORED else _BETTER):
-                radii, loss, scanned[new] = found, finer, True
-                break
-        else:
-            break
-    if np.count_nonzero(radii < IGNORED) > 1:
-        radii = _refined(ruler, loss, radii, np.flatnonzero(radii < IGNORED))
-    # Covariates that came in together, or on other weights, may not be needed. Narrow ones are.
-    for k in np.flatnonzero((radii < IGNORED) & ((radii >= ruler.spreads) | ruler.discrete)):
-        without = np.where(np.arange(len(radii)) == k, IGNORED, radii)
-        fewer = loss_on(without, True) if ruler.stratifying(radii)[k] else loss
-        if fewer.of_rows(without) * worth <= loss.of_rows(radii):
-            radii, loss = without, fewer
-    return radii
+
+    def __init__(self, pairs: Pairs, entry: float) -> None:
+        self._pairs, count = pairs, len(pairs.ruler.spreads)
+        self.radii = np.full(count, IGNORED)
+        # The best of many idle covariates gains more by chance than one does.
+        self._worth = min(max(1 - entry * (1 + np.log(count) / 2) / len(pairs), 0.5), _BETTER)
+        self._turned_away: dict[bytes, float] = {}
+
+    def run(self, loss_on: Callable[[Floats, bool], L]) -> L:
+        """Improve the `radii`, and return the loss on cells that suit them."""
+        ruler, loss = self._pairs.ruler, loss_on(self.radii, True)
+        self.radii = _refined(ruler, loss, self.radii, np.flatnonzero(self.radii < IGNORED))
+        scanned = np.zeros(len(self.radii), dtype=bool)
+        while not scanned.all() and (better := self._add(loss_on, loss, scanned)):
+            loss = better
+        if scanned.any() and len(used := np.flatnonzero(self.radii < IGNORED)) > 1:
+            self.radii = _refined(ruler, loss, self.radii, used)
+        return self._drop(loss_on, loss)
+
+    def _add(self, loss_on: Callable[[Floats, bool], L], loss: L, scanned: Bools) -> L | None:
+        """Take the first suspect that gains, mark it as `scanned`, and return the new loss."""
+        ruler, radii, least = self._pairs.ruler, self.radii, loss.of_rows(self.radii)
+        for new, score in suspects(self._pairs, radii, loss.residuals(radii), ~scanned):
+            if score < self._turned_away.get(new.tobytes(), -np.inf) + _CLEARER:
+                continue
+            if (best := _scan(ruler, loss_on, radii, new)) is not None:
+                best = _refined(ruler, finer := loss_on(best, True), best, new)
+                worth = self._worth if radii[new[0]] >= IGNORED else _BETTER
+                if finer.of_rows(best) < least * worth:
+                    self.radii, scanned[new] = best, True
+                    return finer
+            self._turned_away[new.tobytes()] = score
+        return None
+
+    def _drop(self, loss_on: Callable[[Floats, bool], L], loss: L) -> L:
+        """Covariates that came in together, or on another loss, may not be needed."""
+        ruler = self._pairs.ruler
+        doubtful = (self.radii < IGNORED) & ((self.radii >= ruler.spreads) | ruler.discrete)
+        for k in np.flatnonzero(doubtful):
+            without = np.where(np.arange(len(self.radii)) == k, IGNORED, self.radii)
+            fewer = loss_on(without, True) if ruler.stratifying(self.radii)[k] else loss
+            if fewer.of_rows(without) * self._worth <= loss.of_rows(self.radii):
+                self.radii, loss = without, fewer
+        return loss
 
 
-def _add(
+def _scan(
     ruler: Ruler, loss_on: Callable[[Floats, bool], Loss], radii: Floats, new: Ints
-) -> tuple[Floats, Loss]:
-    """Return the best bandwidths for some more covariates, and the loss on cells that suit them."""
-    radii, limits = radii.copy(), widest(ruler)
+) -> Floats | None:
+    """Return roughly the best bandwidths for some covariates; None if none beats `radii`."""
+    start, limits = radii.copy(), widest(ruler)
     floors = SEPARATE * ruler.spreads * ruler.discrete
-    radii[new] = ruler.spreads[new]
-    loss, best, least = loss_on(radii, False), radii, np.inf
+    start[new] = ruler.spreads[new]
+    loss, best, least = loss_on(start, False), start, np.inf
     for step in range(_HALVINGS):
-        trial = radii.copy()
+        trial = start.copy()
         # Between the widest bandwidth and a quarter of it, little changes.
         trial[new] = np.maximum(limits / 2 ** (step + (step > 0)), floors)[new]
         value = loss(trial)
@@ -92,10 +118,10 @@ def _add(
             best, least = trial, value
         if value == np.inf or (trial <= floors)[new].all():
             break
-    if len(new) == 1 and not ruler.discrete[new[0]]:
-        best = _finer(loss_on, loss, best, trial, new[0])
-    loss = loss_on(best, True)
-    return _refined(ruler, loss, best, new), loss
+    if len(new) > 1 or ruler.discrete[new[0]]:
+        return best
+    finer = _finer(loss_on, loss, best, trial, new[0])
+    return None if finer is best and np.inf > loss(radii) <= least else finer
 
 
 def _refined(ruler: Ruler, loss: Loss, best: Floats, covariates: Ints) -> Floats:

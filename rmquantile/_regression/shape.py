@@ -13,7 +13,7 @@ import numpy as np
 from .._base import Floats, group_sums, weighted_quantiles
 from .._ranking import Layout, frame_at_center
 from .pairs import Pairs
-from .search import search
+from .search import Search
 from .weights import Kernel, Nearest, Nearness, fewest_rows
 
 _BALLS, _RINGS = 96, 64
@@ -76,8 +76,9 @@ class Brier:
 def tune_kernel(weights: Kernel, pairs: Pairs, layout: Layout, rng: np.random.Generator) -> Kernel:
     """Return the kernel with the best bandwidth for each covariate."""
     hits = _hits(pairs.y, layout, rng)
-    radii = search(pairs, partial(Brier, pairs, hits, weights), _ENTRY)
-    return replace(weights, radii=radii)
+    search = Search(pairs, _ENTRY)
+    search.run(partial(Brier, pairs, hits, weights))
+    return replace(weights, radii=search.radii)
 
 
 def tune_nearest(

@@ -30,7 +30,7 @@ def describe(
     }
     if movement and isinstance(weights, Nearness) and movement.spread.covariates.any():
         names = compress(weights.like.names, movement.spread.covariates)
-        facts["Spread"] = f"changes with {', '.join(names)}"
+        facts["Spread"] = f"rescaled along {', '.join(names)}"
     table: list[tuple[str, ...]] = []
     if pairs and isinstance(weights, Nearness):
         facts["Weights"] += ", chosen by cross-validation" if weights.tuned else ""

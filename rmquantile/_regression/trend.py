@@ -10,7 +10,7 @@ from .local import is_one_mode, stray_distance
 from .pairs import Pairs
 from .planes import LocalLinear, Planes
 from .ruler import IGNORED
-from .search import search, widest
+from .search import Search, widest
 
 # Even a stray keeps this weight, so that a peak which a first fit missed can be found again.
 _LEAST_WEIGHT = 1e-3
@@ -36,19 +36,20 @@ class Trend:
 
     @classmethod
     def tuned(cls, pairs: Pairs, forced: bool) -> "Trend":
-        """Choose the bandwidths, and weigh down strays. Unless `forced`, the centre may stay put."""
-        weights, radii = np.ones(len(pairs)), None
+        """Choose the bandwidths, and weigh down strays. Unless `forced`, all may be ignored."""
+        weights, search, manifold = np.ones(len(pairs)), Search(pairs, _ENTRY), pairs.manifold
         for _ in range(_PASSES):
-            radii = search(pairs, partial(LocalLinear, pairs, weights), _ENTRY, radii)
-            trend = cls(pairs, radii, weights)
-            before, weights = weights, trend.robustness(trend.distances)
+            loss = search.run(partial(LocalLinear, pairs, weights))
+            distances = manifold.distance(loss.held_out_centers(search.radii), pairs.y)
+            before, weights = weights, robustness(distances, manifold.dim)
             if np.mean(np.abs(weights - before) > 0.5) < _SETTLED:
                 break
         # A row that the others could not foresee, as in a thin tail, is no stray. It is kept out of
         # the tuning, but it is the best witness of the centre at its own place.
-        weights = trend.robustness(trend.distances / trend.held_out_scatter)
+        trend = cls(pairs, search.radii, weights)
+        weights = robustness(trend.distances / trend.held_out_scatter, manifold.dim)
         return cls(
-            pairs, trend.radii if trend.moves or not forced else widest(pairs.ruler), weights
+            pairs, widest(pairs.ruler) if forced and not trend.moves else trend.radii, weights
         )
 
     @property
@@ -97,11 +98,6 @@ class Trend:
             and is_one_mode(distances, np.ones(len(y)), manifold.dim)
         )
 
-    def robustness(self, distances: Floats) -> Floats:
-        """Return Tukey's biweight of each pair's distance from its centre, which ends at strays."""
-        end = stray_distance(float(np.median(distances)), self.pairs.manifold.dim)
-        return np.maximum(taper(distances, end), _LEAST_WEIGHT)
-
     @cached_property
     def _held_out(self) -> tuple[Floats, Floats]:
         fit = LocalLinear(self.pairs, self.weights, self.radii, fitted=True)
@@ -149,3 +145,9 @@ class Trend:
         ]
         widening = np.prod(self._widening(np.transpose(errors)) ** shares, axis=1)
         return np.column_stack([widening, manifold.normalize(centers)])
+
+
+def robustness(distances: Floats, dim: int) -> Floats:
+    """Return Tukey's biweight of each pair's distance from its centre, which ends at strays."""
+    end = stray_distance(float(np.median(distances)), dim)
+    return np.maximum(taper(distances, end), _LEAST_WEIGHT)

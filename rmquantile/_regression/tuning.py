@@ -13,7 +13,7 @@ from .ruler import IGNORED
 from .search import widest
 from .shape import tune_kernel, tune_nearest
 from .spread import Spread
-from .trend import Trend
+from .trend import Trend, robustness
 from .weights import Kernel, Nearest, Nearness
 
 # More rows than this would change no choice but the bandwidths' scale, whose rate is known.
@@ -54,8 +54,10 @@ def tune(
     if some is not pairs:
         radii, moving = _narrowed(found.radii, some, len(pairs)), moving_part(pairs, layout)[0]
         centers, widening = found(moving.places)
-        robustness = found.robustness(moving.manifold.distance(centers, moving.y) / widening)
-        movement = Movement.of(pairs, layout, radii, robustness, spread)
+        distances = moving.manifold.distance(centers, moving.y) / widening
+        movement = Movement.of(
+            pairs, layout, radii, robustness(distances, moving.manifold.dim), spread
+        )
     check_detail(pairs, movement.residuals, weights.like.names)
     return carried, movement
 
@@ -72,8 +74,8 @@ def importances(
             radii, spread = movement.trend.radii.copy(), movement.spread
             if ignored is not None:
                 radii[ignored], spread = IGNORED, spread.without(ignored, some.places)
-            robustness = movement.trend.weights[pairs.positions[some.rows]]
-            reduced = Movement.of(some, layout, radii, robustness, spread)
+            kept = movement.trend.weights[pairs.positions[some.rows]]
+            reduced = Movement.of(some, layout, radii, kept, spread)
         return float(held_out_loss(weights, some, reduced).mean())
 
     used = weights.radii < IGNORED
