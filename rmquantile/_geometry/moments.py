@@ -2,22 +2,24 @@
 
 import re
 from collections.abc import Callable
-from datetime import datetime, timedelta
+from datetime import date
+from functools import cache, partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from .._base import Floats, RowError, check_length, measured, read_labels, refuse_unit
+from .._base import Floats, RowError, check_length, measured, refuse_unit
 
 if TYPE_CHECKING:
     import pandas as pd
 
 _CLOCK = re.compile(r"(\d\d?):([0-5]\d)(?::([0-5]\d(?:\.\d+)?))?\s*(?:([ap])\.?m\.?)?", re.I)
-_YEAR_FIRST = re.compile(r"(\d{4})[-/](\d\d?)[-/](\d\d?)([T ].+)?")
+_YEAR_FIRST = re.compile(r"(\d{4}[-/]\d\d?[-/]\d\d?)(?:[T ]\s*(.+))?")
+_ZONE = re.compile(r"\s*(Z|UTC|[-+]\d\d(:?\d\d){0,2})$")
 # polars' dates; and NumPy's and pandas' times without a zone, which serve for dates as well.
 _MAY_BE_DATES = re.compile(r"Date|datetime64\[\w+\]")
 _NOON = 12
-_HOUR = np.timedelta64(1, "h")
+_HOUR, _MICROSECONDS = np.timedelta64(1, "h"), 3_600_000_000
 _NUMBERS = ("floating", "integer", "mixed-integer-float", "decimal", "empty")
 
 
@@ -30,11 +32,11 @@ def is_numeric(values: Any) -> bool:
 
 def read_text(values: Any, name: str, read: Callable[[str], Any], what: str, advice: str) -> Any:
     """Apply `read` to each distinct text, and name the rows where it raises a ValueError."""
-    codes, labels = read_labels(_series(values, name), name)
-    found, faulty = [], []
+    codes, distinct = _series(values, name).factorize()
+    labels, found, faulty = distinct.tolist(), [], []
     for code, label in enumerate(labels):
         try:
-            found.append(read(str(label).strip()))
+            found.append(read(text) if (text := str(label).strip()) else np.nan)
         except ValueError:
             faulty.append(code)
     if faulty:
@@ -64,7 +66,9 @@ def hours_of_day(values: Any, name: str) -> Floats:
             )
         return _since_midnight(moments)
     advice = 'Write times as "06:30" or "2024-03-14 06:30", or convert them first.'
-    return read_text(_written(column), name, _hours, "a time of day", advice)
+    return read_text(
+        _written(column), name, partial(_hours, cache(_clock)), "a time of day", advice
+    )
 
 
 def dates_and_times(values: Any, name: str) -> np.ndarray:
@@ -80,7 +84,9 @@ def dates_and_times(values: Any, name: str) -> np.ndarray:
         'Write dates with the year first, as "2024-03-14", or convert them first. Numbers of days '
         "are angles, in units of 365.25."
     )
-    micros = read_text(_written(column), name, _microseconds, "a date", advice)
+    # However many the moments, their days and their times of day are few.
+    read = partial(_microseconds, cache(_day), cache(_clock))
+    micros = read_text(_written(column), name, read, "a date", advice)
     return to_datetime(micros, unit="us").to_numpy("datetime64[us]")
 
 
@@ -124,29 +130,29 @@ def _series(values: Any, name: str) -> "pd.Series":
 
 
 def _written(column: "pd.Series") -> "pd.Series":
-    """Objects of mixed kinds and zones all write themselves as text that `_moment` reads."""
+    """Objects of mixed kinds and zones all write themselves as text that `_YEAR_FIRST` reads."""
     return column.astype(object).map(str, na_action="ignore")
 
 
-def _moment(text: str) -> datetime:
+def _microseconds(day: Callable[[str], int], clock: Callable[[str], float], text: str) -> int:
     if not (parts := _YEAR_FIRST.fullmatch(text)):
         raise ValueError(text)
-    start = datetime(int(parts[1]), int(parts[2]), int(parts[3]))
-    return start + timedelta(hours=_clock(parts[4][1:].strip()) if parts[4] else _NOON)
+    hours = clock(parts[2]) if parts[2] else _NOON
+    return day(parts[1]) * 24 * _MICROSECONDS + round(hours * _MICROSECONDS)
 
 
-def _microseconds(text: str) -> float:
-    return (_moment(text) - datetime(1970, 1, 1)) / timedelta(microseconds=1)
+def _day(text: str) -> int:
+    return (date(*map(int, re.split("[-/]", text))) - date(1970, 1, 1)).days
 
 
-def _hours(text: str) -> float:
+def _hours(clock: Callable[[str], float], text: str) -> float:
     parts = _YEAR_FIRST.fullmatch(text)
-    return _clock(parts[4][1:].strip() if parts and parts[4] else text)
+    return clock(parts[2] if parts and parts[2] else text)
 
 
 def _clock(text: str) -> float:
     """Read hours, minutes and seconds, and pass over a zone after them."""
-    if not (parts := _CLOCK.fullmatch(re.sub(r"\s*(Z|UTC|[-+]\d\d(:?\d\d){0,2})$", "", text))):
+    if not (parts := _CLOCK.fullmatch(_ZONE.sub("", text))):
         raise ValueError(text)
     hours, half = int(parts[1]), (parts[4] or "").lower()
     if half:
