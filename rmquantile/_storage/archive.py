@@ -33,7 +33,8 @@ def reads(kind: str) -> Callable[[Callable[["Archive"], Any]], Callable[["Archiv
 
 def write(file: File, kind: str, header: dict[str, Any], arrays: dict[str, Any]) -> None:
     """Write a result. A path keeps its earlier content until the new file is whole."""
-    text = json.dumps({"format": "rmquantile", "version": FORMAT_VERSION, "kind": kind, **header})
+    own = {"format": "rmquantile", "version": FORMAT_VERSION, "kind": kind}
+    text = json.dumps(own | {"shapes": _shapes(arrays)} | header)
     arrays = {"header": np.frombuffer(text.encode(), dtype=np.uint8), **arrays}
     if not isinstance(file, str | os.PathLike):
         np.savez(file, **arrays)
@@ -113,7 +114,12 @@ class Archive:
                 f"The file comes from a newer release (format {version}, {self.header['kind']}). "
                 "Upgrade rmquantile to read it."
             )
-        self._arrays = {name[:-4]: _read_array(members, name) for name in members.namelist()}
+        names = [name for name in members.namelist() if name != "header.npy"]
+        self._arrays = {name[:-4]: _read_array(members, name) for name in names}
+        # Many arrays are optional, and the directory of a zip file has no checksum to miss one by.
+        found = _shapes(self._arrays)
+        for name, shape in self.header.get("shapes", {}).items():
+            self.require(found.get(name) == shape, name)
 
     def __contains__(self, name: str) -> bool:
         return name in self._arrays
@@ -167,6 +173,10 @@ def points_entry(name: str, points: Points) -> dict[str, Floats]:
     """Return the arrays that store points. The header holds ``points.describe()`` under `name`."""
     labels = label_entries(f"{name}_index", points.row_labels)
     return {name: points.vectors, f"{name}_columns": points.columns, **labels}
+
+
+def _shapes(arrays: dict[str, Any]) -> dict[str, list[int]]:
+    return {name: list(np.shape(array)) for name, array in arrays.items()}
 
 
 def _read_array(members: zipfile.ZipFile, name: str) -> np.ndarray:
