@@ -281,6 +281,7 @@ class Points:
             several_axes = isinstance(rows, tuple)
             is_mask = getattr(getattr(rows, "dtype", None), "kind", "") == "b"
             if not is_mask:
+                check_length(rows, "The selection")
                 rows = positions(rows, self.row_labels)
             rows = np.atleast_1d(aligned(rows, self.index, "The mask") if is_mask else rows)
             if several_axes or rows.ndim > 1:

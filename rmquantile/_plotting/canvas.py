@@ -14,7 +14,7 @@ from matplotlib.ticker import FuncFormatter, Locator, MaxNLocator
 
 from .axis import Axis
 from .colors import INK
-from .scene import FEW_TICKS, Layer, Mark, Scene
+from .scene import FEW_COLORS, FEW_TICKS, Layer, Mark, Scene, in_turns
 
 #: Users' names are text, never mathematics or TeX.
 PLAIN: dict[str, Any] = {"parse_math": False, "usetex": False}
@@ -32,6 +32,8 @@ _EQUAL_AREA = {"triangle": 1.2, "wedge": 1.2, "square": 0.89, "diamond": 0.89}
 _DASHES: dict[str, Any] = {"solid": "-", "dashed": (0, (3, 1.3)), "dotted": (0, (1, 1))}
 # Above this many points, PDF and SVG files get them as an image.
 _RASTER_FROM = 5_000
+# In so many turns, colours mix to the eye as they do row by row.
+_TURNS = 32
 _PANEL_INCHES, _WIDEST = 4.2, 7.5
 
 
@@ -173,8 +175,16 @@ def _handle(mark: Mark) -> Any:
 
 
 def _paint_colored(ax: Axes, mark: Mark, many: bool) -> None:
-    digits = "".join(mark.row_colors).replace("#", "")
-    rgba = np.frombuffer(bytes.fromhex(digits), np.uint8).reshape(-1, 4) / 255
+    codes, palette = mark.row_colors
+    if len(codes) > _RASTER_FROM and len(palette) <= FEW_COLORS:
+        # Dots of one colour are several times as quick to draw.
+        for rows in in_turns(np.arange(len(codes)), _TURNS):
+            for k, color in enumerate(palette):
+                style = line_style(replace(mark, color=color))
+                ax.add_line(Line2D(*mark.xy[rows[codes[rows] == k]].T, rasterized=many, **style))
+        return
+    digits = "".join(palette).replace("#", "")
+    rgba = np.frombuffer(bytes.fromhex(digits), np.uint8).reshape(-1, 4)[codes] / 255
     look: dict[str, Any] = {"facecolors": rgba, "linewidths": 0}
     if mark.hollow:
         look = {"facecolors": "white", "edgecolors": rgba, "linewidths": min(mark.size / 5, 0.9)}

@@ -39,10 +39,8 @@ def read_colors(colors: Any) -> list[str] | None:
         table = to_rgba_array(colors if isinstance(colors, np.ndarray | tuple) else listed)
     except ValueError as error:
         raise ValueError(f"{error} To colour rows by a label, pass it as groups=.") from None
-    return [
-        "#" + (row if row[3] < 255 else row[:3]).tobytes().hex()
-        for row in np.round(255 * table).astype(np.uint8)
-    ]
+    digits = np.round(255 * table).astype(np.uint8).tobytes().hex(" ", 4)
+    return ["#" + color.removesuffix("ff") for color in digits.split()]
 
 
 def group_colors(colors: Any, labels: list[Any]) -> list[str]:

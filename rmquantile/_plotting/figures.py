@@ -96,8 +96,6 @@ def show_panels(
 ) -> Any:
     """Paint a panel for each title, all in one view. The legend stands beside the last."""
     count = len(titles)
-    if count > MOST_PANELS:
-        raise ValueError(f"That would take {count:,} panels, and the limit is {MOST_PANELS}.")
     places = [ax] if count == 1 else side_by_side(ax, count, view.scene().aspect)
 
     def fill(k: int, view: View, scene: Scene) -> Scene:

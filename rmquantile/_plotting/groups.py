@@ -10,21 +10,23 @@ from .._geometry import Points
 from .._inference import Center
 from .._regions import Regions
 from .colors import DATA, INK, PAPER, SYMBOLS, group_colors
-from .figures import show_in_view, show_matrix, show_panels
-from .marks import Rows, curves, dot_style, dots, hemisphere_key, rose, row_dots, symbol
+from .figures import MOST_PANELS, show_in_view, show_matrix, show_panels
+from .marks import Rows, by_ties, curves, dot_style, dots, hemisphere_key, rose, row_dots, symbol
 from .matrix import matrix_scenes, needs_matrix
 from .regions import Style, areas, holds_everything, outlines, percent
-from .scene import Layer, Mark, Scene, joined, text
+from .scene import FEW_COLORS, Layer, Mark, Scene, in_turns, joined, text
 from .views import Dial, Rail, Ring, View, choose_view, read_center
 
-# Above this many rows a group's cloud is solid. Groups then take turns, so that the last does not
-# cover the rest, and their centres and curves get a white edge.
+# Above this many rows a group's cloud is solid. Groups then take turns, and their centres and
+# curves get a white edge.
 _CROWD, _TURNS = 1000, 8
 # The opacity of a confidence region, and of each of the quantile regions.
 _CONFIDENCE_SHADE, _QUANTILE_SHADE = 0.4, 0.1
 # Half the length of an error bar's caps, in radii of a dial.
 _CAP = 0.025
 _MOST_NAMED = 4
+# No legend can tell more apart, and so many labels are usually a column of measurements.
+_MOST_GROUPS = 100
 # In printer's points: a panel's usual width, and the smallest symbol of a centre.
 _PANEL, _LEAST_CENTER = 250, 4.5
 # Panels are about this much smaller than a figure of one, and so are their dots.
@@ -45,12 +47,20 @@ class Group:
 
 def split(numbers: Ints, labels: list[Any], colors: Any = None) -> list[Group]:
     """Return the groups that have rows. A row's number is −1 if it is in none."""
+    if len(labels) > _MOST_GROUPS:
+        raise ValueError(f"groups has {len(labels):,} labels, and a plot shows {_MOST_GROUPS}.")
     palette = group_colors(colors, labels)
     return [
         Group(str(label), rows, palette[k], SYMBOLS[k % len(SYMBOLS)])
         for k, label in enumerate(labels)
         if len(rows := np.flatnonzero(numbers == k))
     ]
+
+
+def check_kind(kind: str, count: int) -> None:
+    """Refuse a layout that cannot show so many groups, before anything is fitted to them."""
+    if check_choice(kind, "kind", ("overlay", "panels")) == "panels" and count > MOST_PANELS:
+        raise ValueError(f"That would take {count:,} panels, and the limit is {MOST_PANELS}.")
 
 
 def show_groups(
@@ -70,7 +80,7 @@ def show_groups(
     key_title: str = "",
 ) -> Any:
     """Draw the groups in one panel, or each in its own."""
-    check_choice(kind, "kind", ("overlay", "panels"))
+    check_kind(kind, len(groups))
     shown = points[np.concatenate([group.rows for group in groups])]
     if needs_matrix(points, view, columns):
         if kind == "panels" or style.levels:
@@ -115,8 +125,18 @@ def _with_error_bars(rows: Points, groups: list[Group], confidence: list[float])
 def group_dots(
     view: View, points: Points, groups: list[Group], size: float | None = None, rose: bool = False
 ) -> list[Mark]:
-    """Return each group's rows in its own colour and symbol."""
-    return row_dots(view, points.vectors, _sets(groups, size, not isinstance(view, Rail)), rose)
+    """Return each group's rows in its own colour and symbol, so that no tie hides a group."""
+    sets = _sets(groups, size, not isinstance(view, Rail))
+    if not isinstance(view, Rail):
+        rows = np.concatenate([group.rows for group in groups])
+        numbers = np.repeat(np.arange(len(groups)), [len(group.rows) for group in groups])
+        if tied := by_ties(view.manifold.ties(points.vectors[rows]), numbers, size):
+            sets = [
+                (rows[part & (numbers == k)], look | _rows_look(group))
+                for part, look in tied
+                for k, group in enumerate(groups)
+            ]
+    return row_dots(view, points.vectors, sets, rose)
 
 
 def group_matrix(
@@ -139,13 +159,17 @@ def group_matrix(
 def _sets(groups: list[Group], size: float | None, interleave: bool) -> list[Rows]:
     count = sum(len(group.rows) for group in groups)
     look = dot_style(count) | ({} if size is None else {"size": float(size)})
-    looks = [_look(g) | {"label": g.label} if g.label else {"color": DATA} for g in groups]
-    turns = _TURNS if interleave and count > _CROWD and 1 < len(groups) <= _TURNS else 1
+    mixed = interleave and count > _CROWD and 1 < len(groups) <= FEW_COLORS
+    turns = zip(*(in_turns(g.rows, _TURNS) if mixed else [g.rows] for g in groups), strict=True)
     return [
-        (group.rows[turn::turns], look | own)
-        for turn in range(turns)
-        for group, own in zip(groups, looks, strict=True)
+        (rows, look | _rows_look(group))
+        for turn in turns
+        for rows, group in zip(turn, groups, strict=True)
     ]
+
+
+def _rows_look(group: Group) -> dict[str, Any]:
+    return _look(group) | {"label": group.label} if group.label else {"color": DATA}
 
 
 def _look(group: Group) -> dict[str, Any]:

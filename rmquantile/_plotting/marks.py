@@ -89,8 +89,8 @@ def counted_dots(view: View, vectors: Floats, rows: Ints, **style: Any) -> list[
     if isinstance(view, Rail):
         sets = [(rows, {"color": DATA, **dot_style(len(rows))})]
     else:
-        colors = style["colors"][rows] if "colors" in style else None
-        parts = _by_ties(view.manifold.ties(vectors[rows]), colors)
+        colors = style["colors"][0][rows] if "colors" in style else None
+        parts = by_ties(view.manifold.ties(vectors[rows]), colors) or _alike(len(rows))
         sets = [(rows[part], look) for part, look in parts]
     return row_dots(view, vectors, [(part, look | style) for part, look in sets])
 
@@ -100,17 +100,22 @@ def tied_points(xy: Floats, rows: Ints, **style: Any) -> list[Mark]:
     ties = merge_ties((xy - xy.min(axis=0)) / (np.ptp(xy, axis=0) + 1e-300))
     return [
         Mark("points", xy[part], Layer.DATA, style="circle", rows=rows[part], **look | style)
-        for part, look in _by_ties(ties)
+        for part, look in by_ties(ties) or _alike(len(rows))
     ]
 
 
-def _by_ties(ties: Ties, colors: np.ndarray | None = None) -> list[tuple[Any, dict[str, Any]]]:
-    """Return sets of rows, each with the look of its dots, the largest first."""
+def _alike(count: int) -> list[tuple[Any, dict[str, Any]]]:
+    return [(slice(None), {"color": grey(count), **dot_style(count)})]
+
+
+def by_ties(
+    ties: Ties, colors: Ints | None = None, largest: float | None = None
+) -> list[tuple[Any, dict[str, Any]]]:
+    """Return sets of rows with the looks of their dots, the largest first; none for few ties."""
     _, counts, inverse = ties
-    n = len(inverse)
-    if len(counts) >= _FEW_TIES * n:
-        return [(slice(None), {"color": grey(n), **dot_style(n)})]
-    largest = min(dot_style(len(counts))["size"] * counts.max() ** 0.5, _LARGEST_DOT)
+    if len(counts) >= _FEW_TIES * len(inverse):
+        return []
+    largest = largest or min(dot_style(len(counts))["size"] * counts.max() ** 0.5, _LARGEST_DOT)
     covered = counts[inverse] if colors is None else _nested_counts(inverse, colors)
     # Sizes come in a few steps, so that each can be one mark.
     sizes = np.maximum(np.round(2 * largest * np.sqrt(covered / counts.max())) / 2, 1)
@@ -118,14 +123,16 @@ def _by_ties(ties: Ties, colors: np.ndarray | None = None) -> list[tuple[Any, di
     return [(sizes == size, {**look, "size": float(size)}) for size in np.unique(sizes)[::-1]]
 
 
-def _nested_counts(places: Ints, colors: np.ndarray) -> Ints:
+def _nested_counts(places: Ints, colors: Ints) -> Ints:
     """Count for each row those at its place that have its colour or a rarer one.
 
     Dots of these areas, one inside the other, show each colour in proportion to its rows.
     """
-    hues = np.unique(colors, return_inverse=True)[1]
     _, first, inverse, counts = np.unique(
-        places * len(places) + hues, return_index=True, return_inverse=True, return_counts=True
+        places * (colors.max() + 1) + colors,
+        return_index=True,
+        return_inverse=True,
+        return_counts=True,
     )
     order = np.lexsort((counts, places[first]))
     totals = np.bincount(places)

@@ -13,7 +13,7 @@ from .._quantiles import quantiles
 from .._ranking import MIN_POINTS
 from .colors import DATA, read_colors
 from .figures import show_in_view, show_matrix
-from .groups import Group, show_groups, split
+from .groups import Group, check_kind, show_groups, split
 from .marks import counted_dots, curves, dot_style, hemisphere_key, rose, symbol
 from .matrix import matrix_scenes, needs_matrix
 from .regions import Style
@@ -23,8 +23,6 @@ from .views import View, choose_view, read_center
 CONFIDENCE = 0.95
 #: Rows that are in no group are drawn under this name, in grey and without a centre.
 NO_LABEL = "(no label)"
-# No legend can tell more apart, and so many labels are usually a column of measurements.
-_MOST_GROUPS = 100
 
 
 @draw.register
@@ -64,11 +62,11 @@ def plot_points(
     numbers, labels = np.zeros(len(points), dtype=np.int64), [""]
     if groups is not None:
         numbers, labels = _read_column(groups, "groups", points)
-    if len(labels) > _MOST_GROUPS:
-        raise ValueError(f"groups has {len(labels):,} labels, and a plot shows {_MOST_GROUPS}.")
     found = split(np.where(points.missing, -1, numbers), labels, hues)
     if not found:
         raise ValueError("There is nothing to draw: no complete row has a group.")
+    rest = np.flatnonzero((numbers < 0) & ~points.missing)
+    check_kind(kind, len(found) + bool(len(rest)))
     units = None if clusters is None else _read_column(clusters, "clusters", points)[0]
 
     def center_of(group: Group) -> Center:
@@ -79,7 +77,7 @@ def plot_points(
 
     centers = [center_of(group) for group in found] if sure else None
     found = with_fits(points, found, centers, style)
-    if len(rest := np.flatnonzero((numbers < 0) & ~points.missing)):
+    if len(rest):
         found.append(Group(NO_LABEL, rest, DATA, "circle"))
     return show_groups(points, found, sure, style, kind=kind, size=size, **frame)
 
@@ -151,7 +149,9 @@ def _plot_rows(
         if line or len(colors) != len(points):
             each = "" if line else f", or one for each of {len(points):,} rows"
             raise ValueError(f"color needs one colour{each}, and has {len(colors):,}.")
-        look["colors"] = np.array(colors)
+        places: dict[str, int] = {}
+        codes = np.array([places.setdefault(color, len(places)) for color in colors])
+        look["colors"] = codes, list(places)
     if needs_matrix(complete, view, columns):
         if line:
             raise ValueError("A matrix shows points only, and no line.")

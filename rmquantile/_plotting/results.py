@@ -11,7 +11,7 @@ from .._inference import ComparisonResult, TestResult
 from .axis import Axis, number
 from .colors import DATA, GROUPS, tint
 from .figures import show, show_in_view, show_matrix, side_by_side
-from .groups import Group, group_dots, group_matrix, show_groups, split
+from .groups import Group, check_kind, group_dots, group_matrix, show_groups, split
 from .isolines import areas_above
 from .marks import hemisphere_key, without_inner_labels
 from .matrix import needs_matrix
@@ -56,6 +56,7 @@ def plot_comparison(
         return plot_test(result, ax=ax, legend=legend)
     groups = groups_of(result, colors)
     if panel == "data":
+        check_kind(kind, len(groups))
         sure, style = read_confidence(confidence, True), Style.of(levels, fill)
         centers = list(result.centers.values()) if sure else None
         return show_groups(

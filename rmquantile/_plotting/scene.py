@@ -11,6 +11,8 @@ from .colors import INK
 
 #: One of several panels has room for so many steps between its ticks.
 FEW_TICKS = 4
+#: In a crowd, up to so many colours take turns, of which the last has this share of the rows.
+FEW_COLORS, _LAST_TURN = 8, 1 / 128
 
 
 class Layer(IntEnum):
@@ -49,7 +51,8 @@ class Mark:
     series : str
         The group or level that the colour stands for, which ggplot2 maps to a scale.
     rows, colors
-        For the data: which row each point is, and the colours of all rows if they have their own.
+        For the data: which row each point is, and if all rows have their own colours, each one's
+        place in a list of them.
     texts, anchors
         For text: each row's string, and the point of its box that lies at xy, from (0, 0) at the
         lower left to (1, 1).
@@ -69,7 +72,7 @@ class Mark:
     label: str = ""
     series: str = ""
     rows: Ints | None = None
-    colors: np.ndarray | None = None
+    colors: tuple[Ints, list[str]] | None = None
     texts: tuple[str, ...] = ()
     anchors: Floats | None = None
     pixels: Floats | None = None
@@ -82,10 +85,12 @@ class Mark:
         return int(self.color[7:], 16) / 255 * (self.alpha if self.kind == "area" else 1)
 
     @property
-    def row_colors(self) -> list[str]:
-        """Each point's "#rrggbbaa", where rows have their own colours."""
+    def row_colors(self) -> tuple[Ints, list[str]]:
+        """Where rows have their own colours: each point's place in a list of "#rrggbbaa"."""
+        assert self.colors is not None
+        codes, palette = self.colors
         usual = f"{round(255 * self.alpha):02x}"
-        return [(color + usual)[:9] for color in np.asarray(self.colors)[self.rows].tolist()]
+        return codes[self.rows], [(color + usual)[:9] for color in palette]
 
 
 @dataclass(eq=False)
@@ -107,6 +112,11 @@ class Scene:
     key_title: str = ""
     key_place: str = "right"
     most_ticks: int = 6
+
+
+def in_turns(rows: Ints, count: int) -> list[Ints]:
+    """Split rows into ever shorter turns, so that the last colour covers little of the rest."""
+    return np.split(rows, (len(rows) * (1 - np.geomspace(1, _LAST_TURN, count)[1:])).astype(int))
 
 
 def joined(pieces: list[Floats]) -> Floats:

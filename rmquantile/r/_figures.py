@@ -17,6 +17,7 @@ from .._plotting import (
     entries,
     grid_of,
 )
+from ._columns import text_parts
 
 Scenes = dict[tuple[int, int], Scene]
 
@@ -116,7 +117,7 @@ def _mark(mark: Mark) -> dict[str, Any]:
     if mark.rows is not None:
         parts["rows"] = mark.rows + 1
     if mark.colors is not None:
-        parts["colors"] = mark.row_colors
+        parts["colors"] = text_parts(*mark.row_colors)
     if mark.anchors is not None:
         parts |= {"texts": mark.texts, "hjust": mark.anchors[:, 0], "vjust": mark.anchors[:, 1]}
     return parts

@@ -238,3 +238,24 @@ def test_four_panels_make_a_square_and_long_titles_stay_apart():
     axes[0].figure.canvas.draw()
     assert axes[0].get_subplotspec().get_geometry()[:2] == (2, 2)
     assert not axes[0].title.get_window_extent().overlaps(axes[1].title.get_window_extent())
+
+
+def test_groups_on_one_tied_place_each_show_their_share_of_its_area():
+    y = rq.torus([[60, 60], [90, 80]], "degrees").repeat([20, 20])
+    groups = np.repeat(["a", "b", "a", "b"], [5, 15, 15, 5])
+    marks = scene_of(y, groups=groups, confidence=False).marks
+    dots = [m for m in marks if m.rows is not None and len(m.rows)]
+    assert [(m.series, len(m.rows), m.size) for m in dots] == [
+        ("a", 15, 6),
+        ("b", 15, 6),
+        ("a", 5, 3),
+        ("b", 5, 3),
+    ]
+
+
+def test_every_row_of_a_crowd_keeps_its_own_colour():
+    angles = np.random.default_rng(1).uniform(10, 350, (6000, 2))
+    ax = rq.plot(rq.torus(angles, "degrees"), color=np.where(angles[:, 0] < 100, "red", "blue"))
+    for color, own in [("#ff0000", angles[:, 0] < 100), ("#0000ff", angles[:, 0] >= 100)]:
+        lines = [line.get_xydata() for line in ax.lines if line.get_color() == color]
+        assert_allclose(np.vstack(lines), angles[own])
