@@ -3,7 +3,8 @@
 autoplot.rmq_result <- function(object, levels = NULL, ..., # nolint: object_name_linter.
                                 mapping = NULL, data = NULL) {
   options <- list(levels = levels, ..., data = if (!is.data.frame(data)) data)
-  as_ggplot(get_figure(object, options, sys.call()), mapping, data)
+  figure <- get_figure(object, options, sys.call())
+  remappable(function(mapping) as_ggplot(figure, mapping, data), mapping)
 }
 
 #' @rdname rmq_plots
@@ -12,6 +13,10 @@ autoplot.rmq_points <- function(object, mapping = NULL, data = NULL, # nolint: o
                                 ...) {
   call <- sys.call()
   options <- list(..., data = if (!is.data.frame(data)) data)
+  remappable(function(mapping) points_ggplot(object, mapping, data, options, call), mapping)
+}
+
+points_ggplot <- function(object, mapping, data, options, call) {
   if (is.null(options$groups) && any(c("confidence", "levels") %in% names(options))) {
     colour <- rlang::eval_tidy(mapping$colour, if (is.data.frame(data)) data)
     options$groups <- if (!is.numeric(colour)) vctrs::vec_recycle(colour, length(object))
@@ -50,6 +55,41 @@ ggplot_add.rmq_layer <- function(object, plot, ...) { # nolint: object_name_lint
   }
   rows <- point_rows(figure, checked_table(table, figure))
   plot + points_layer(rows, facet_marks(figure, object$call), c(list(), mapping))
+}
+
+# Which layers and scales a plot needs depends on its mapping, which `+ aes()` can change later.
+remappable <- function(make, mapping) {
+  plot <- make(mapping)
+  for (scale in plot$scales$scales) {
+    scale$made_here <- TRUE
+  }
+  attr(plot$data, "made") <- list(
+    make = make, given = mapping, mapping = plot$mapping, labels = plot$labels,
+    n_layers = length(plot$layers)
+  )
+  class(plot) <- c("rmq_ggplot", class(plot))
+  plot
+}
+
+#' @exportS3Method ggplot2::ggplot_build
+ggplot_build.rmq_ggplot <- function(plot, ...) { # nolint: object_name_linter.
+  made <- attr(plot$data, "made")
+  changed <- function(now, then) Filter(function(a) !identical(now[[a]], then[[a]]), names(now))
+  added <- setdiff(changed(plot$mapping, made$mapping), c("x", "y"))
+  if (!is.null(made) && length(added)) {
+    mapping <- if (is.null(made$given)) ggplot2::aes() else made$given
+    mapping[added] <- plot$mapping[added]
+    fresh <- made$make(mapping)
+    users <- Filter(function(scale) is.null(scale$made_here), plot$scales$scales)
+    labels <- plot$labels[changed(plot$labels, made$labels)]
+    fresh <- suppressMessages(fresh + users + do.call(ggplot2::labs, as.list(labels)))
+    plot$layers <- c(fresh$layers, plot$layers[-seq_len(made$n_layers)])
+    for (part in c("data", "mapping", "scales", "labels")) {
+      plot[[part]] <- fresh[[part]]
+    }
+  }
+  class(plot) <- setdiff(class(plot), "rmq_ggplot")
+  ggplot2::ggplot_build(plot, ...)
 }
 
 utils::globalVariables(c(".data", "colour"))

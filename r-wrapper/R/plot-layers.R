@@ -48,11 +48,18 @@ mark_layers <- function(figure, places, table = NULL, looks = list()) {
     if (is.expression(fixed$label)) {
       fixed[c("label", "parse")] <- list(vapply(fixed$label, deparse1, ""), TRUE)
     }
+    if (!is.null(mark$rows) && !is.null(mapped$colour) && !is.null(fixed$size)) {
+      shares <- nested_shares(data[c(".x", ".y")], rlang::eval_tidy(mapped$colour, data))
+      fixed$size <- if (any(shares < 1)) fixed$size * sqrt(shares) else fixed$size
+    }
     # Facets may repeat the rows, so what varies along them must be a column.
     for (name in names(which(lengths(fixed) > 1))) {
       data[[paste0(".", name)]] <- fixed[[name]]
       mapping[[name]] <- ggplot2::aes(I(.data[[!!paste0(".", name)]]))$x
       fixed[[name]] <- NULL
+    }
+    if (!is.null(data[[".size"]])) {
+      data <- data[order(-data$.size), ]
     }
     ggplot2::layer(
       parts[[1]], "identity", data, mapping, "identity", fixed,
@@ -62,6 +69,19 @@ mark_layers <- function(figure, places, table = NULL, looks = list()) {
   unlist(Map(function(panel, k) {
     lapply(panel$marks, layer, places[k, , drop = FALSE])
   }, figure$panels, seq_along(figure$panels)))
+}
+
+# For each row, the share of those at its place that have its colour or a rarer one. Dots of these
+# areas, one inside the other, show each colour in proportion to its rows.
+nested_shares <- function(places, colours) {
+  place <- vctrs::vec_group_id(places)
+  pair <- vctrs::vec_group_id(data.frame(place, colours))
+  counts <- tabulate(pair)
+  totals <- tabulate(place)
+  own <- place[!duplicated(pair)]
+  rarest_first <- order(own, counts)
+  counts[rarest_first] <- cumsum(counts[rarest_first]) - (cumsum(totals) - totals)[sort(own)]
+  counts[pair] / totals[place]
 }
 
 all_marks <- function(figure) {

@@ -9,8 +9,8 @@
 #' @section ggplot2:
 #' The plot's data are the drawn rows: their places `.x` and `.y`, their numbers `.row`, their
 #' `.group`, and the columns of `data`. Scales of colour and shape apply to groups and levels, or
-#' to what `mapping` names. In facets of points, each has its own stacks, centres and regions.
-#' A result, or a plot of several panels, cannot be faceted by the columns of `data`.
+#' to what `mapping` or a later `+ aes()` names. In facets of points, each has its own stacks,
+#' centres and regions. A result, or a plot of several panels, cannot be faceted by `data`.
 #' `autolayer()` adds other points or regions in the same view. Points take a `mapping` and `data`
 #' of their own there, whose columns also choose their facets.
 #'
@@ -77,12 +77,17 @@ plot.rmq_result <- function(x, levels = NULL, ..., main = NULL, add = FALSE) {
 #' @export
 #' @rawNamespace export(plot.rmq_points)
 plot.rmq_points <- function(x, groups = NULL, ..., main = NULL, add = FALSE) {
-  # plot(y ~ g) looks for this function by name, and calls it with g, y and the axes' titles.
-  if (inherits(groups, "rmq_points") && !inherits(x, "rmq_points")) {
-    options <- utils::modifyList(list(groups = x, ...), list(xlab = NULL, ylab = NULL))
-    return(draw_base(groups, options, main, add, quote(plot())))
+  options <- list(...)
+  # plot(y ~ g) looks for this function by name, and calls it with g and y. Where the user gave no
+  # titles, it makes them of the formula's terms, which are not what our axes show.
+  if (identical(topenv(parent.frame()), asNamespace("graphics"))) {
+    made_up <- c(is.null(parent.frame()$xlab), eval.parent(quote(missing(ylab))))
+    options[c("xlab", "ylab")[made_up]] <- NULL
   }
-  draw_base(x, list(groups = groups, ...), main, add, sys.call())
+  if (inherits(groups, "rmq_points") && !inherits(x, "rmq_points")) {
+    return(draw_base(groups, c(list(groups = x), options), main, add, quote(plot())))
+  }
+  draw_base(x, c(list(groups = groups), options), main, add, sys.call())
 }
 
 #' @rdname rmq_plots

@@ -44,8 +44,9 @@
 #'   vectors side by side), `names`, `manifold` (the dimension of each factor) and `resolution`.
 #'   It is a vector with one element for each row, and can be a column of a data frame or tibble;
 #'   `as.data.frame()` gives the coordinates. `c()` and assignment convert to the coordinates of the
-#'   first points. Two points are equal if their coordinates are. There is no arithmetic, but there
-#'   are [summaries][rmq_summaries].
+#'   first points. Two points are equal if they are one place. There is no arithmetic, but there
+#'   are [summaries][rmq_summaries]. For plain numbers use `coordinates`: what strips the class,
+#'   as `unlist()` does, gets complex numbers with an infinite real part.
 #' @examplesIf rmq_ready()
 #' wind <- rmq_circle(c(350, 10, 20, NA), units = "degrees")
 #' wind[1:2]

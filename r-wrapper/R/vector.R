@@ -1,11 +1,13 @@
-# Points are their coordinates: a vector, or a matrix that passes for a vector of its rows, with a
-# `layout`. They are atomic, since na.omit() and complete.cases() pass over lists. But one point of
-# several coordinates sits in a list, which keeps it whole when tapply() and sapply() unlist it.
+# Points hold their coordinates: a vector, or a matrix that passes for a vector of its rows, with a
+# `layout`. They are atomic, since model.frame() refuses lists and na.omit() passes over them. But
+# one point from the engine, or of several coordinates, sits in a list, which keeps it whole when
+# tapply() and sapply() unlist it.
 # Until this package is loaded, the class "noquote" has base R's `[` keep the attributes.
 new_points <- function(values, layout) {
   classes <- c("rmq_points", "noquote")
   layout$values <- NULL
   width <- length(layout$names)
+  values <- shared$sealed(values)
   attributes(values) <- if (width > 1) list(dim = c(length(values) / width, width))
   points <- structure(values, layout = layout, class = classes)
   if (width > 1 && length(values) == width) {
@@ -144,7 +146,7 @@ aggregate.rmq_points <- function(x, ...) {
 }
 
 #' @export
-by.rmq_points <- function(data, INDICES, FUN, ..., simplify = TRUE) { # nolint: object_name_linter.
+by.rmq_points <- function(data, INDICES, FUN, ..., simplify = FALSE) { # nolint: object_name_linter.
   groups <- if (is.list(INDICES)) INDICES else list(group = INDICES)
   structure(tapply(data, groups, FUN, ..., simplify = simplify), call = match.call(), class = "by")
 }
@@ -157,6 +159,16 @@ as.list.rmq_points <- function(x, ...) {
 #' @export
 is.na.rmq_points <- function(x) {
   is.na(rowSums(open_points(x)$values))
+}
+
+#' @export
+is.finite.rmq_points <- function(x) {
+  !is.na(x)
+}
+
+#' @export
+is.infinite.rmq_points <- function(x) {
+  logical(length(x))
 }
 
 #' @export
@@ -238,17 +250,27 @@ refuse_arithmetic <- function() {
 }
 
 #' @export
-as.double.rmq_points <- function(x, ...) {
-  # sd() and IQR() are not generic, and would take 1 and 359 degrees to be far apart.
-  caller <- sys.function(sys.parent())
-  if (identical(caller, stats::sd) || identical(caller, stats::IQR)) {
+scale.rmq_points <- function(x, center, scale) {
+  refuse_arithmetic()
+}
+
+# The functions of stats that ask for plain numbers, such as sd(), dist() and acf(), are not
+# generic, and would take 1 and 359 degrees to be far apart.
+refuse_statistics <- function(caller) {
+  if (identical(topenv(caller), asNamespace("stats"))) {
     refuse_arithmetic()
   }
+}
+
+#' @export
+as.double.rmq_points <- function(x, ...) {
+  refuse_statistics(parent.frame())
   as.double(as.matrix(x))
 }
 
 #' @export
 as.matrix.rmq_points <- function(x, ...) {
+  refuse_statistics(parent.frame())
   own <- open_points(x)
   columns <- if (isTRUE(own$stacked)) t(matrix(1:9, 3)) else seq_along(own$names)
   `colnames<-`(own$values[, c(columns), drop = FALSE], own$names)
@@ -289,12 +311,15 @@ layout_of <- function(x) {
 # Angles in one cell are equal, so that the rounding error of a change of units parts none.
 cells_in_a_turn <- 1e9
 
-# A row that lacks one coordinate is missing as a whole.
+# A row that lacks one coordinate is missing as a whole. A factor of several coordinates can give
+# one place in many ways, as at a pole, and the engine picks one.
 #' @importFrom vctrs vec_proxy_equal
 #' @export
 vec_proxy_equal.rmq_points <- function(x, ...) {
-  values <- as.matrix(x)
-  turns <- layout_of(x)$turns
+  own <- layout_of(x)
+  is_ambiguous <- length(own$names) > length(own$manifold) && length(x) > 0
+  values <- if (is_ambiguous) call_engine("places", list(points = x)) else as.matrix(x)
+  turns <- own$turns
   for (k in which(is.finite(turns))) {
     # With an irrational offset, no round number lies on the edge of a cell.
     values[, k] <- floor(values[, k] / turns[k] * cells_in_a_turn + sqrt(0.2))
@@ -302,6 +327,10 @@ vec_proxy_equal.rmq_points <- function(x, ...) {
   values[is.na(x), ] <- NA
   as.data.frame(values)
 }
+
+#' @importFrom vctrs vec_proxy_order
+#' @export
+vec_proxy_order.rmq_points <- vec_proxy_equal.rmq_points
 
 #' @importFrom vctrs vec_ptype2
 #' @export

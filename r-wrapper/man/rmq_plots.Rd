@@ -90,8 +90,8 @@ divides that cell. On a torus the coordinates of the plot are the angles themsel
 
 The plot's data are the drawn rows: their places \code{.x} and \code{.y}, their numbers \code{.row}, their
 \code{.group}, and the columns of \code{data}. Scales of colour and shape apply to groups and levels, or
-to what \code{mapping} names. In facets of points, each has its own stacks, centres and regions.
-A result, or a plot of several panels, cannot be faceted by the columns of \code{data}.
+to what \code{mapping} or a later \code{+ aes()} names. In facets of points, each has its own stacks,
+centres and regions. A result, or a plot of several panels, cannot be faceted by \code{data}.
 \code{autolayer()} adds other points or regions in the same view. Points take a \code{mapping} and \code{data}
 of their own there, whose columns also choose their facets.
 }

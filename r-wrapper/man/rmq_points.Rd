@@ -83,8 +83,9 @@ An \code{rmq_points} object, with the fields \code{coordinates}, \code{vectors} 
 vectors side by side), \code{names}, \code{manifold} (the dimension of each factor) and \code{resolution}.
 It is a vector with one element for each row, and can be a column of a data frame or tibble;
 \code{as.data.frame()} gives the coordinates. \code{c()} and assignment convert to the coordinates of the
-first points. Two points are equal if their coordinates are. There is no arithmetic, but there
-are \link[=rmq_summaries]{summaries}.
+first points. Two points are equal if they are one place. There is no arithmetic, but there
+are \link[=rmq_summaries]{summaries}. For plain numbers use \code{coordinates}: what strips the class,
+as \code{unlist()} does, gets complex numbers with an infinite real part.
 }
 \description{
 Every analysis starts from points. They know their space and the coordinates that they came in,

@@ -24,7 +24,7 @@ from ._angles import in_degrees, named, restate
 from ._figures import figure
 from ._parts import RValue
 from ._summaries import mean, median, quantile
-from ._vectors import converted, dial_labels, joined
+from ._vectors import converted, dial_labels, joined, places
 
 
 def _has_points(value: Any) -> bool:
@@ -124,6 +124,7 @@ FUNCTIONS: dict[str, Callable[..., Any]] = {
     "quantile": quantile,
     "joined": joined,
     "converted": converted,
+    "places": places,
     "dial_labels": dial_labels,
     "figure": figure,
 }

@@ -10,7 +10,8 @@ LARGEST_INTEGER = 2**31 - 1
 class RValue:
     """An R value with attributes.
 
-    Floats may stand for another `mode`, or for positions in `labels`, with NaN for NA.
+    Floats may stand for another `mode`, or for positions in `labels`, with NaN for NA. The mode
+    "sealed" is that of points.
     """
 
     values: Any

@@ -15,6 +15,8 @@ from ._parts import RValue
 # Converted coordinates keep this many digits of a turn, so that 350° becomes −10° and no number
 # beside it.
 _DIGITS = 15
+# A smaller entry of a unit vector is rounding error, which at a pole would decide the longitude.
+_NOISE = 1e-14
 # Without the R package, the class "noquote" has base R's `[` keep the attributes.
 _CLASSES = ["rmq_points", "noquote"]
 
@@ -42,8 +44,8 @@ def _points(value: Points, joined: bool = False) -> RValue:
     layout |= {"joined": True} if joined else {}
     shape = {"dim": np.array([len(value), width])} if width > 1 else {}
     points = r_object(coordinates.ravel("F"), **shape, layout=layout, class_=_CLASSES)
-    is_one = width > 1 and len(value) == 1
-    return r_object((points,), layout=layout, class_=_CLASSES) if is_one else points
+    points.mode = "sealed"
+    return r_object((points,), layout=layout, class_=_CLASSES) if len(value) == 1 else points
 
 
 def _turn(chart: Chart) -> float:
@@ -101,6 +103,17 @@ def _in_chart(factor: Points, chart: Chart) -> np.ndarray:
         return factor.columns
     table = chart.to_columns(factor.vectors).round(_DIGITS - int(np.ceil(np.log10(_turn(chart)))))
     return wrap(table, chart.cycle, chart.signed) if isinstance(chart, Angle) else table
+
+
+def places(points: Points) -> np.ndarray:
+    """Return coordinates that are the same for all the ways to write a place."""
+    tables = []
+    for chart, columns in zip(points.charts, points.manifold.slices, strict=True):
+        vectors = chart.factor.canonical(points.vectors[:, columns])
+        if len(chart.names) > 1:
+            vectors = np.where(np.abs(vectors) < _NOISE, 0.0, vectors)
+        tables.append(chart.to_columns(vectors))
+    return np.hstack(tables)
 
 
 def dial_labels(points: Points) -> dict[str, Any]:

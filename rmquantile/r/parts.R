@@ -51,6 +51,12 @@ measure_of <- function(x) {
   if (unit != "1") list(unit = unit, degrees = size("degree"), hours = size("hour"))
 }
 
+# Points keep their coordinates as the imaginary parts of infinite numbers. What strips their class
+# and cannot be told not to, as var(), unlist() and lm() do, then gets no answer and not a wrong one.
+sealed <- function(values) {
+  complex(length(values), real = rep(Inf, length(values)), imaginary = values)
+}
+
 # Return the layout of points, with their `values` as a bare matrix.
 open_points <- function(x) {
   own <- attr(x, "layout", exact = TRUE)
@@ -62,7 +68,9 @@ open_points <- function(x) {
     own$circular <- if (inherits(values, "circular")) attributes(values)
     own$stacked <- length(dim(values)) == 3
   }
-  own$values <- matrix(as.double(unclass(unlist(values))), ncol = length(own$names))
+  values <- unclass(unlist(values))
+  values <- if (is.complex(values)) Im(values) else as.double(values)
+  own$values <- matrix(values, ncol = length(own$names))
   own
 }
 
@@ -98,7 +106,7 @@ put_together <- function(parts) {
       values <- as.character(parts$labels)[values]
     }
     if (!is.null(parts$mode)) {
-      values <- as.vector(values, parts$mode)
+      values <- if (parts$mode == "sealed") sealed(values) else as.vector(values, parts$mode)
     }
     attributes(values) <- lapply(parts$attributes, put_together)
     return(values)

@@ -100,7 +100,7 @@ test_that("results have tidy(), glance() and augment()", {
   test <- rmq_k_sample_test(by_g, table, subset = use, n_resamples = 9)
   expect_identical(augment(test, table)$.group, part$g)
   center <- rmq_center(y)
-  expect_identical(augment(center)$.fitted[46], center$estimate)
+  expect_true(augment(center)$.fitted[46] == center$estimate)
   for (result in list(q, fit, test, center, rmq_density_regions(y))) {
     expect_identical(glance(result)[c("n", "n_dropped")], data.frame(n = 46L, n_dropped = 0L))
     expect_s3_class(tidy(result), "data.frame")

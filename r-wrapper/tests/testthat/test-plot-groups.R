@@ -161,3 +161,36 @@ test_that("base graphics take pch, cex and xlab", {
   expect_equal(c(dots[[4]], dots[[8]]), c(3, 2 * 4.5 / 5.4))
   expect_contains(unlist(lapply(operations, Filter, f = is_text)), "home")
 })
+
+test_that("a formula's plot takes the user's titles, and not its terms", {
+  y <- rmq_torus(data.frame(phi = birds$bearing, psi = rev(birds$bearing)), "degrees")
+  texts <- function(code) unlist(lapply(drawn(code), Filter, f = is_text))
+  expect_contains(texts(plot(y ~ loft, birds, xlab = "loft", ylab = "up")), c("loft", "up"))
+  expect_equal(drawn(plot(y ~ loft, birds)), drawn(plot(y, birds$loft)))
+  expect_equal(drawn(plot(y ~ 1)), drawn(plot(y)))
+})
+
+tied <- rmq_torus(cbind(rep(c(60, 80, 90, 75), 8), rep(c(60, 70, 50, 40), 8)), "degrees")
+lofts <- data.frame(loft = rep(c("a", "b"), c(8, 24)), year = 1:32)
+
+test_that("a result's tied rows show each mapped colour by its share of a dot's area", {
+  plot <- ggplot2::autoplot(rmq_quantiles(tied), mapping = by_loft, data = lofts) + red_blue
+  dots <- Filter(function(layer) nrow(layer) == 32, ggplot2::ggplot_build(plot)$data)[[1]]
+  expect_equal(dots$colour, rep(c("#0000FF", "#FF0000"), c(24, 8)))
+  expect_equal((dots$size / dots$size[1])^2, rep(c(1, 1 / 4), c(24, 8)))
+})
+
+test_that("a mapping added to a result's plot is as one given at once", {
+  built <- function(plot) {
+    extra <- ggplot2::geom_text(label = "x")
+    plot <- ggplot2::ggplot_build(suppressMessages(plot + extra + ggplot2::labs(title = "mine")))
+    list(plot$data, unlist(plot$plot$labels[c("title", "colour")]))
+  }
+  test <- rmq_k_sample_test(tied, lofts$loft, n_resamples = 19)
+  for (result in list(rmq_quantiles(tied), rmq_center(tied), test)) {
+    at_once <- ggplot2::autoplot(result, mapping = by_loft, data = lofts)
+    later <- ggplot2::autoplot(result, data = lofts)
+    expect_equal(built(later + by_loft), built(at_once))
+    expect_equal(built(suppressMessages(later + red_blue) + by_loft), built(at_once + red_blue))
+  }
+})

@@ -81,6 +81,46 @@ test_that("arithmetic that would ignore the wrapping is refused", {
   expect_identical(as.double(y), y$coordinates)
 })
 
+test_that("what strips the class gets no linear answer", {
+  y <- samples$circle
+  x <- c(1, 5, 2, 4, 3, 7)
+  for (points in samples) {
+    expect_true(all(is.nan(suppressWarnings(var(points)))))
+    expect_false(is.finite(mean(unlist(split(points, g)))))
+    expect_error(cor(points, x), "numeric")
+    expect_error(dist(points), "no arithmetic")
+    expect_error(scale(points), "no arithmetic")
+    expect_identical(is.finite(c(points[1], NA)), c(TRUE, FALSE))
+  }
+  expect_true(is.nan(suppressWarnings(var(data.frame(y, x)))[1, 2]))
+  expect_error(lm(x ~ y), "not currently allowed")
+  expect_warning(expect_true(is.na(mean(sapply(split(y, g), mean)))), "not numeric")
+  expect_true(complete.cases(data.frame(y, x)[1, ]))
+  expect_equal(dist(as.matrix(y)), dist(y$coordinates), ignore_attr = TRUE)
+})
+
+test_that("all the ways to write a place are equal", {
+  twins <- list(
+    rmq_latlon(c(90, 90, 89.9999), c(0, 77, 77)),
+    rmq_latlon(c(-90, -90, 90), c(180, -13, 180)),
+    rmq_decinc(c(10, 190, 191), c(0, 0, 0), axial = TRUE),
+    rmq_decinc(c(10, 190, 10), c(30, -30, -30), axial = TRUE),
+    rmq_planes(c(20, 135, 20), c(0, 0, 1)),
+    rmq_planes(c(20, 200, 200), c(90, 90, 89)),
+    rmq_sphere(rbind(c(0.6, 0.8, 0), c(-0.6, -0.8, 0), c(0.6, -0.8, 0)), axial = TRUE),
+    rmq_sphere(rbind(c(1, 0), c(-1, 0), c(0, 1)), axial = TRUE),
+    rmq_rotations(rbind(c(0, 0.6, 0.8, 0), -c(0, 0.6, 0.8, 0), c(1, 0, 0, 0)), scalar_first = TRUE),
+    rmq_rotations(cbind(c(10, 25, 25), 0, c(30, 15, 16)), euler = "ZXZ", units = "degrees"),
+    rmq_product(rmq_latlon(c(90, 90, 90), c(5, 6, 6)), rmq_real(c(1, 1, 2)))
+  )
+  for (y in twins) {
+    expect_identical(y == y[1], c(TRUE, TRUE, FALSE))
+    expect_identical(match(y, y), c(1L, 1L, 3L))
+    expect_identical(unique(y), y[-2])
+    expect_identical(dplyr::count(data.frame(y), y, sort = TRUE)$n, 2:1)
+  }
+})
+
 test_that("means, medians and quantiles are those of circular", {
   x <- circular::circular(c(350, 10, 20, 40, 30, 5, 300), units = "degrees")
   y <- degrees(as.double(x), NA)
@@ -132,7 +172,9 @@ test_that("base R's summaries by group allow for the wrapping, or are refused", 
   y <- rmq_compass(c(340, 350, 0, 350, 10, 30))
   expect_equal(as.double(aggregate(y, list(g = g), mean)$x), c(350, 10))
   expect_equal(as.double(aggregate(y ~ g, data.frame(y, g), mean)$y), c(350, 10))
-  expect_equal(as.double(by(y, g, mean)), c(350, 10))
+  for (each in list(by(y, g, mean), tapply(y, g, mean), sapply(split(y, g), mean))) {
+    expect_equal(vapply(each, as.double, 0), c(a = 350, b = 10))
+  }
   expect_error(aggregate(. ~ g, data.frame(y, g), mean), "name one response")
   expect_identical(cbind(y, data.frame(g))$y, y)
   expect_error(ifelse(g == "a", y, rev(y)), "if_else")
