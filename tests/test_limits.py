@@ -43,7 +43,9 @@ JUST_PAST = {
     "a plot shows 100": lambda: rq.k_sample_test(MANY, ROWS % 101, n_resamples=1).plot(),
     "limit is 24": lambda: rq.plot(MANY, groups=ROWS % 25, kind="panels"),
     "at most 50 columns": lambda: rq.quantile_regression(MANY, np.ones((len(MANY), 51))),
-    "more than 50 categories": lambda: rq.quantile_regression(MANY, [f"site {k}" for k in ROWS % 51]),
+    "more than 50 categories": lambda: rq.quantile_regression(
+        MANY, [f"site {k}" for k in ROWS % 51]
+    ),
 }
 
 
