@@ -55,7 +55,10 @@ def _turn(chart: Chart) -> float:
 
 def points_from_parts(parts: dict[str, Any]) -> Points:
     """Rebuild points. Those that were joined from several sets have their steps read anew."""
-    empty = Points.from_description(json.loads(parts["charts"]), np.empty(0))
+    try:
+        empty = Points.from_description(json.loads(parts["charts"]), np.empty(0))
+    except (ValueError, TypeError):
+        raise ValueError("These points are damaged: their coordinates have no meaning.") from None
     shape = -1, *r_coordinates(empty).shape[1:]
     columns = np.reshape(parts["coordinates"], shape, order="F").reshape(-1, len(empty.names))
     tables = np.hsplit(columns, np.cumsum([len(chart.names) for chart in empty.charts])[:-1])

@@ -61,6 +61,9 @@ sealed <- function(values) {
 open_points <- function(x) {
   own <- attr(x, "layout", exact = TRUE)
   values <- unclass(x)
+  if (is.null(own) && !is.list(values)) {
+    stop("These points are damaged: they have lost their attributes.", call. = FALSE)
+  }
   if (is.null(own)) {
     # Version 0.1.0 kept points as a list of fields, and saveRDS() still holds such.
     own <- c(values[c("charts", "names", "manifold", "resolution")], space = attr(x, "space"))

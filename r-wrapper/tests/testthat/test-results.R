@@ -116,3 +116,15 @@ test_that("tests take rank scores, and say when samples were rounded alike", {
   expect_identical(rmq_independence_test(fine, 1:90, 99, scores = "ranks")$p.value, 0.01)
   expect_error(rmq_two_sample_test(fine[1:4], coarse, "spread"), "takes 5")
 })
+
+test_that("points and fits that were damaged while kept are refused", {
+  y <- degrees(350, 10, 20, 40, 30, 5)
+  cut <- utils::modifyList(attr(y, "layout"), list(charts = "[{"))
+  expect_error(rmq_center(structure(y, layout = cut)), "damaged")
+  expect_error(rmq_center(structure(y, layout = NULL)), "damaged")
+  fit <- rmq_density_regions(y)
+  saved <- attr(fit, "saved")
+  for (bytes in list(saved[1:500], replace(saved, 300, !saved[300]))) {
+    expect_error(summary(structure(fit, saved = bytes, key = "another session's")), "damaged")
+  }
+})
