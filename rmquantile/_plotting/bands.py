@@ -59,8 +59,12 @@ def bands_scene(
     columns = np.linspace(max(x.low, places[0]), min(x.high, places[-1]), _COLUMNS)
     columns = np.union1d(columns, places.clip(x.low, x.high))
     rows = np.linspace(low, high, _ROWS)
-    for level, color in zip(style.levels, style.colors, strict=True):
-        arcs = [None if fit is None else _arcs(fit, level, chart, period) for fit in fits]
+    contours = [fit._contours(style.levels) if fit else [] for fit in fits]
+    for k, (level, color) in enumerate(zip(style.levels, style.colors, strict=True)):
+        arcs = [
+            None if fit is None else _arcs(fit, level, own[k], chart, period)
+            for fit, own in zip(fits, contours, strict=True)
+        ]
         depths, name = _depths(places, arcs, medians, period, columns, rows), percent(level)
         edges = joined(lines_at_zero(columns, rows, depths))
         scene.marks.append(Mark("lines", edges, Layer.CURVE, color, 1.1, label=name, series=name))
@@ -110,8 +114,10 @@ def _depths(
     return depths
 
 
-def _arcs(regions: QuantileRegions, level: float, chart: Chart, period: float) -> Arcs:
-    ends = [_angles(chart, arc) for arc in regions.contour(level)]
+def _arcs(
+    regions: QuantileRegions, level: float, contour: list[Points], chart: Chart, period: float
+) -> Arcs:
+    ends = [_angles(chart, arc) for arc in contour]
     if not ends and holds_everything(regions, level):
         return [(0, period)]
     halves = [(end - start) % period / 2 for start, end in ends]

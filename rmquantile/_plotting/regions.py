@@ -181,8 +181,9 @@ def outlines(
     lines: list[Mark] = []
     fills: list[Mark] = []
     count = count or len(style.levels)
+    contours = regions._contours(style.levels)
     for k, (level, color) in enumerate(zip(style.levels, style.colors, strict=True)):
-        edge = [piece.vectors for piece in regions.contour(level)]
+        edge = [piece.vectors for piece in contours[k]]
         name = percent(level)
         line: dict[str, Any] = {"color": color, "style": style.linestyle, "label": name}
         shade: dict[str, Any] = {"color": tint(color, FILL_STRENGTH), "series": name}

@@ -5,9 +5,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .._base import Floats, Ints
+from .._base import Bools, Floats, Ints
 from .._geometry import Manifold
 from .nets import lay_out
+
+#: The edges that a boundary crosses, by their inner and outer nodes, and each piece's in order.
+_Crossed = tuple[Ints, Ints, list[Ints]]
 
 
 class Landmarks(NamedTuple):
@@ -46,12 +49,24 @@ class Mesh:
         self._levels[first] = self._levels[self._twins[first]] = function(self._nodes[first])
         self._levels[far] = 1
 
-    def boundary(self, level: float) -> list[Floats]:
-        """Return the pieces of the boundary, largest first, with the region on their left."""
-        inside = self._levels <= level
-        corners, following = self._cells, np.roll(self._cells, -1, axis=1)
+    def boundaries(self, levels: list[float]) -> list[list[Floats]]:
+        """Return the pieces of each boundary, largest first, with the region on their left."""
+        trace = self._arcs if self._manifold.dim == 1 else self._loops
+        inner, outer, paths = zip(*(trace(self._levels <= level) for level in levels), strict=True)
+        counts = list(map(len, inner))
+        crossings = self._crossings(
+            np.concatenate(inner), np.concatenate(outer), self._function, np.repeat(levels, counts)
+        )
+        return list(map(self._pieces, np.split(crossings, np.cumsum(counts)[:-1]), paths))
+
+    def _pieces(self, crossings: Floats, paths: list[Ints]) -> list[Floats]:
         if self._manifold.dim == 1:
-            return self._arcs(inside, level)
+            return [crossings[ends] for ends in paths]
+        loops = sorted((_thinned(crossings, loop) for loop in paths), key=len, reverse=True)
+        return [crossings[np.append(loop, loop[0])] for loop in loops if len(loop) > 2]
+
+    def _loops(self, inside: Bools) -> _Crossed:
+        corners, following = self._cells, np.roll(self._cells, -1, axis=1)
         # A triangle that the boundary crosses has one side that leaves the region and one that
         # returns to it. The latter is the side by which the next triangle leaves.
         leaving = inside[corners] & ~inside[following]
@@ -61,28 +76,24 @@ class Mesh:
         order = np.argsort(keys)
         next_keys = following[returning] * len(inside) + corners[returning]
         successors = order[np.searchsorted(keys[order], next_keys)]
-        crossings = self._crossings(inner, outer, self._function, level)
         # Of a curve and its twin, the one with the first edge is kept.
         twin_keys = self._twins[inner] * len(inside) + self._twins[outer]
         loops = [loop for loop in _cycles(successors) if keys[loop].min() <= twin_keys[loop].min()]
-        loops = [_thinned(crossings, loop) for loop in loops]
-        loops.sort(key=len, reverse=True)
-        return [crossings[np.append(loop, loop[0])] for loop in loops if len(loop) > 2]
+        return inner, outer, loops
 
-    def _arcs(self, inside: np.ndarray, level: float) -> list[Floats]:
+    def _arcs(self, inside: Bools) -> _Crossed:
         starts = np.flatnonzero(inside & ~np.roll(inside, 1))
         ends = np.flatnonzero(inside & ~np.roll(inside, -1))
         if len(ends) and ends[0] < starts[0]:
             ends = np.roll(ends, -1)
         inner = np.column_stack([starts, ends])[np.argsort(-((ends - starts) % len(inside)))]
         outer = (inner + np.array([-1, 1])) % len(inside)
-        crossings = self._crossings(inner.ravel(), outer.ravel(), self._function, level)
-        return list(crossings.reshape(-1, 2, self._manifold.width))
+        return inner.ravel(), outer.ravel(), list(np.arange(inner.size).reshape(-1, 2))
 
     def _crossings(
-        self, first: Ints, second: Ints, function: Callable[[Floats], Floats], value: float
+        self, first: Ints, second: Ints, function: Callable[[Floats], Floats], values: Floats
     ) -> Floats:
-        """Return where `function` takes `value`, on each edge between two nodes."""
+        """Return where `function` takes its value, on each edge between two nodes."""
         from scipy.optimize.elementwise import find_root
 
         def along(t: Floats, edges: Ints) -> Floats:
@@ -91,7 +102,7 @@ class Mesh:
 
         edges = np.arange(len(first))
         found = find_root(
-            lambda t, edges: function(along(t, edges.astype(int))) - value,
+            lambda t, edges: function(along(t, edges.astype(int))) - values[edges.astype(int)],
             (np.zeros(len(edges)), np.ones(len(edges))),
             args=(edges,),
             tolerances={"xatol": 1e-10},
@@ -105,7 +116,7 @@ class Mesh:
         sides, levels = side(self._nodes), self._function(self._nodes)
         edges = np.stack([self._cells.ravel(), np.roll(self._cells, -1, axis=1).ravel()])
         edges = edges[:, (sides[edges[0]] > 0) & (sides[edges[1]] <= 0)]
-        zeros = self._crossings(edges[0], edges[1], side, 0)
+        zeros = self._crossings(edges[0], edges[1], side, np.zeros(edges.shape[1]))
         ends = np.where(levels[edges[0]] <= levels[edges[1]], edges[0], edges[1])
         deeper = self._function(zeros) < levels[ends]
         self._nodes[ends[deeper]] = zeros[deeper]

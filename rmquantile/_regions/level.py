@@ -25,9 +25,11 @@ class LevelFunction(ABC):
     def landmarks(self) -> Landmarks:
         """Say where the function changes fast, and where it is least."""
 
-    def boundary(self, level: float) -> list[Floats]:
-        """Return a region's boundary in pieces, largest first, with the region on their left."""
-        return self._mesh.boundary(level) if 0 < level < 1 else []
+    def boundaries(self, levels: list[float]) -> list[list[Floats]]:
+        """Return each region's boundary in pieces, largest first, with the region on their left."""
+        proper = [level for level in levels if 0 < level < 1]
+        found = dict(zip(proper, self._mesh.boundaries(proper), strict=True)) if proper else {}
+        return [found.get(level, []) for level in levels]
 
     @cached_property
     def _mesh(self) -> Mesh:
@@ -51,11 +53,13 @@ class Bands(LevelFunction):
     def landmarks(self) -> Landmarks:
         return self._inner.landmarks()
 
-    def boundary(self, level: float) -> list[Floats]:
-        if not 0 < level < 1:
-            return []
-        outer = self._inner.boundary((1 + level) / 2)
-        inner = self._inner.boundary((1 - level) / 2) if (1 - level) / 2 > self._least else []
+    def boundaries(self, levels: list[float]) -> list[list[Floats]]:
+        outer = [(1 + level) / 2 if level > 0 else 0 for level in levels]
+        inner = [1 - edge if edge and 1 - edge > self._least else 0 for edge in outer]
+        found = self._inner.boundaries(outer + inner)
+        return list(map(self._between, found[: len(levels)], found[len(levels) :]))
+
+    def _between(self, outer: list[Floats], inner: list[Floats]) -> list[Floats]:
         pieces = [*outer, *(piece[::-1] for piece in inner)]
         if self.manifold.dim > 1 or not pieces:
             return pieces

@@ -123,7 +123,10 @@ class Regions(ABC):
         >>> [arc.coordinates.round(-1) for arc in q.contour(0.8)]
         [array([-40.,  40.])]
         """
-        limit = check_level(level)
+        return self._contours([check_level(level)])[0]
+
+    def _contours(self, levels: list[float]) -> list[list[Points]]:
+        """Trace several levels, which takes little longer than one."""
         if self.manifold.dim > 2:
             raise ValueError(
                 Message(
@@ -134,8 +137,8 @@ class Regions(ABC):
                 )
             )
         if self._conformal:
-            limit = self._conformal.plain_level(limit)
-        return [self._oriented(piece) for piece in self._function.boundary(limit)]
+            levels = list(map(self._conformal.plain_level, levels))
+        return [list(map(self._oriented, pieces)) for pieces in self._function.boundaries(levels)]
 
     def calibrate(self, held_out: Points, *, nan_policy: str = "raise") -> Self:
         """Return a copy with split-conformal levels, whose coverage holds in finite samples.

@@ -49,10 +49,11 @@ class ConfidenceLevel(LevelFunction):
         pole = self.manifold.pole
         return Landmarks(pole[None], np.ones(1), float(np.trace(self._fit.covariance)) ** 0.5, pole)
 
-    def boundary(self, level: float) -> list[Floats]:
-        if not 0 < level < self.ceiling:
-            return []
-        return [from_tangents(self.manifold, self._edge(level))]
+    def boundaries(self, levels: list[float]) -> list[list[Floats]]:
+        return [
+            [from_tangents(self.manifold, self._edge(level))] if 0 < level < self.ceiling else []
+            for level in levels
+        ]
 
     def radius(self, level: float, per_factor: Floats) -> float:
         """Return the farthest reach, below the `ceiling`, with each factor's length multiplied."""
