@@ -100,7 +100,8 @@ as_ggplot <- function(figure, mapping, data, marks_of = NULL) {
   places <- facet_places(figure, alike)
   table <- checked_table(data, figure)
   by_row <- !is.null(marks_of)
-  rows <- if (by_row) point_rows(figure, table) else drawn_rows(figure, places, table, NULL)
+  drawn <- drawn_rows(figure, places, table)
+  rows <- if (by_row) point_rows(figure, table) else drawn
   looks <- series_looks(figure, mapping, by_row, rows)
   layers <- if (by_row) points_layer(rows, marks_of) else mark_layers(figure, places, table, looks)
   corners <- do.call(rbind, Map(function(panel, k) {
@@ -110,7 +111,7 @@ as_ggplot <- function(figure, mapping, data, marks_of = NULL) {
   everywhere <- ggplot2::aes(.data$.x, .data$.y)
   everywhere[names(looks$rows)] <- looks$rows
   framed <- any(vapply(panels, `[[`, NA, "framed"))
-  ggplot2::ggplot(drawn_rows(figure, places, table, looks$names), everywhere) +
+  ggplot2::ggplot(drawn, everywhere) +
     frame_layer(corners, length(panels), by_row) +
     # A scale lists its values in the order in which it meets them.
     ggplot2::geom_blank(looks$series, series, inherit.aes = FALSE, show.legend = FALSE) +
@@ -160,7 +161,8 @@ shaped_coord <- function(panel, alike) {
 }
 
 # The plot's own data: the rows that are drawn, with their places on the page.
-drawn_rows <- function(figure, places, table, series) {
+drawn_rows <- function(figure, places, table) {
+  series <- setdiff(vapply(c(figure$key, all_marks(figure)), `[[`, "", "series"), "")
   tables <- Map(function(panel, k) {
     dots <- Filter(function(mark) !is.null(mark$rows), panel$marks)
     lapply(dots, mark_table, places[k, ], table, series)

@@ -21,14 +21,14 @@ mark_geom <- function(mark) {
 
 # A mark's vertices. Those of rows have the columns of the user's table too.
 mark_table <- function(mark, place, table = NULL, series = NULL) {
-  own <- data.frame(.x = mark$x, .y = mark$y, .piece = cumsum(is.na(mark$x)))
+  own <- vctrs::data_frame(.x = mark$x, .y = mark$y, .piece = cumsum(is.na(mark$x)))
   own[names(place)] <- place
   own$.group <- if (nzchar(mark$series)) factor(mark$series, union(series, mark$series))
   own$.row <- mark$rows
   if (!is.null(mark$rows)) {
     own[names(table)] <- lapply(table, vctrs::vec_slice, mark$rows)
   }
-  own[!is.na(mark$x), ]
+  if (anyNA(mark$x)) vctrs::vec_slice(own, !is.na(mark$x)) else own
 }
 
 # A layer for each mark. `looks` has the mappings of rows, and of groups or levels.
@@ -59,7 +59,7 @@ mark_layers <- function(figure, places, table = NULL, looks = list()) {
       fixed[[name]] <- NULL
     }
     if (!is.null(data[[".size"]])) {
-      data <- data[order(-data$.size), ]
+      data <- vctrs::vec_slice(data, order(-data$.size))
     }
     ggplot2::layer(
       parts[[1]], "identity", data, mapping, "identity", fixed,
@@ -132,13 +132,14 @@ points_layer <- function(rows, marks_of, mapping = NULL) {
       ggplot2::draw_key_point(c(look, alpha = NA), params, size)
     },
     draw_panel = function(data, panel_params, coord) {
-      data <- data[order(data$row), ]
+      data <- vctrs::vec_slice(data, order(data$row))
       groups <- rows[[".group"]][match(data$row, rows$.row)]
       grobs <- lapply(marks_of(data$row, data$colour), function(mark) {
         own <- if (is.null(mark$rows)) which(groups == mark$series) else mark$rows
+        shown <- vctrs::vec_slice(data, own)
         # As in the legend, points differ in shape only by a scale.
         mark$shape <- 21
-        mark_grob(restyled(mark, data[own, ], !is.null(mark$rows)), panel_params, coord)
+        mark_grob(restyled(mark, shown, !is.null(mark$rows)), panel_params, coord)
       })
       do.call(grid::grobTree, grobs)
     }
