@@ -14,6 +14,8 @@ from .ruler import IGNORED
 _CELLS_PER_COEFFICIENT = 2
 # In spreads, a bandwidth at which rows of another category count for next to nothing.
 _OTHER_CLASS = 0.5
+# In a stratum, a rough centre is an average over this share of a bandwidth.
+_ROUGH = 0.5
 # The squared distance to another stratum, whose cells so count only if a cell's own has none.
 _OTHER_STRATUM = 1e8
 #: Cells too many for one matrix go in blocks of this size, each with the cells of every fold that
@@ -85,8 +87,9 @@ class Block:
             apart = np.take_along_axis(apart, near, axis=1)
             shares = shares * np.exp(apart.min(axis=1, keepdims=True) - apart)
         if self._stratified:
-            counts = np.round((~self._foreign).sum(axis=1, keepdims=True) ** 0.5 / 2)
-            shares = shares * (np.arange(count) < np.maximum(counts, 1)) + 1e-300
+            # A stratum's few cells may lie so far apart that their average means nothing.
+            gaps = np.take_along_axis(squares, near, axis=1)
+            shares = shares * np.exp(((gaps[:, :1] - gaps) / _ROUGH**2).clip(-200))
         aligned = manifold.aligned(means[near], means[near[:, :1]])
         shares = shares / shares.sum(axis=1, keepdims=True)
         return manifold.normalize(np.einsum("ak,akw->aw", shares, aligned))

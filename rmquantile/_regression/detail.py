@@ -4,8 +4,8 @@ from functools import cache
 
 import numpy as np
 
-from .._base import Floats, Message, group_sums
-from .._geometry import frechet_mean
+from .._base import Floats, Ints, Message, group_sums
+from .._geometry import Manifold, frechet_mean
 from .._ranking import find_frame
 from .pairs import Pairs
 
@@ -16,6 +16,8 @@ _CORRELATION, _ERRORS = 0.15, 4.5
 _LAGS, _SHARE_OF_VALUES = 32, 0.002
 # A cycle with under this share of the responses' variance is a ripple, such as any fit leaves.
 _RIPPLE = 0.01
+# A trend follows a cycle if it leaves under this share of its variance: half of its height.
+_LOST = 0.25
 # A stretch of so many usual gaps is looked at, in so many principal directions of so many rows.
 _LONGEST, _DIRECTIONS, _ROWS = 1 << 17, 3, 5000
 # Residuals count as at most so many times their median length, so that strays hide no cycle.
@@ -24,23 +26,27 @@ _CAP = 3.0
 
 def check_detail(pairs: Pairs, residuals: Pairs, names: tuple[str, ...]) -> None:
     """Raise if the residuals still run in cycles along a real covariate."""
-    covariates, left = pairs.ruler.manifold, cache(lambda: _offsets(pairs, residuals.y))
+    covariates = pairs.ruler.manifold
+    scaled = cache(lambda: _scaled(pairs, residuals))
+    offsets = cache(lambda: _offsets(pairs.manifold, scaled()[1]))
     for column in covariates.real_columns:
         rows, steps, lags = _stretch(pairs.places[:, column])
-        swing = _swing(steps, left()[rows], lags) if len(rows) > _LAGS else 0
-        if swing and swing * np.sum(left() ** 2) > _RIPPLE * np.sum(_offsets(pairs, pairs.y) ** 2):
+        variance, lag = _cycle(steps, offsets()[rows], lags) if len(rows) > _LAGS else (0, 0)
+        if variance and _is_lost(
+            pairs.manifold, *(y[rows] for y in scaled()), steps, lag, variance
+        ):
             raise ValueError(
                 Message(
                     "The response runs in cycles along {name} that are too fine to follow: the "
-                    "limit is about 2,000 cycles, with a dozen rows in each. Give the phase of the "
-                    "cycle as a direction among the covariates, or pass trend=False to average "
-                    "over it.",
+                    "limit is about 2,000 cycles, with ten rows in each. Add the cycle's phase as "
+                    "a direction, or whatever else repeats, to the covariates; or pass trend=False "
+                    "to average over it.",
                     name=names[covariates.column_factors[column]],
                 )
             )
 
 
-def _stretch(values: Floats) -> tuple[np.ndarray, np.ndarray, int]:
+def _stretch(values: Floats) -> tuple[Ints, Ints, int]:
     """Return rows from the middle of the values, their places in usual gaps, and the last lag."""
     order = np.argsort(values, kind="stable")
     gaps = np.diff(values[order])
@@ -53,11 +59,15 @@ def _stretch(values: Floats) -> tuple[np.ndarray, np.ndarray, int]:
     return order[inside], steps[inside] - steps[inside][0], lags
 
 
-def _offsets(pairs: Pairs, y: Floats) -> Floats:
+def _scaled(pairs: Pairs, residuals: Pairs) -> tuple[Floats, Floats]:
+    manifold = pairs.manifold
+    scale = find_frame(manifold, pairs.thinned(_ROWS).y).scale if manifold.real_columns.size else 1
+    return pairs.y / scale, residuals.y / scale
+
+
+def _offsets(manifold: Manifold, y: Floats) -> Floats:
     """Return capped tangents from the mean, in their principal directions."""
-    manifold, every = pairs.manifold, len(y) // _ROWS + 1
-    if manifold.real_columns.size:
-        y = y / find_frame(manifold, pairs.thinned(_ROWS).y).scale
+    every = len(y) // _ROWS + 1
     tangents = manifold.log(frechet_mean(manifold, y[::every]), y)
     lengths = np.linalg.norm(tangents, axis=1, keepdims=True) + 1e-300
     tangents *= np.minimum(_CAP * np.median(lengths) / lengths, 1)
@@ -65,8 +75,8 @@ def _offsets(pairs: Pairs, y: Floats) -> Floats:
     return tangents @ axes[:, -_DIRECTIONS:]
 
 
-def _swing(steps: np.ndarray, offsets: Floats, lags: int) -> float:
-    """Return how far the correlation falls below zero and then rises above it; 0 if by chance."""
+def _cycle(steps: Ints, offsets: Floats, lags: int) -> tuple[float, int]:
+    """Return the variance of a cycle in the offsets, or 0, and the lag of its first trough."""
     from scipy.fft import irfft, next_fast_len, rfft
 
     offsets = offsets - offsets.mean(axis=0)
@@ -75,6 +85,26 @@ def _swing(steps: np.ndarray, offsets: Floats, lags: int) -> float:
     series = np.column_stack([counts > 0, counts, group_sums(steps, ones, offsets)])
     products = irfft(np.abs(rfft(series, size, axis=0)) ** 2, size, axis=0)[1 : lags + 1]
     places, rows = np.maximum(products[:, :2].T, 1)
-    correlations = products[:, 2:].sum(axis=1) / rows / (np.sum(offsets**2) / len(steps) + 1e-300)
-    correlations[np.abs(correlations) < np.maximum(_CORRELATION, _ERRORS / places**0.5)] = 0
-    return float(np.minimum(-np.minimum.accumulate(correlations), correlations).max().clip(0))
+    variance = np.sum(offsets**2) / len(steps)
+    covariances = products[:, 2:].sum(axis=1) / rows
+    covariances[
+        np.abs(covariances) < variance * np.maximum(_CORRELATION, _ERRORS / places**0.5)
+    ] = 0
+    troughs = np.minimum.accumulate(covariances)
+    lag = int(np.argmax((troughs < 0) & (np.diff(covariances, append=np.inf) > 0))) + 1
+    # Rows that take turns, two or three at a time, are a mixture rather than a curve.
+    return float(np.minimum(-troughs, covariances).max().clip(0)) * (covariances[0] >= 0), lag
+
+
+def _is_lost(
+    manifold: Manifold, y: Floats, residuals: Floats, steps: Ints, lag: int, variance: float
+) -> bool:
+    """Return whether a cycle of this variance is no ripple, and most of the responses' own cycle.
+
+    A cycle of variance V adds 2V to the mean cost between rows that are half of it apart.
+    """
+    later = np.searchsorted(steps, steps + lag).clip(max=len(steps) - 1)
+    rows = np.flatnonzero(steps[later] == steps + lag)
+    before, after = (manifold.cost(z[rows], z[later[rows]]).mean() for z in (y, residuals))
+    whole = np.sum(_offsets(manifold, y) ** 2) / len(y)
+    return bool(variance > max(_RIPPLE * whole, _LOST * (variance + (before - after) / 2)))

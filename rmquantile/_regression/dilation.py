@@ -52,9 +52,11 @@ class _DilatedLevel(LevelFunction):
     def landmarks(self) -> Any:
         return self._inner.landmarks()
 
-    def boundary(self, level: float) -> list[Floats]:
-        pieces = self._inner.boundary(level)
-        return [self.manifold.aligned(self._dilation(piece), piece) for piece in pieces]
+    def boundaries(self, levels: list[float]) -> list[list[Floats]]:
+        return [
+            [self.manifold.aligned(self._dilation(piece), piece) for piece in pieces]
+            for pieces in self._inner.boundaries(levels)
+        ]
 
 
 class DilatedRegions(QuantileRegions):

@@ -81,7 +81,9 @@ class Search:
             if score < self._turned_away.get(new.tobytes(), -np.inf) + _CLEARER:
                 continue
             if (best := _scan(ruler, loss_on, radii, new)) is not None:
-                best = _refined(ruler, finer := loss_on(best, True), best, new)
+                # Strata have few rows each, which changes what the other bandwidths should be.
+                varied = np.flatnonzero(best < IGNORED) if ruler.stratifying(best).any() else new
+                best = _refined(ruler, finer := loss_on(best, True), best, varied)
                 worth = self._worth if radii[new[0]] >= IGNORED else _BETTER
                 if finer.of_rows(best) < least * worth:
                     self.radii, scanned[new] = best, True

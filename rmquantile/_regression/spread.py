@@ -4,9 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from .._base import Floats, group_sums
+from .._base import Bools, Floats, group_sums
 from .pairs import Pairs
 from .ruler import Ruler
+from .trend import Trend
 
 # Beyond this many spreads of a covariate, few rows could show that the growth goes on.
 _FARTHEST = 3.0
@@ -36,8 +37,13 @@ class Spread:
         return cls(ruler, np.zeros(1 + ruler.widths.sum()))
 
     @classmethod
-    def of(cls, pairs: Pairs, distances: Floats) -> "Spread":
+    def of(cls, trend: Trend) -> "Spread":
         """Fit by Huber's equations: a capped distance / factor has one mean everywhere."""
+        pairs = trend.pairs
+        # Each factor counts in its own median, so that all of them show the change.
+        parts = pairs.manifold.factor_distances(trend.held_out_centers, pairs.y)
+        parts *= np.sqrt(pairs.manifold.dims) / (np.median(parts, axis=0) + 1e-9)
+        distances = np.linalg.norm(parts, axis=1) / trend.held_out_scatter
         ruler, features = pairs.ruler, _features(pairs.ruler, pairs.places)
         middle = features.mean(axis=0)
         features, slopes = features - middle, np.zeros(len(middle))
@@ -52,7 +58,7 @@ class Spread:
         return cls(ruler, np.append(-middle @ slopes, slopes))
 
     @property
-    def covariates(self) -> np.ndarray:
+    def covariates(self) -> Bools:
         """Whether it changes along each covariate."""
         return np.bincount(self.ruler.manifold.embedded_factors, self.coefficients[1:] != 0) > 0
 

@@ -39,7 +39,7 @@ def tune(
     # Given weights say themselves how fast the spread may change.
     spread = Spread.none(pairs.ruler)
     if weights.tuned:
-        spread = Spread.of(moving, found.distances / found.held_out_scatter)
+        spread = Spread.of(found)
     movement = Movement(some, found, spread, columns, scale)
     if not (found.moves or spread.covariates.any()):
         check_detail(pairs, pairs, weights.like.names)

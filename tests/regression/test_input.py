@@ -171,6 +171,11 @@ def test_a_file_of_the_first_format_still_opens():
     np.testing.assert_array_equal(local.data.coordinates, [20, 30, 40, 50, 60])
 
 
+def test_a_file_with_a_trend_and_no_spread_still_opens():
+    m = rq.load(KEPT.with_name("regression-format-2.npz"))
+    np.testing.assert_allclose(m.median([5, 30]).coordinates, [15, 90], atol=1.5)
+
+
 @pytest.mark.parametrize(
     "changes",
     [

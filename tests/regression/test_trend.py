@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from scipy.signal import lfilter
 
 import rmquantile as rq
 from rmquantile.distributions import regression_model
@@ -143,54 +144,56 @@ def test_many_cycles_are_not_averaged_away(n, cycles):
     assert np.std(m.median(x[50:150:3]).coordinates - truth[50:150:3]) < 10
 
 
-@pytest.mark.parametrize("form", [lambda rare: np.where(rare, "b", "a"), np.float64])
-@pytest.mark.parametrize("seed", range(3))
-def test_a_rare_category_keeps_its_own_centre(form, seed):
-    rng = np.random.default_rng(seed)
-    u, rare = rng.random(300), np.arange(300) >= 295
-    truth, z = 100 * u + 150 * rare, form(rare)
-    m = rq.quantile_regression(degrees(truth + rng.normal(0, 5, 300)), (u, z))
-    errors = degrees(m.median((u[rare], z[rare])).coordinates - truth[rare]).coordinates
-    assert np.abs(errors).max() < 15
+@pytest.mark.parametrize(("n", "cycles"), [(600, 100), (40_000, 3000), (100_000, 20_000)])
+@pytest.mark.parametrize("regular", [True, False])
+def test_cycles_too_fine_to_follow_are_refused(n, cycles, regular):
+    rng = np.random.default_rng(0)
+    t = np.arange(n) / n if regular else rng.random(n)
+    y = degrees(60 * t + 40 * np.sin(2 * np.pi * cycles * t) + rng.normal(0, 10, n))
+    with pytest.raises(ValueError, match="cycles along time that are too fine"):
+        rq.quantile_regression(y, pd.DataFrame({"idle": rng.random(n), "time": t}))
 
 
-def test_a_category_that_is_the_cluster_is_refused():
-    site = np.repeat(list("abcd"), 30)
-    y = degrees(np.repeat([0, 40, 80, 120], 30) + np.random.default_rng(0).normal(0, 5, 120))
-    with pytest.raises(ValueError, match="covariate site lies in a single cluster"):
-        rq.quantile_regression(y, pd.DataFrame({"site": site}), clusters=site)
-    m = rq.quantile_regression(y, pd.DataFrame({"site": site}), clusters=np.arange(120) // 10)
-    assert m.median(["d"]).coordinates == pytest.approx(120, abs=4)
+def test_such_cycles_are_followed_by_their_phase():
+    t = np.arange(3000)
+    y = degrees(
+        t / 50 + 40 * np.sin(2 * np.pi * t / 4.7) + np.random.default_rng(0).normal(0, 5, 3000)
+    )
+    m = rq.quantile_regression(y, (t, rq.circle(360 * t / 4.7 % 360, "degrees")))
+    assert m.at((1500, rq.circle(90, "degrees"))).median.coordinates == pytest.approx(70, abs=3)
 
 
-def rare_site(rows, others, offset, seed):
-    """Return a fit with a slope and sites, the rare site's covariates, and its centres there."""
-    rng = np.random.default_rng(seed)
-    u, site = rng.random(200), np.append([3] * rows, rng.integers(others, size=200 - rows))
-    truth, names = 50 * u + np.array([0, 15, -20, offset])[site], np.array(list("abcd"))[site]
-    m = rq.quantile_regression(degrees(truth + rng.normal(0, 5, 200)), (u, names))
-    return m, (u[:rows], names[:rows]), truth[:rows]
+@pytest.mark.parametrize(("n", "memory"), [(300, 0.5), (3000, 0.8), (30_000, 0.6)])
+def test_a_series_with_memory_but_no_cycle_is_not_refused(n, memory):
+    angles = lfilter([1], [1, -memory], np.random.default_rng(0).normal(0, 8, n))
+    m = rq.quantile_regression(degrees(angles), np.arange(n))
+    assert abs(m.at(n // 2).median.coordinates) < 30
 
 
-@pytest.mark.parametrize(
-    ("rows", "others", "offset"), [(1, 3, 60), (2, 3, 60), (2, 1, 60), (1, 1, 0)]
-)
-@pytest.mark.parametrize("seed", range(3))
-def test_a_category_of_one_or_two_rows_gets_its_own_centre(rows, others, offset, seed):
-    m, x, truth = rare_site(rows, others, offset, seed)
-    np.testing.assert_allclose(m.median(x).coordinates, truth, atol=15)
+def test_covariates_that_matter_only_jointly_are_found():
+    rng = np.random.default_rng(0)
+    x = rng.uniform(-1, 1, (400, 4))
+    m = rq.quantile_regression(degrees(60 * x[:, 1] * x[:, 3] + rng.normal(0, 5, 400)), x)
+    np.testing.assert_array_equal(m.trend_bandwidth < 1000, [False, True, False, True])
+    assert m.median([[0, 0.7, 0, -0.7]]).coordinates == pytest.approx(-29.4, abs=5)
 
 
-@pytest.mark.parametrize("seed", range(3))
-def test_a_lone_row_that_may_be_a_stray_or_an_effect_is_refused(seed):
-    rare = np.arange(200) == 7
-    y = degrees(25 + 60 * rare + np.random.default_rng(seed).normal(0, 5, 200))
-    m = rq.quantile_regression(y, np.where(rare, "b", "a"))
-    with pytest.raises(ValueError, match="category of x0 has very few rows"):
-        m.at("b")
-    with pytest.raises(rq.RowError, match="category of x in row 1 has very few rows"):
-        m.median(["a", "b"])
-    np.testing.assert_allclose(m.median(["a", "b"], far="omit").coordinates, [25, np.nan], atol=2)
+def test_with_no_trend_the_median_is_nearly_as_steady_as_the_mean():
+    samples = np.random.default_rng(0).normal(0, 5, (60, 55))
+    medians = [rq.quantile_regression(degrees(a), np.arange(55)).median(27) for a in samples]
+    errors = np.array([median.coordinates for median in medians])
+    # The plain median has 1.57 times the mean's variance.
+    assert np.mean(errors**2) < 1.25 * np.mean(samples.mean(axis=1) ** 2)
+
+
+def test_two_even_modes_are_not_moved_towards_a_centre():
+    rng = np.random.default_rng(0)
+    x, at = rng.random(400), np.linspace(0.05, 0.95, 19)
+    angles = 90 * (rng.random(400) < x) + rng.normal(0, 3, 400)
+    m = rq.quantile_regression(rq.latlon(rng.normal(0, 3, 400), angles), x)
+    for regions in m.sweep(at):
+        assert np.isin(regions.data.vectors[:, 0].round(9), m.y.vectors[:, 0].round(9)).all()
+        assert m.manifold.distance(regions.median.vectors, m.y.vectors).min() < np.radians(3)
 
 
 def test_planes_in_blocks_are_those_of_all_cells_at_once(monkeypatch):

@@ -1,0 +1,88 @@
+"""Regions that widen with the spread, and with the error of the centre."""
+
+import io
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from scipy.stats import norm
+
+import rmquantile as rq
+from rmquantile._regression.dilation import dilate
+
+
+def degrees(angles):
+    return rq.circle((np.asarray(angles) + 180) % 360 - 180, units="degrees")
+
+
+def test_regions_cover_at_the_thin_end_of_a_skewed_covariate():
+    rng, covered = np.random.default_rng(0), []
+    for _ in range(20):
+        x = np.sort(rng.beta(1, 3, 300))
+        truth = 25 * np.sin(8 * np.pi * x)
+        m = rq.quantile_regression(degrees(truth + rng.normal(0, 5, 300)), x)
+        ends = np.array([m.at(x[k]).contour(0.9)[0].coordinates - truth[k] for k in (150, -1)])
+        covered.append(np.diff(norm.cdf(ends / 5))[:, 0])
+    # Regions of one width cover under 60% at the end.
+    middle, end = np.mean(covered, axis=0)
+    assert middle == pytest.approx(0.9, abs=0.025)
+    assert end == pytest.approx(0.9, abs=0.07)
+
+
+@pytest.mark.parametrize("slope", [0, 90])
+def test_regions_follow_the_spread_out_to_the_edges(slope):
+    rng = np.random.default_rng(0)
+    x = rng.random(1000)
+    m = rq.quantile_regression(degrees(slope * x + rng.normal(0, 2 * 5**x)), x)
+    widths = [np.ptp(regions.contour(0.9)[0].coordinates) for regions in m.sweep([0, 0.5, 1])]
+    np.testing.assert_allclose(widths, 2 * 1.645 * 2 * 5 ** np.array([0, 0.5, 1]), rtol=0.15)
+    assert m.trend == bool(slope)
+    assert "rescaled along x" in m.summary()
+
+
+@pytest.mark.parametrize("space", ["sphere", "axes", "cylinder"])
+def test_all_that_widened_regions_say_agrees(space):
+    rng = np.random.default_rng(0)
+
+    def draw(x):
+        a, b = rng.normal(0, 3 * 4**x, (2, len(x))) + np.outer([50, 0], x)
+        if space == "cylinder":
+            return rq.product(rq.real(1000 * b), degrees(a))
+        return rq.decinc(a % 360, b, axial=space == "axes")
+
+    x, at, file = rng.random(1000), np.full(2000, 0.97), io.BytesIO()
+    m, new = rq.quantile_regression(draw(x), x), draw(at)
+    regions, levels = m.at(0.97), m.level(new, at)
+    assert np.mean(levels <= 0.9) == pytest.approx(0.9, abs=0.06)
+    np.testing.assert_allclose(regions.level(new), levels, atol=1e-6)
+    np.testing.assert_allclose(regions.level(regions.contour(0.8)[0]), 0.8, atol=0.005)
+    assert m.manifold.distance(regions.median.vectors, m.median(0.97).vectors) < 1e-6
+    assert regions.contains(regions.data, 0.5).mean() == pytest.approx(0.5, abs=0.06)
+    back = regions.level(regions.ppf(regions.cdf(new)))
+    assert np.abs(back - levels).mean() < 0.1
+    m.save(file)
+    np.testing.assert_allclose(rq.load(file).level(new, at), levels, atol=1e-9)
+
+
+def test_the_summary_measures_the_widened_region():
+    rng = np.random.default_rng(0)
+    x = rng.random(500)
+    regions = rq.quantile_regression(degrees(rng.normal(0, 3 * 8**x)), x).at(1)
+    share = float(regions.summary().splitlines()[-2].split()[-1].rstrip("%"))
+    assert share == pytest.approx(np.ptp(regions.contour(0.9)[0].coordinates) / 3.6, abs=0.2)
+
+
+@settings(max_examples=25)
+@given(st.floats(0.05, 20), st.integers(0, 1000))
+def test_a_dilation_scales_short_distances_and_can_be_undone(ratio, seed):
+    parts = rq.circle(0, "degrees"), rq.decinc(0, 0, axial=True), rq.real([0]), rq.latlon(0, 0)
+    manifold, moving = rq.product(*parts).manifold, np.array([True, True, True, False])
+    about, *points = manifold.uniform(20, seed)
+    there = dilate(manifold, moving, np.array(points), about, ratio)
+    back = dilate(manifold, moving, there, about, 1 / ratio)
+    assert manifold.distance(back, np.array(points)).max() < 1e-6
+    close = manifold.exp(about, 1e-4 * manifold.log(about, np.array(points)))
+    after = manifold.factor_distances(about, dilate(manifold, moving, close, about, ratio))
+    expected = manifold.factor_distances(about, close) * np.where(moving, ratio, 1)
+    np.testing.assert_allclose(after, expected, rtol=1e-3, atol=1e-9)
