@@ -1,8 +1,7 @@
 """Tests: one resampling engine, one result type, and a module for each question."""
 
 from .comparison_result import ComparisonResult
-from .estimates import Center, center, describe
-from .estimates.pulls import Pulls
+from .estimates import Center, center, center_of, describe
 from .goodness import goodness_of_fit_test
 from .independence import independence_test
 from .prediction import center_test
@@ -14,9 +13,9 @@ from .uniformity import uniformity_test
 __all__ = [
     "Center",
     "ComparisonResult",
-    "Pulls",
     "TestResult",
     "center",
+    "center_of",
     "center_test",
     "describe",
     "goodness_of_fit_test",

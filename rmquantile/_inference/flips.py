@@ -12,6 +12,8 @@ from .resampling import Outcome, Resampling, from_limit, from_resamples
 MOST_UNITS = 100
 # The limit law needs every part to be spread over this many units' worth.
 _LIMIT_UNITS = 25
+# A unit that spans a direction alone has the leverage 1, and must not outweigh all the others.
+_MOST_LEVERAGE = 0.5
 
 
 def flip_test(sums: Floats, weights: Floats, resampling: Resampling, beyond: float = 0) -> Outcome:
@@ -60,16 +62,21 @@ def resample_signs(
     return resampling.simulate(partial(_flipped, statistic, count), count + width, judge)
 
 
-def whitened(sums: Floats, dim: int) -> tuple[Floats, Floats]:
-    """Return U and d, for the kernel U diag(d) Uᵀ = X (XᵀX + λ)⁻¹ Xᵀ of the sums X.
+def whitened(sums: Floats, dim: int) -> Floats:
+    """Return R, for the kernel K = R Rᵀ = W X (XᵀX + λ)⁻¹ Xᵀ W of the sums X.
 
     εᵀKε is Hotelling's statistic about zero. The ridge λ is (dim / units)² of the mean variance:
-    nothing where the units are many, and enough where they cannot span the space.
+    nothing where the units are many, and enough where they cannot span the space. A unit of the
+    leverage h is shrunk by its own part in XᵀX, which under a skewed law leaves the sum off centre.
+    The weights W = 1 / (1 − h) undo that. It matters in many dimensions only, so h counts with
+    the share 1 − 2 / dim, and up to two the statistic is the classical one.
     """
     basis, values, _ = np.linalg.svd(sums, full_matrices=False)
-    variances = values**2
+    variances = values[..., None, :] ** 2
     ridge = variances.sum(axis=-1, keepdims=True) * max(dim / sums.shape[-2] ** 2, 1e-12)
-    return basis, variances / (variances + ridge + 1e-300)
+    root = basis * np.sqrt(variances / (variances + ridge + 1e-300))
+    leverages = np.minimum(np.sum(root**2, axis=-1, keepdims=True), _MOST_LEVERAGE)
+    return root / (1 - leverages * max(1 - 2 / dim, 0))
 
 
 def flip_pvalues(sums: Floats, dim: int) -> Floats:
@@ -79,12 +86,13 @@ def flip_pvalues(sums: Floats, dim: int) -> Floats:
     """
     from scipy.special import betainc, gammaincc
 
-    basis, d = whitened(sums, dim)
-    statistic = np.sum(basis.sum(axis=-2) ** 2 * d, axis=-1)
-    own, own_squared = (np.einsum("...ij,...j->...i", basis**2, d**power) for power in (1, 2))
-    mean = d.sum(axis=-1)
-    variance = 2 * (np.sum(d**2, axis=-1) - np.sum(own**2, axis=-1))
-    third = 8 * (np.sum(d**3, axis=-1) + np.sum(own * (2 * own**2 - 3 * own_squared), axis=-1))
+    root = whitened(sums, dim)
+    gram, dot = root.swapaxes(-1, -2) @ root, partial(np.einsum, "...j,...j->...")
+    statistic = np.sum(root.sum(axis=-2) ** 2, axis=-1)
+    own, own_squared = dot(root, root), dot(root @ gram, root)
+    mean = own.sum(axis=-1)
+    variance = 2 * (dot(gram, gram).sum(axis=-1) - dot(own, own))
+    third = 8 * (dot(gram @ gram, gram).sum(axis=-1) + dot(own, 2 * own**2 - 3 * own_squared))
     with np.errstate(all="ignore"):
         # For a beta law, each moment about 0 over the one before is top · (a + k) / (a + b + k).
         second = mean + variance / mean

@@ -68,6 +68,17 @@ def half_steps(manifold: Manifold, first: Floats, second: Floats) -> Floats:
     return tangents(manifold, manifold.reflect(second, halfway))
 
 
+def closeness(manifold: Manifold, vectors: Floats, point: Floats) -> Floats:
+    """Return for each factor a number that is 1 at the point, and 0 on average for uniform rows.
+
+    It is the cosine, and for axes in p dimensions (p cos² − 1) / (p − 1). As the zonal harmonic of
+    degree 1, it has the variance 1 / (the number of those harmonics).
+    """
+    cosines = np.cos(np.pi * manifold.factor_distances(vectors, point) / manifold.diameters)
+    uniform = np.array([f.signless * (2 / f.width - 1) for f in manifold.factors])
+    return (cosines - uniform) / (1 - uniform)
+
+
 def frame_at(manifold: Manifold, point: Floats) -> Frame:
     """Return the least motion that takes a point to the pole."""
     origin = np.zeros(manifold.width)

@@ -68,15 +68,10 @@ def center_test(
     fit, manifold = CenterFit(sample.y, kind, sample.design), y.manifold
     place = fit.frame.apply(point)
     outcome = _reflect(fit.sums(place[None])[0], manifold.dim, resampling)
-    far = manifold.factor_distances(place, manifold.pole) >= fit.near_side
-    if far.any():
-        least = max(
-            2.0 ** (1 - fit.units.count), (outcome.method != "limit law") / (1 + resampling.count)
-        )
-        pvalue = max(float(fit.doubts[far].min()), least, SMALLEST_PVALUE)
-        if pvalue < outcome.pvalue:
-            statistic = float(np.quantile(outcome.null_distribution, 1 - pvalue))
-            outcome = outcome._replace(statistic=statistic, pvalue=pvalue)
+    least = (outcome.method != "limit law") / (1 + resampling.count)
+    if (pvalue := max(fit.far_pvalues(place[None])[0], least, SMALLEST_PVALUE)) < outcome.pvalue:
+        statistic = float(np.quantile(outcome.null_distribution, 1 - pvalue))
+        outcome = outcome._replace(statistic=statistic, pvalue=float(pvalue))
     scaling = fit.frame.scaling
     ruler = Ruler.of(y, scaling.scale)
     return sample.report(
@@ -93,12 +88,11 @@ def center_test(
 def _reflect(sums: Floats, dim: int, resampling: Resampling) -> Outcome:
     from scipy.special import chdtri
 
-    basis, weights = whitened(sums, dim)
-    statistic = partial(_hotelling, basis * np.sqrt(weights))
+    statistic = partial(_hotelling, root := whitened(sums, dim))
     if len(sums) < _LIMIT_UNITS or not resampling.allows_limit:
-        return resample_signs(statistic, len(basis), len(weights), resampling)
+        return resample_signs(statistic, len(root), root.shape[1], resampling)
     pvalue = max(float(flip_pvalues(sums, dim)), SMALLEST_PVALUE)
-    law = chdtri(max(weights.sum(), 1), (np.arange(resampling.count) + 0.5) / resampling.count)
+    law = chdtri(max(np.sum(root**2), 1), (np.arange(resampling.count) + 0.5) / resampling.count)
     return Outcome(float(statistic(np.ones((1, len(sums))))[0]), pvalue, "limit law", law)
 
 

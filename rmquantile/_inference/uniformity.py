@@ -19,7 +19,7 @@ from .one_sample import (
     degree_for,
     refuse_real_factors,
 )
-from .pool import Pool, frame_at
+from .pool import Pool, closeness, frame_at
 from .resampling import Resampling
 from .result import TestResult
 
@@ -123,13 +123,7 @@ def _test_toward(sample: Sample, point: Floats, resampling: Resampling) -> TestR
 
 
 def _cosines(manifold: Manifold, point: Floats, vectors: Floats) -> Floats:
-    """Return the mean over the factors of a closeness that is 1 at the point, and 0 on average.
-
-    It is the cosine, and for axes in p dimensions (p cos² − 1) / (p − 1).
-    """
-    cosines = np.cos(np.pi * manifold.factor_distances(vectors, point) / manifold.diameters)
-    uniform = np.array([f.signless * (2 / f.width - 1) for f in manifold.factors])
-    return np.mean((cosines - uniform) / (1 - uniform), axis=1, keepdims=True)
+    return closeness(manifold, vectors, point).mean(axis=1, keepdims=True)
 
 
 def _parts(degrees: np.ndarray) -> Floats:

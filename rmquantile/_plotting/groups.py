@@ -204,7 +204,7 @@ def _note(scene: Scene, groups: list[Group], named: bool) -> Mark:
 
 
 def _reason(center: Center) -> str:
-    if not center._facts().get("Limit", "").startswith("too few"):
+    if not center._fit.too_few:
         return "no clear\ncentre"
     return "too few\n" + ("rows" if center.n_units == center.n else "units")
 

@@ -4,9 +4,9 @@ from typing import Any
 
 import numpy as np
 
-from .._base import Floats, check_levels
+from .._base import check_levels
 from .._geometry import Points, complete_rows, wrap
-from .._inference import Pulls
+from .._inference import center_of
 from .._quantiles import quantiles
 
 # A shorter mean resultant is rounding error, and has no direction.
@@ -15,7 +15,7 @@ _NO_RESULTANT = 1e-12
 
 def mean(points: Points) -> Points:
     """Return the mean of `describe`. A factor whose rows balance has none."""
-    manifold, found = points.manifold, _balance(points, "mean")
+    manifold, found = points.manifold, center_of(points, "mean")
     for factor, columns in zip(manifold.factors, manifold.slices, strict=True):
         resultant = factor.aligned(points.vectors[:, columns], found[columns]).mean(axis=0)
         if factor.compact and np.linalg.norm(resultant) < _NO_RESULTANT:
@@ -25,11 +25,7 @@ def mean(points: Points) -> Points:
 
 def median(points: Points) -> Points:
     """Return the median of `describe`."""
-    return points.with_vectors(_balance(points, "median"))
-
-
-def _balance(points: Points, kind: str) -> Floats:
-    return Pulls(points.manifold, points.vectors, np.ones(len(points)), kind).balance()
+    return points.with_vectors(center_of(points, "median"))
 
 
 def quantile(points: Points, probs: Any) -> Any:

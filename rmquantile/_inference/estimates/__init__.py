@@ -8,6 +8,7 @@ from .description import MAX_GROUPS, describe
 from .effects import Effect
 from .fit import CenterFit
 from .pulls import KINDS
+from .roots import center_of
 from .ruler import Ruler, write_interval
 
 __all__ = [
@@ -20,6 +21,7 @@ __all__ = [
     "Ruler",
     "angle_to",
     "center",
+    "center_of",
     "circular_correlation",
     "describe",
     "distance_correlation",

@@ -58,9 +58,11 @@ class Center(Regions):
     array([ True, False, False])
     """
 
-    def __init__(self, data: Points, weights: Floats | None, kind: str, design: Design) -> None:
+    def __init__(
+        self, data: Points, weights: Floats | None, kind: str, design: Design, note: str = ""
+    ) -> None:
         used = fitted_rows(data, weights) & ~design.missing
-        self._design, self._note = design.take(used), ""
+        self._design, self._note = design.take(used), note
         self._fit = CenterFit(
             data[used], kind, self._design, None if weights is None else weights[used]
         )
@@ -139,7 +141,7 @@ class Center(Regions):
         ceiling, doubts = self._confidence.ceiling, self._fit.doubts
         if ceiling <= max(_SUMMARY_LEVELS):
             names = ", ".join(self.data.charts[int(doubts.argmax())].names)
-            few = 2.0 ** (2 - self.n_units) > doubts.max()
+            few = self._fit.too_few
             reason = "too few independent units" if few else "no clear centre"
             reason += f" in {names}" * (len(doubts) > 1 and not few)
             facts["Limit"] = f"{reason}: from {ceiling:.1%} on, the region is the whole space"
@@ -206,6 +208,4 @@ def center(
     if not np.any(used):
         raise ValueError("y has too few points: it needs at least one complete row.")
     design.take(used).check()
-    result = Center(y, weights, kind, design)
-    result._note = check_independent(design, [y[used]])
-    return result
+    return Center(y, weights, kind, design, check_independent(design, [y[used]]))

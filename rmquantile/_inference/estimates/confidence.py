@@ -28,8 +28,8 @@ class ConfidenceLevel(LevelFunction):
 
     @cached_property
     def ceiling(self) -> float:
-        """The level from which the region is the whole space. n units have 2ⁿ⁻¹ reflections."""
-        return 1 - max(self._fit.doubts.max(), 2.0 ** (1 - self._fit.units.count))
+        """The level from which the region is the whole space."""
+        return 1 - max(self._fit.doubts.max(), self._fit.least_pvalue)
 
     def __call__(self, points: Floats) -> Floats:
         manifold, fit = self.manifold, self._fit
@@ -41,7 +41,8 @@ class ConfidenceLevel(LevelFunction):
             )
         levels = np.full(len(points), self.ceiling)
         if near.any():
-            levels[near] = np.minimum(1 - fit.pvalues(points[near]), self.ceiling)
+            pvalues = np.minimum(fit.pvalues(points[near]), fit.far_pvalues(points[near]))
+            levels[near] = np.minimum(1 - pvalues, self.ceiling)
         levels[manifold.distance(points, self.frame.apply(fit.estimate)) < 1e-12] = 0
         return levels
 

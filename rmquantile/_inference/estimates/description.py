@@ -21,7 +21,7 @@ from ...distributions import FitError, IsotropicRotation, VonMisesFisher, Watson
 from ..designs import Design, read_design
 from ..likeness import check_independent
 from .center import Center
-from .pulls import Pulls
+from .roots import center_of
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -112,9 +112,7 @@ def describe(
 def _describe(y: Points, weights: Floats | None, design: Design) -> dict[str, float]:
     manifold, center = y.manifold, Center(y, weights, "ranks", design)
     shares = np.ones(len(y)) if weights is None else weights / weights.max()
-    mean, median = (
-        Pulls(manifold, y.vectors, shares, kind).balance() for kind in ("mean", "median")
-    )
+    mean, median = (center_of(y, kind, shares) for kind in ("mean", "median"))
     spreads: dict[str, float] = {}
     for k, (chart, s) in enumerate(zip(y.charts, manifold.slices, strict=True)):
         own = _spread(y.factor(k), mean[s], shares / shares.sum())

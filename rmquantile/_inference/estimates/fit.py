@@ -1,17 +1,18 @@
 """A fitted centre: the p-value of every other place, and each row's influence on it."""
 
-from functools import cache, cached_property
+from functools import cached_property
 
 import numpy as np
 
-from ..._base import Floats, oblique
-from ..._geometry import Factor, Manifold, Points
+from ..._base import Bools, Floats, oblique
+from ..._geometry import Points
 from ..._ranking import Frame, origin_and_scale
 from ..designs import Design
 from ..flips import flip_pvalues
-from ..pool import from_tangents, tangents
+from ..pool import closeness, from_tangents, tangents
 from .cells import Slack, spread_in_cells
 from .pulls import Pulls
+from .roots import roots
 
 # Slopes are secants over about two standard errors: this many of the mean pull's.
 _SECANT = 3
@@ -21,6 +22,8 @@ _PROBED = 3
 _FAR = 1e4
 # Pulls are computed in blocks of about this many numbers.
 _BLOCK = 200_000
+# A rival lies outside the region if a place at one of these shares of the way has so low a p-value.
+_BETWEEN, _SEPARATED = np.arange(1, 6) / 6, 0.05
 
 
 class CenterFit:
@@ -36,19 +39,20 @@ class CenterFit:
         scaling = Frame(np.eye(manifold.width), None, origin, scale)
         points = scaling.apply(spread_in_cells(y))
 
-        root = (pulls := Pulls(manifold, points, given, kind)).balance()
+        root, rival = roots(pulls := Pulls(manifold, points, given, kind))
         self.units = design.units(lambda: pulls(root[None])[:, 0]).weighted(given)
         weights = self.units.weights
         if np.ptp(weights / given) > 1e-9 * np.max(weights / given):
-            root = Pulls(manifold, points, weights, kind).balance()
+            root, rival = roots(Pulls(manifold, points, weights, kind))
         self.estimate = scaling.invert(root)
         if kind != "ranks" and np.any(y.resolution):
             recorded = Pulls(manifold, scaling.apply(y.vectors), weights, kind)
-            self.estimate = scaling.invert(recorded.balance())
+            self.estimate = scaling.invert(roots(recorded)[0])
 
         origin = scaling.invert(root) * ~np.isfinite(manifold.diameters)[manifold.column_factors]
         self.frame = Frame(scaling.axes, None, origin, scale).turned_to(manifold, root)
         self._pulls = Pulls(manifold, self.frame.apply(scaling.invert(points)), weights, kind)
+        self._rival = None if np.all(rival == root) else self.frame.apply(scaling.invert(rival))
         self._slack = Slack.of(y, self.frame, self.estimate)
         #: How far the near side reaches in each factor: halfway to the far side.
         self.near_side = np.minimum(manifold.diameters / 2, _FAR)
@@ -62,10 +66,30 @@ class CenterFit:
 
     def pvalues(self, centers: Floats) -> Floats:
         """Return the p-value of the test that the pulls balance at each place."""
-        blocks = np.array_split(
-            centers, 1 + min(len(centers) * self.cost // _BLOCK, len(centers) - 1)
-        )
-        return np.concatenate([flip_pvalues(self.sums(c), self.manifold.dim) for c in blocks])
+        dim = self.manifold.dim
+        return np.concatenate([flip_pvalues(self.sums(c), dim) for c in self._blocks(centers)])
+
+    def far_pvalues(self, centers: Floats) -> Floats:
+        """Return the p-value of the test that each place is on the right side of the rows.
+
+        Pulls also balance beyond the `near_side`, and at a rival and the ridge before it.
+        """
+        far = self.manifold.factor_distances(centers, self.manifold.pole) >= self.near_side
+        pvalues = np.where(far, self.doubts, 1).min(axis=1)
+        if self._rivalled.any() and (near := ~far.any(axis=1)).any():
+            worse = np.vstack([*map(self._no_worse, self._blocks(centers[near]))])
+            pvalues[near] = worse[:, self._rivalled].min(axis=1)
+        return np.maximum(pvalues, self.least_pvalue)
+
+    @property
+    def least_pvalue(self) -> float:
+        """No p-value is smaller, since n units have 2ⁿ⁻¹ reflections."""
+        return 2.0 ** (1 - self.units.count)
+
+    @property
+    def too_few(self) -> bool:
+        """Whether the units are too few to reject a far place more firmly, whatever they show."""
+        return bool(self.doubts.max() < 2 * self.least_pvalue)
 
     @property
     def cost(self) -> int:
@@ -81,27 +105,23 @@ class CenterFit:
     def doubts(self) -> Floats:
         """For each factor, the p-value of the null that the rows have no clear centre in it.
 
-        The centre is clear if the rows lean towards it more than uniform ones would, and if the
-        places halfway to the far side are rejected, as in Fieller's interval. A girdle fails that.
+        The centre is clear if the rows lean towards it more than uniform ones would, if the places
+        halfway to the far side are rejected, as in Fieller's interval, and if any rival is worse.
+        A girdle fails the second test, and modes of equal mass the third.
         """
         from scipy.special import chdtrc
 
         manifold = self.manifold
-        widest = self._axes[0][self._firsts] * self.near_side[:, None]
-        sums = self._sums(from_tangents(manifold, np.outer([-1, 1], widest.sum(axis=0))))
-        distances = manifold.factor_distances(self._pulls.points, manifold.pole)
-        doubts = np.empty(len(manifold.factors))
-        for batch in manifold.batches:
-            factor, members = batch.factor, batch.members
-            own = flip_pvalues(np.moveaxis(batch.take(sums), 2, 1), factor.dim).max(axis=0)
+        widest = self._axes[0][self._firsts].T @ self.near_side
+        doubts = self._each_factor(from_tangents(manifold, np.outer([-1, 1], widest))).max(axis=0)
+        leans = self.units.weights @ closeness(manifold, self._pulls.points, manifold.pole)
+        leans = np.maximum(leans / self.units.weights.sum(), 0) ** 2 * self.units.size
+        for k, factor in enumerate(manifold.factors):
             if factor.compact:
-                mean, variance = _uniform_closeness(factor)
-                closeness = np.average(
-                    _closeness(factor, distances[:, members]), 0, self.units.weights
-                )
-                lean = np.maximum(closeness - mean, 0) ** 2 * self.units.size / variance
-                own = np.maximum(own, chdtrc(factor.dim + 1, lean))
-            doubts[members] = own
+                uniform = chdtrc(factor.dim + 1, leans[k] * factor.harmonic_count(1))
+                doubts[k] = max(doubts[k], uniform)
+        if self._rival is not None:
+            doubts = np.maximum(doubts, self._rivalled * self._no_worse(self._rival[None])[0])
         return doubts
 
     @cached_property
@@ -130,6 +150,43 @@ class CenterFit:
         sums = self.units.sums(self.influence / self.units.weights[:, None])
         return sums.T @ sums * self.units.count / max(self.units.count - 1, 1)
 
+    @cached_property
+    def _rivalled(self) -> Bools:
+        """Which factors have a rival with rejected places between it and the centre."""
+        manifold = self.manifold
+        if self._rival is None:
+            return np.zeros(len(manifold.factors), dtype=bool)
+        way = from_tangents(manifold, np.outer(_BETWEEN, tangents(manifold, self._rival)))
+        return self._each_factor(way).min(axis=0) < _SEPARATED
+
+    def _no_worse(self, centers: Floats) -> Floats:
+        """Return each factor's p-value for a dispersion as low as the centre's: centres × factors.
+
+        The centre was chosen to be low, for which Scheffé's bound on Student's t allows.
+        """
+        from scipy.special import fdtrc
+
+        terms = self._pulls.dispersions(np.vstack([self.manifold.pole, centers]))
+        gaps, units, dims = terms[:, 1:] - terms[:, :1], self.units, np.array(self.manifold.dims)
+        excess = np.average(gaps, 0, units.weights)
+        df = max(units.count - 1, 1)
+        variance = np.sum(units.sums(gaps - excess) ** 2, axis=0) * units.count / df
+        squared = (np.maximum(excess, 0) * units.weights.sum()) ** 2 / (variance + 1e-100)
+        return fdtrc(dims, df, squared / dims)
+
+    def _each_factor(self, centers: Floats) -> Floats:
+        """Return the p-value for the balance of each factor's own pulls: centres × factors."""
+        sums, pvalues = self._sums(centers), np.empty((len(centers), len(self.manifold.factors)))
+        for batch in self.manifold.batches:
+            own = np.moveaxis(batch.take(sums), 2, 1)
+            pvalues[:, batch.members] = flip_pvalues(own, batch.factor.dim)
+        return pvalues
+
+    def _blocks(self, centers: Floats) -> list[Floats]:
+        return np.array_split(
+            centers, 1 + min(len(centers) * self.cost // _BLOCK, len(centers) - 1)
+        )
+
     def _sums(self, centers: Floats) -> Floats:
         return self.units.sums(self._pulls(centers)).swapaxes(0, 1)
 
@@ -151,13 +208,3 @@ class CenterFit:
         values, axes = zip(*(np.linalg.eigh(part.T @ part) for part in parts), strict=True)
         errors = np.sqrt(np.concatenate([v[::-1] for v in values]).clip(0))
         return block_diag(*(a.T[::-1] for a in axes)), errors / self.units.weights.sum()
-
-
-def _closeness(factor: Factor, distances: Floats) -> Floats:
-    return np.cos(np.pi * distances / factor.diameter)
-
-
-@cache
-def _uniform_closeness(factor: Factor) -> tuple[float, float]:
-    closeness = _closeness(factor, factor.distance(Manifold([factor]).lattice(512), factor.pole))
-    return float(closeness.mean()), float(closeness.var())

@@ -1,6 +1,7 @@
-"""How rows pull at a centre, and the point at which their pulls balance."""
+"""How rows pull at a centre, and the dispersion that their pulls would lower."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -9,10 +10,6 @@ from ..._geometry import Manifold
 
 KINDS = ("ranks", "mean", "median")
 
-# The search stops once a step is this share of the centre's standard error, or after so many. Ranks
-# of few rows can balance all along a short stretch, where more steps would only creep.
-_TOLERANCE = 1e-4
-_ROUNDS = {"ranks": 25, "median": 100}
 # Distances are compared to this many places, so that rounding error does not order equal ones.
 _PLACES = 12
 
@@ -34,51 +31,46 @@ class Pulls:
     def __call__(self, centers: Floats) -> Floats:
         """Return the pulls as tangent vectors: rows × centres × columns."""
         tangents, distances = self._tangents(centers)
-        per_length = self._per_length(distances)
-        if self.kind != "median":
-            per_length = per_length * np.sinc(distances / self.manifold.diameters[:, None])
+        per_length = self._per_length(distances) * self._sines(distances)
         if self.kind != "mean":
             # Pulls that grow with the usual distance can be set beside another factor's.
             usual = np.median(distances, axis=-1, keepdims=True)
             per_length *= usual + 1e-3 * distances.mean(axis=-1, keepdims=True)
         return tangents * per_length.transpose(2, 0, 1)[..., self.manifold.column_factors]
 
-    def balance(self) -> Floats:
-        """Return the centre, by reweighted means that start from the mean direction."""
-        manifold, weights = self.manifold, self.weights
-        center = self._mean_direction(np.tile(weights, (len(manifold.factors), 1)))
-        if self.kind == "mean":
-            return center
-        moving = np.ones(len(manifold.factors))
+    def totals(self, centers: Floats) -> tuple[Floats, Floats]:
+        """Return each factor's dispersion D about each centre, and the mean pull, which is −grad D.
+
+        D is the mean distance for "median", and the mean of √u · chord for "ranks".
+        """
+        tangents, distances = self._tangents(centers)
+        shares = self._per_length(distances) * (self.weights / self.weights.sum())
+        pulled = (shares * self._sines(distances))[:, self.manifold.column_factors]
+        lengths = distances if self.kind == "median" else self._chords(distances)
+        return np.sum(shares * lengths**2, axis=-1), np.einsum("icj,cji->cj", tangents, pulled)
+
+    def dispersions(self, centers: Floats) -> Floats:
+        """Return terms that have the mean D, and vary as it does: rows × centres × factors.
+
+        For ranks that is the integral of √u over the chords up to the row's own, plus a constant.
+        """
+        distances = self._tangents(centers)[1]
         if self.kind == "median":
-            for k, (factor, s) in enumerate(zip(manifold.factors, manifold.slices, strict=True)):
-                if factor.dim == 1:
-                    center[s], moving[k] = (
-                        factor.median(self.points[:, s], weights / weights.sum()),
-                        0,
-                    )
-        last = np.zeros(manifold.width)
-        for _ in range(_ROUNDS[self.kind] * moving.any()):
-            tangents, distances = self._tangents(center[None])
-            shares = self._per_length(distances)[0] * weights
-            shares /= shares.sum(axis=1, keepdims=True) + 1e-300
-            if self.kind == "median":
-                step = np.einsum("ij,ji->j", tangents[:, 0], shares[manifold.column_factors])
-            else:
-                step = manifold.log(center, self._mean_direction(shares))
-            # Ranks jump, so the steps can swing about the root. Each swing halves them.
-            moving[np.bincount(manifold.column_factors, step * last) < 0] /= 2
-            last = step * moving[manifold.column_factors]
-            center = manifold.normalize(manifold.exp(center, last))
-            errors = np.median(distances[0], axis=1) / len(weights) ** 0.5
-            if np.all(_lengths(manifold, last) <= _TOLERANCE * errors + 1e-14):
-                break
-        return center
+            return distances.transpose(2, 0, 1)
+        chords, scores = self._chords(distances), self._scores(distances)
+        order, terms = np.argsort(chords, axis=-1), np.empty_like(chords)
+        gaps = np.diff(np.take_along_axis(chords, order, -1), prepend=0)
+        below = (self.weights[order].cumsum(axis=-1) - self.weights[order]) / self.weights.sum()
+        np.put_along_axis(terms, order, np.cumsum(below**self._powers * gaps, axis=-1), -1)
+        terms += np.average(scores * chords - terms, -1, self.weights, keepdims=True)
+        return terms.transpose(2, 0, 1)
 
     def _tangents(self, centers: Floats) -> tuple[Floats, Floats]:
         """Return the log maps, and their lengths as centres × factors × rows."""
         tangents = self.manifold.log(centers, self.points[:, None])
-        return tangents, np.ascontiguousarray(_lengths(self.manifold, tangents).transpose(1, 2, 0))
+        return tangents, np.ascontiguousarray(
+            factor_lengths(self.manifold, tangents).transpose(1, 2, 0)
+        )
 
     def _per_length(self, distances: Floats) -> Floats:
         """Return a row's weight in the mean that the centre is: its score over its chord."""
@@ -87,19 +79,27 @@ class Pulls:
         floor = 1e-9 * distances.mean(axis=-1, keepdims=True) + 1e-14
         if self.kind == "median":
             return 1 / np.maximum(distances, floor)
-        scores = _midranks(distances.round(_PLACES), self.weights)
-        scores **= 1 / np.minimum(self.manifold.dims, 2)[:, None]
-        chords = distances * np.sinc(distances / (2 * self.manifold.diameters[:, None]))
-        return scores / np.maximum(chords, floor)
+        return self._scores(distances) / np.maximum(self._chords(distances), floor)
 
-    def _mean_direction(self, weights: Floats) -> Floats:
-        factors = zip(self.manifold.factors, self.manifold.slices, weights, strict=True)
-        return np.concatenate(
-            [f.mean_direction(self.points[:, s], w / w.sum()) for f, s, w in factors]
+    def _scores(self, distances: Floats) -> Floats:
+        return _midranks(distances.round(_PLACES), self.weights) ** self._powers
+
+    @cached_property
+    def _powers(self) -> Floats:
+        return 1 / np.minimum(self.manifold.dims, 2)[:, None]
+
+    def _chords(self, distances: Floats) -> Floats:
+        return distances * np.sinc(distances / (2 * self.manifold.diameters[:, None]))
+
+    def _sines(self, distances: Floats) -> Floats | float:
+        """Return sin r / r, which turns a log map into the tangent part of a unit vector."""
+        return (
+            1.0 if self.kind == "median" else np.sinc(distances / self.manifold.diameters[:, None])
         )
 
 
-def _lengths(manifold: Manifold, tangents: Floats) -> Floats:
+def factor_lengths(manifold: Manifold, tangents: Floats) -> Floats:
+    """Return the length of each factor's part of tangent vectors."""
     starts = [s.start for s in manifold.slices]
     return np.sqrt(np.add.reduceat(tangents**2, starts, axis=-1))
 

@@ -48,8 +48,7 @@ def test_three_moments_give_the_law_of_all_reflections(units, dim):
     rng = np.random.default_rng(units)
     signs = 1 - 2 * (np.arange(2**units)[:, None] >> np.arange(units) & 1)
     sums = rng.standard_normal((units, dim))
-    basis, weights = whitened(sums, dim)
-    forms = (signs @ basis) ** 2 @ weights
+    forms = np.sum((signs @ whitened(sums, dim)) ** 2, axis=1)
     exact = stats.rankdata(-forms.round(10)) / len(forms)
     tail = exact < 0.2
     np.testing.assert_allclose(

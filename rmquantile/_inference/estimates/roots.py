@@ -1,0 +1,127 @@
+"""The search for the place where the pulls balance, which is that of least dispersion."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from ..._base import Floats
+from ..._geometry import Points
+from .pulls import Pulls, factor_lengths
+
+# The search stops once a step is this share of the centre's standard error, or after so many.
+_TOLERANCE, _ROUNDS = 1e-4, 60
+# Where a step finds less curvature than expected, the next is longer by at most this factor.
+_GROWTH = 1.5
+# For normal rows the root lies about so many median distances away, for each unit of mean pull.
+_STRIDE = 1.5
+# Rows can have two centres only if a quarter of them lie beyond this share of the diameter.
+_WIDE = 1 / 6
+# So many more searches start from rows, and see at most so many rows. They only tell which hollow
+# they end in, for which a few steps suffice. Ends within this share of the diameter are one.
+_STARTS, _SEEN, _ROUGH_ROUNDS, _APART = 10, 200, 6, 1 / 24
+
+
+def center_of(y: Points, kind: str, weights: Floats | None = None) -> Floats:
+    """Return the centre of the rows as they were recorded."""
+    given = np.ones(len(y)) if weights is None else weights
+    return roots(Pulls(y.manifold, y.vectors, given, kind))[0]
+
+
+def roots(pulls: Pulls) -> Floats:
+    """Return the centre, and its rival: the next best place where the pulls balance.
+
+    Each factor has its own. Where it has no rival, the centre stands in that row too.
+    """
+    manifold, shares = pulls.manifold, pulls.weights / pulls.weights.sum()
+    parts = [
+        (f, pulls.points[:, s]) for f, s in zip(manifold.factors, manifold.slices, strict=True)
+    ]
+    exact = (np.array(manifold.dims) == 1) & (pulls.kind == "median")
+    first = np.concatenate(
+        [
+            (f.median if own else f.mean_direction)(x, shares)
+            for (f, x), own in zip(parts, exact, strict=True)
+        ]
+    )
+    if pulls.kind == "mean":
+        return np.array([first, first])
+    columns = manifold.column_factors
+    if not exact.all():
+        first = np.where(exact[columns], first, _descend(pulls, first[None], _ROUNDS)[0])
+    if (start := _other_hollow(pulls, first)) is None:
+        return np.array([first, first])
+    second = _descend(pulls, start[None], _ROUNDS)[0]
+    apart = manifold.factor_distances(first, second) > _APART * manifold.diameters
+    both = np.array([first, np.where(apart[columns], second, first)])
+    own, other = pulls.totals(both)[0]
+    return np.where(((other < own - 1e-9) & ~exact)[columns], both[::-1], both)
+
+
+def _other_hollow(pulls: Pulls, center: Floats) -> Floats | None:
+    """Return a point in the dispersion's lowest hollow but the centre's, if there is another."""
+    manifold, columns = pulls.manifold, pulls.manifold.column_factors
+    distances = manifold.factor_distances(pulls.points, center).round(9)
+    if not np.any(np.quantile(distances, 0.75, axis=0) > _WIDE * manifold.diameters):
+        return None
+    order = np.argsort(distances, axis=0, kind="stable")
+
+    def evenly(count: int) -> Floats:
+        """Each factor's rows at equal steps of weight, outwards from the centre."""
+        steps = (np.arange(count) + 0.5) / count * pulls.weights.sum()
+        rows = np.array(
+            [own[np.searchsorted(pulls.weights[own].cumsum(), steps)] for own in order.T]
+        )
+        return np.take_along_axis(pulls.points, rows.T[:, columns], 0)
+
+    seen = pulls
+    if len(order) > _SEEN:
+        seen = replace(pulls, points=evenly(_SEEN), weights=np.ones(_SEEN))
+    ends = _descend(seen, np.vstack([center, evenly(min(_STARTS, len(order)))]), _ROUGH_ROUNDS)
+    apart = manifold.factor_distances(ends, ends[0]) > _APART * manifold.diameters
+    if not apart.any():
+        return None
+    heights = np.where(apart, seen.totals(ends)[0], np.inf)
+    return ends[heights.argmin(axis=0)[columns], np.arange(manifold.width)]
+
+
+def _descend(pulls: Pulls, centers: Floats, rounds: int) -> Floats:
+    """Follow the pulls from each centre, by a quasi-Newton method (BFGS).
+
+    Ranks jump where two modes are equally far, and the root can lie in that narrow valley. Plain
+    steps would swing across it, and these turn along it.
+    """
+    manifold = pulls.manifold
+    columns, starts = manifold.column_factors, [s.start for s in manifold.slices]
+
+    def dot(a: Floats, b: Floats) -> Floats:
+        return np.add.reduceat(a * b, starts, axis=-1)[..., columns]
+
+    # Each factor's inverse curvature is the identity, updated by these steps and changes of pull.
+    history: list[tuple[Floats, Floats, Floats]] = []
+    heights, pull = pulls.totals(centers)
+    distances = manifold.factor_distances(centers, pulls.points[:, None])
+    usual = np.median(distances, axis=0) + 1e-3 * distances.mean(axis=0)
+    tolerance = _TOLERANCE * usual / len(pulls.weights) ** 0.5 + 1e-14
+    for _ in range(rounds):
+        step, shares = pull, []
+        for moved, change, scale in reversed(history):
+            shares.append(scale * dot(moved, step))
+            step = step - shares[-1] * change
+        step = step * _STRIDE * usual[:, columns]
+        for (moved, change, scale), share in zip(history, reversed(shares), strict=True):
+            step = step + (share - scale * dot(change, step)) * moved
+        lengths = factor_lengths(manifold, step)
+        if np.all(lengths <= tolerance):
+            break
+        step = step * (lengths > tolerance)[:, columns]
+        ends = manifold.normalize(manifold.exp(centers, step))
+        reached, there = pulls.totals(ends)
+        rose = (reached > heights * (1 + 1e-12))[:, columns]
+        # A step that went uphill is not taken, and the next one that way is at most half as long.
+        expected, least = dot(step, pull), np.where(rose, 2, 1 / _GROWTH)
+        change = pull - there
+        change += np.maximum(least - dot(step, change) / (expected + 1e-300), 0) * pull
+        history.append((step, change, (expected > 0) / np.maximum(dot(step, change), 1e-300)))
+        centers, pull = np.where(rose, [centers, pull], [ends, there])
+        heights = np.minimum(heights, reached)
+    return centers
