@@ -4,7 +4,7 @@ from functools import cached_property
 
 import numpy as np
 
-from ..._base import Bools, Floats, oblique
+from ..._base import Floats, oblique
 from ..._geometry import Points
 from ..._ranking import Frame, origin_and_scale
 from ..designs import Design
@@ -24,6 +24,12 @@ _FAR = 1e4
 _BLOCK = 200_000
 # A rival lies outside the region if a place at one of these shares of the way has so low a p-value.
 _BETWEEN, _SEPARATED = np.arange(1, 6) / 6, 0.05
+# Of so many evenly spaced rows, those on the far side are tried as centres too.
+_FAR_ROWS = 10
+# Within a tight mode pulls swing from row to row, so they are also read this share of the way there.
+_BEFORE = 0.8, 1
+# A smaller doubt is none.
+_SURE = 1e-9
 
 
 class CenterFit:
@@ -52,7 +58,7 @@ class CenterFit:
         origin = scaling.invert(root) * ~np.isfinite(manifold.diameters)[manifold.column_factors]
         self.frame = Frame(scaling.axes, None, origin, scale).turned_to(manifold, root)
         self._pulls = Pulls(manifold, self.frame.apply(scaling.invert(points)), weights, kind)
-        self._rival = None if np.all(rival == root) else self.frame.apply(scaling.invert(rival))
+        self._rival = self.frame.apply(scaling.invert(rival))
         self._slack = Slack.of(y, self.frame, self.estimate)
         #: How far the near side reaches in each factor: halfway to the far side.
         self.near_side = np.minimum(manifold.diameters / 2, _FAR)
@@ -66,20 +72,20 @@ class CenterFit:
 
     def pvalues(self, centers: Floats) -> Floats:
         """Return the p-value of the test that the pulls balance at each place."""
-        dim = self.manifold.dim
-        return np.concatenate([flip_pvalues(self.sums(c), dim) for c in self._blocks(centers)])
+        blocks = np.array_split(
+            centers, 1 + min(len(centers) * self.cost // _BLOCK, len(centers) - 1)
+        )
+        return np.concatenate([flip_pvalues(self.sums(c), self.manifold.dim) for c in blocks])
 
     def far_pvalues(self, centers: Floats) -> Floats:
         """Return the p-value of the test that each place is on the right side of the rows.
 
-        Pulls also balance beyond the `near_side`, and at a rival and the ridge before it.
+        Pulls also balance beyond the `near_side`, and around a rival.
         """
-        far = self.manifold.factor_distances(centers, self.manifold.pole) >= self.near_side
-        pvalues = np.where(far, self.doubts, 1).min(axis=1)
-        if self._rivalled.any() and (near := ~far.any(axis=1)).any():
-            worse = np.vstack([*map(self._no_worse, self._blocks(centers[near]))])
-            pvalues[near] = worse[:, self._rivalled].min(axis=1)
-        return np.maximum(pvalues, self.least_pvalue)
+        distances = self.manifold.factor_distances
+        far = distances(centers, self.manifold.pole) >= self.near_side
+        far |= distances(centers, self._rival) < self._rival_reach
+        return np.maximum(np.where(far, self.doubts, 1).min(axis=1), self.least_pvalue)
 
     @property
     def least_pvalue(self) -> float:
@@ -106,7 +112,8 @@ class CenterFit:
         """For each factor, the p-value of the null that the rows have no clear centre in it.
 
         The centre is clear if the rows lean towards it more than uniform ones would, if the places
-        halfway to the far side are rejected, as in Fieller's interval, and if any rival is worse.
+        halfway to the far side are rejected, as in Fieller's interval, and if so are the rival
+        and the far rows, by their pulls or their dispersion.
         A girdle fails the second test, and modes of equal mass the third.
         """
         from scipy.special import chdtrc
@@ -120,8 +127,13 @@ class CenterFit:
             if factor.compact:
                 uniform = chdtrc(factor.dim + 1, leans[k] * factor.harmonic_count(1))
                 doubts[k] = max(doubts[k], uniform)
-        if self._rival is not None:
-            doubts = np.maximum(doubts, self._rivalled * self._no_worse(self._rival[None])[0])
+        others = np.vstack([self._rival, self._pulls.outwards(manifold.pole, _FAR_ROWS)])
+        far = manifold.factor_distances(others, manifold.pole) >= self.near_side
+        far[0] |= self._rival_reach > 0
+        for other, own in zip(others[far.any(axis=1)], far[far.any(axis=1)], strict=True):
+            if np.any((pvalues := own * self._no_worse(other)) > np.maximum(doubts, _SURE)):
+                way = from_tangents(manifold, np.outer(_BEFORE, tangents(manifold, other)))
+                doubts = np.maximum(doubts, np.minimum(pvalues, self._each_factor(way).max(axis=0)))
         return doubts
 
     @cached_property
@@ -151,28 +163,33 @@ class CenterFit:
         return sums.T @ sums * self.units.count / max(self.units.count - 1, 1)
 
     @cached_property
-    def _rivalled(self) -> Bools:
-        """Which factors have a rival with rejected places between it and the centre."""
+    def _rival_reach(self) -> Floats:
+        """Each rival's distance from the first rejected place on the way to it; 0 if none is."""
         manifold = self.manifold
-        if self._rival is None:
-            return np.zeros(len(manifold.factors), dtype=bool)
+        gaps = manifold.factor_distances(self._rival, manifold.pole)
+        if np.allclose(gaps, 0):
+            return 0 * gaps
         way = from_tangents(manifold, np.outer(_BETWEEN, tangents(manifold, self._rival)))
-        return self._each_factor(way).min(axis=0) < _SEPARATED
+        return gaps * np.max(
+            (self._each_factor(way) < _SEPARATED) * (1 - _BETWEEN[:, None]), axis=0
+        )
 
-    def _no_worse(self, centers: Floats) -> Floats:
-        """Return each factor's p-value for a dispersion as low as the centre's: centres × factors.
+    def _no_worse(self, place: Floats) -> Floats:
+        """Return each factor's p-value for a dispersion as low at the place as at the centre.
 
-        The centre was chosen to be low, for which Scheffé's bound on Student's t allows.
+        It is two-sided, since the centre was chosen as the lower.
         """
-        from scipy.special import fdtrc
+        from scipy.special import stdtr
 
-        terms = self._pulls.dispersions(np.vstack([self.manifold.pole, centers]))
-        gaps, units, dims = terms[:, 1:] - terms[:, :1], self.units, np.array(self.manifold.dims)
+        units, df = self.units, max(self.units.count - 1, 1)
+        gaps = self._pulls.dispersions(place[None])[:, 0] - self._dispersions
         excess = np.average(gaps, 0, units.weights)
-        df = max(units.count - 1, 1)
         variance = np.sum(units.sums(gaps - excess) ** 2, axis=0) * units.count / df
-        squared = (np.maximum(excess, 0) * units.weights.sum()) ** 2 / (variance + 1e-100)
-        return fdtrc(dims, df, squared / dims)
+        return 2 * stdtr(df, -excess.clip(0) * units.weights.sum() / (variance**0.5 + 1e-100))
+
+    @cached_property
+    def _dispersions(self) -> Floats:
+        return self._pulls.dispersions(self.manifold.pole[None])[:, 0]
 
     def _each_factor(self, centers: Floats) -> Floats:
         """Return the p-value for the balance of each factor's own pulls: centres × factors."""
@@ -181,11 +198,6 @@ class CenterFit:
             own = np.moveaxis(batch.take(sums), 2, 1)
             pvalues[:, batch.members] = flip_pvalues(own, batch.factor.dim)
         return pvalues
-
-    def _blocks(self, centers: Floats) -> list[Floats]:
-        return np.array_split(
-            centers, 1 + min(len(centers) * self.cost // _BLOCK, len(centers) - 1)
-        )
 
     def _sums(self, centers: Floats) -> Floats:
         return self.units.sums(self._pulls(centers)).swapaxes(0, 1)

@@ -41,13 +41,13 @@ class Pulls:
     def totals(self, centers: Floats) -> tuple[Floats, Floats]:
         """Return each factor's dispersion D about each centre, and the mean pull, which is −grad D.
 
-        D is the mean distance for "median", and the mean of √u · chord for "ranks".
+        D is the mean of 1 − cos r for "mean", of r for "median", and of √u · chord for "ranks".
         """
         tangents, distances = self._tangents(centers)
         shares = self._per_length(distances) * (self.weights / self.weights.sum())
         pulled = (shares * self._sines(distances))[:, self.manifold.column_factors]
-        lengths = distances if self.kind == "median" else self._chords(distances)
-        return np.sum(shares * lengths**2, axis=-1), np.einsum("icj,cji->cj", tangents, pulled)
+        heights = np.sum(shares * self._costs(distances), axis=-1)
+        return heights, np.einsum("icj,cji->cj", tangents, pulled)
 
     def dispersions(self, centers: Floats) -> Floats:
         """Return terms that have the mean D, and vary as it does: rows × centres × factors.
@@ -55,8 +55,8 @@ class Pulls:
         For ranks that is the integral of √u over the chords up to the row's own, plus a constant.
         """
         distances = self._tangents(centers)[1]
-        if self.kind == "median":
-            return distances.transpose(2, 0, 1)
+        if self.kind != "ranks":
+            return (self._costs(distances) * self._per_length(distances)).transpose(2, 0, 1)
         chords, scores = self._chords(distances), self._scores(distances)
         order, terms = np.argsort(chords, axis=-1), np.empty_like(chords)
         gaps = np.diff(np.take_along_axis(chords, order, -1), prepend=0)
@@ -64,6 +64,14 @@ class Pulls:
         np.put_along_axis(terms, order, np.cumsum(below**self._powers * gaps, axis=-1), -1)
         terms += np.average(scores * chords - terms, -1, self.weights, keepdims=True)
         return terms.transpose(2, 0, 1)
+
+    def outwards(self, center: Floats, count: int) -> Floats:
+        """Return each factor's rows at so many equal steps of weight, outwards from a centre."""
+        distances = self.manifold.factor_distances(self.points, center).round(_PLACES)
+        steps = (np.arange(count) + 0.5) / count * self.weights.sum()
+        orders = np.argsort(distances.T, kind="stable")
+        rows = np.array([o[np.searchsorted(self.weights[o].cumsum(), steps)] for o in orders])
+        return np.take_along_axis(self.points, rows.T[:, self.manifold.column_factors], 0)
 
     def _tangents(self, centers: Floats) -> tuple[Floats, Floats]:
         """Return the log maps, and their lengths as centres × factors × rows."""
@@ -90,6 +98,12 @@ class Pulls:
 
     def _chords(self, distances: Floats) -> Floats:
         return distances * np.sinc(distances / (2 * self.manifold.diameters[:, None]))
+
+    def _costs(self, distances: Floats) -> Floats:
+        """Return each row's term in the dispersion, over its weight in `_per_length`."""
+        if self.kind == "median":
+            return distances**2
+        return self._chords(distances) ** 2 / (2 if self.kind == "mean" else 1)
 
     def _sines(self, distances: Floats) -> Floats | float:
         """Return sin r / r, which turns a log map into the tangent part of a unit vector."""

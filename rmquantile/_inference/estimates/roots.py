@@ -60,23 +60,15 @@ def roots(pulls: Pulls) -> Floats:
 def _other_hollow(pulls: Pulls, center: Floats) -> Floats | None:
     """Return a point in the dispersion's lowest hollow but the centre's, if there is another."""
     manifold, columns = pulls.manifold, pulls.manifold.column_factors
-    distances = manifold.factor_distances(pulls.points, center).round(9)
-    if not np.any(np.quantile(distances, 0.75, axis=0) > _WIDE * manifold.diameters):
+    starts = pulls.outwards(center, _STARTS)
+    if np.all(
+        manifold.factor_distances(starts[3 * _STARTS // 4], center) < _WIDE * manifold.diameters
+    ):
         return None
-    order = np.argsort(distances, axis=0, kind="stable")
-
-    def evenly(count: int) -> Floats:
-        """Each factor's rows at equal steps of weight, outwards from the centre."""
-        steps = (np.arange(count) + 0.5) / count * pulls.weights.sum()
-        rows = np.array(
-            [own[np.searchsorted(pulls.weights[own].cumsum(), steps)] for own in order.T]
-        )
-        return np.take_along_axis(pulls.points, rows.T[:, columns], 0)
-
     seen = pulls
-    if len(order) > _SEEN:
-        seen = replace(pulls, points=evenly(_SEEN), weights=np.ones(_SEEN))
-    ends = _descend(seen, np.vstack([center, evenly(min(_STARTS, len(order)))]), _ROUGH_ROUNDS)
+    if len(pulls.weights) > _SEEN:
+        seen = replace(pulls, points=pulls.outwards(center, _SEEN), weights=np.ones(_SEEN))
+    ends = _descend(seen, np.vstack([center, starts]), _ROUGH_ROUNDS)
     apart = manifold.factor_distances(ends, ends[0]) > _APART * manifold.diameters
     if not apart.any():
         return None
