@@ -6,14 +6,17 @@ import numpy as np
 
 from ..._base import Floats
 from ..._regions import Landmarks, LevelFunction
-from ..pool import from_tangents
+from ..pool import from_tangents, tangents
 from .fit import CenterFit
 
 # A contour has this many points. The rays that find it read about so many numbers in a step, since
 # a large sample's contour is an ellipse, which a few rays fix.
 _POINTS, _FEWEST_RAYS, _NUMBERS = 96, 8, 100_000
-# In more dimensions the rays are this many longest axes, and then this many beside the best.
-_AXES, _NEIGHBOURS, _CLIMBS = 3, 12, 3
+# In more dimensions the rays are this many longest axes. The region can bend away from those, so
+# others go to where the centre is dragged by these shares of the force that the level allows.
+_AXES, _FORCES = 3, np.array([-0.95, -0.5, 0.5, 0.95])
+# A region reaches as far as a round one of the same variance, or surely this share of that.
+_USUAL = 0.85
 _TOLERANCE = 1e-3
 _STEPS, _PROPORTIONAL_STEPS = 60, 4
 # Where a smaller p-value is left, the level is 1 without a look at the rows.
@@ -41,8 +44,7 @@ class ConfidenceLevel(LevelFunction):
             )
         levels = np.full(len(points), self.ceiling)
         if near.any():
-            pvalues = np.minimum(fit.pvalues(points[near]), fit.far_pvalues(points[near]))
-            levels[near] = np.minimum(1 - pvalues, self.ceiling)
+            levels[near] = np.minimum(1 - self._pvalues(points[near]), self.ceiling)
         levels[manifold.distance(points, self.frame.apply(fit.estimate)) < 1e-12] = 0
         return levels
 
@@ -57,25 +59,32 @@ class ConfidenceLevel(LevelFunction):
 
     def radius(self, level: float, per_factor: Floats) -> float:
         """Return the farthest reach, below the `ceiling`, with each factor's length multiplied."""
-        manifold = self.manifold
-        estimate = self.frame.apply(self._fit.estimate)
-
-        def lengths(edge: Floats) -> Floats:
-            distances = manifold.factor_distances(from_tangents(manifold, edge), estimate)
-            return np.linalg.norm(distances * per_factor, axis=1)
-
+        manifold, fit, least = self.manifold, self._fit, 0.0
+        rays = tangents(manifold, fit.rival[None])[: int(not np.allclose(fit.rival, manifold.pole))]
         if manifold.dim <= 2:
-            return float(lengths(self._edge(level)).max())
-        metric = np.repeat(per_factor, manifold.dims)
-        axes = np.linalg.svd(self._root * metric)[0].T[:_AXES]
-        rays, best, rng = np.vstack([axes, -axes]), 0.0, np.random.default_rng(0)
-        for climb in range(1 + _CLIMBS * (self._fit.cost * _NEIGHBOURS < _NUMBERS)):
-            reach = lengths(self._reach(rays @ self._root, level)[:, None] * rays @ self._root)
-            best = max(best, reach.max())
-            noise = rng.standard_normal((_NEIGHBOURS, manifold.dim)) / manifold.dim**0.5
-            rays = rays[reach.argmax()] + np.vstack([0 * noise[0], noise / 2**climb])
-            rays /= np.linalg.norm(rays, axis=1, keepdims=True)
-        return float(best)
+            rays = np.vstack([self._reach(rays, level)[:, None] * rays, self._edge(level)])
+        else:
+            metric, multiple = np.repeat(per_factor, manifold.dims), self._multiple(level)
+            axes, errors, directions = np.linalg.svd(self._root * metric)
+            straight = multiple * axes.T[:_AXES] @ self._root
+            bent = fit.outposts(directions[:_AXES] * metric, multiple * _FORCES)
+            rays = np.vstack([rays, straight, -straight, bent[bent.any(axis=1)]])
+            rays *= self._reach(rays, level)[:, None]
+            # Between tight modes the region is a bent sliver, which every ray may leave at once.
+            usual = _USUAL * multiple * np.mean(errors**2) ** 0.5
+            least = float(min(usual, np.linalg.norm(fit.near_side * per_factor)))
+        ends, estimate = from_tangents(manifold, rays), self.frame.apply(fit.estimate)
+        distances = manifold.factor_distances(ends, estimate) * per_factor
+        return float(np.linalg.norm(distances, axis=1).max(initial=least))
+
+    def _pvalues(self, points: Floats) -> Floats:
+        return np.minimum(self._fit.pvalues(points), self._fit.far_pvalues(points))
+
+    def _multiple(self, level: float) -> float:
+        """Return the radius in standard errors, for many normal rows."""
+        from scipy.special import chdtri
+
+        return float(chdtri(self.manifold.dim, 1 - level) ** 0.5)
 
     @cached_property
     def _root(self) -> Floats:
@@ -87,8 +96,9 @@ class ConfidenceLevel(LevelFunction):
 
     def _edge(self, level: float) -> Floats:
         """Return the two ends of an arc, or a closed curve that runs anticlockwise."""
+        root = self._multiple(level) * self._root
         if self.manifold.dim == 1:
-            rays = np.array([[-1], [1]]) @ self._root
+            rays = np.array([[-1], [1]]) @ root
             return self._reach(rays, level)[:, None] * rays
         from scipy.interpolate import CubicSpline
 
@@ -96,9 +106,7 @@ class ConfidenceLevel(LevelFunction):
         longest = np.linalg.eigh(self._root)[1][:, -1]
         start = np.arctan2(longest[1], longest[0])
         angles, finer = (start + np.linspace(0, 2 * np.pi, k + 1) for k in (count, _POINTS))
-        rays, all_rays = (
-            np.column_stack([np.cos(a), np.sin(a)]) @ self._root for a in (angles, finer)
-        )
+        rays, all_rays = (np.column_stack([np.cos(a), np.sin(a)]) @ root for a in (angles, finer))
         reach = np.log(self._reach(rays[:-1], level))
         spline = CubicSpline(angles, np.append(reach, reach[0]), bc_type="periodic")
         edge = np.exp(spline(finer).clip(reach.min(), reach.max()))[:, None] * all_rays
@@ -106,7 +114,7 @@ class ConfidenceLevel(LevelFunction):
         return edge
 
     def _reach(self, rays: Floats, level: float) -> Floats:
-        """Return the multiple of each ray at which the region ends.
+        """Return the multiple of each ray at which the region ends, searching from 1.
 
         The root of χ² grows nearly in proportion to it. Where that fails, the bracket is halved.
         """
@@ -115,11 +123,13 @@ class ConfidenceLevel(LevelFunction):
         manifold, fit = self.manifold, self._fit
         squares = np.add.reduceat(rays**2, np.cumsum([0, *manifold.dims[:-1]]), axis=1)
         low, high = np.zeros(len(rays)), 1 / np.max(np.sqrt(squares) / fit.near_side, axis=1)
-        target = chdtri(manifold.dim, 1 - level) ** 0.5
-        reach, open_ = np.minimum(target, high / 2) + 1e-300, np.arange(len(rays))
+        target = self._multiple(level)
+        reach, open_ = np.minimum(1, high / 2) + 1e-300, np.arange(len(rays))
         for step in range(_STEPS):
+            if not len(open_):
+                break
             t = reach[open_]
-            p = fit.pvalues(from_tangents(manifold, t[:, None] * rays[open_]))
+            p = self._pvalues(from_tangents(manifold, t[:, None] * rays[open_]))
             ratio = target / np.sqrt(chdtri(manifold.dim, p.clip(1e-300, 1 - 1e-15)) + 1e-300)
             low[open_], high[open_] = np.where(ratio >= 1, [t, high[open_]], [low[open_], t])
             below, above = low[open_], high[open_]
@@ -128,6 +138,4 @@ class ConfidenceLevel(LevelFunction):
             trusted = close | ((step < _PROPORTIONAL_STEPS) & (below < guess) & (guess < above))
             reach[open_] = np.where(trusted, guess, np.sqrt(np.maximum(below, above / 16) * above))
             open_ = open_[~close & (above - below > _TOLERANCE * above)]
-            if not len(open_):
-                break
         return reach

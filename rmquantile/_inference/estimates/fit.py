@@ -12,11 +12,12 @@ from ..flips import flip_pvalues
 from ..pool import closeness, from_tangents, tangents
 from .cells import Slack, spread_in_cells
 from .pulls import Pulls
-from .roots import roots
+from .roots import dragged, roots
 
-# Slopes are secants over about two standard errors: this many of the mean pull's.
-_SECANT = 3
-# So many axes of a factor get a secant of their own, and the others share one.
+# The centre is dragged with so many standard errors of the mean pull, but with no more than this
+# share of what the rows could hold against it.
+_DRAG, _STRONGEST = 1.7, 0.75
+# So many axes of a factor get a force of their own, and the others share one.
 _PROBED = 3
 # Every row of a frame lies this near on a real factor, or counts as if it did.
 _FAR = 1e4
@@ -26,7 +27,7 @@ _BLOCK = 200_000
 _BETWEEN, _SEPARATED = np.arange(1, 6) / 6, 0.05
 # Of so many evenly spaced rows, those on the far side are tried as centres too.
 _FAR_ROWS = 10
-# Within a tight mode pulls swing from row to row, so they are also read this share of the way there.
+# Within a tight mode pulls swing from row to row, so they are also read a little before it.
 _BEFORE = 0.8, 1
 # A smaller doubt is none.
 _SURE = 1e-9
@@ -58,7 +59,8 @@ class CenterFit:
         origin = scaling.invert(root) * ~np.isfinite(manifold.diameters)[manifold.column_factors]
         self.frame = Frame(scaling.axes, None, origin, scale).turned_to(manifold, root)
         self._pulls = Pulls(manifold, self.frame.apply(scaling.invert(points)), weights, kind)
-        self._rival = self.frame.apply(scaling.invert(rival))
+        #: The next best place where the pulls balance; the pole in factors that have none.
+        self.rival = self.frame.apply(scaling.invert(rival))
         self._slack = Slack.of(y, self.frame, self.estimate)
         #: How far the near side reaches in each factor: halfway to the far side.
         self.near_side = np.minimum(manifold.diameters / 2, _FAR)
@@ -84,7 +86,7 @@ class CenterFit:
         """
         distances = self.manifold.factor_distances
         far = distances(centers, self.manifold.pole) >= self.near_side
-        far |= distances(centers, self._rival) < self._rival_reach
+        far |= distances(centers, self.rival) < self._rival_reach
         return np.maximum(np.where(far, self.doubts, 1).min(axis=1), self.least_pvalue)
 
     @property
@@ -127,7 +129,7 @@ class CenterFit:
             if factor.compact:
                 uniform = chdtrc(factor.dim + 1, leans[k] * factor.harmonic_count(1))
                 doubts[k] = max(doubts[k], uniform)
-        others = np.vstack([self._rival, self._pulls.outwards(manifold.pole, _FAR_ROWS)])
+        others = np.vstack([self.rival, self._pulls.outwards(manifold.pole, _FAR_ROWS)])
         far = manifold.factor_distances(others, manifold.pole) >= self.near_side
         far[0] |= self._rival_reach > 0
         for other, own in zip(others[far.any(axis=1)], far[far.any(axis=1)], strict=True):
@@ -140,36 +142,64 @@ class CenterFit:
     def influence(self) -> Floats:
         """Each row's share of the centre's error, in the frame's tangent coordinates.
 
-        It is the row's pull over the slope of the total pull, along each principal axis.
+        It is the row's pull, times the way that the centre gives when it is dragged. That need not
+        be the way of the force, as in the valley between two modes.
         """
-        manifold, weights = self.manifold, self.units.weights
+        manifold, shares = self.manifold, self.units.weights / self.units.weights.sum()
         axes, errors = self._axes
-        factors = np.repeat(np.arange(len(manifold.dims)), manifold.dims)
+        own, dims = self._at_pole @ axes.T, np.array(manifold.dims)
+        factors = np.repeat(np.arange(len(dims)), dims)
         probes = np.minimum(np.arange(manifold.dim) - self._firsts[factors], _PROBED)
-        shared = np.where(probes < _PROBED, 1, np.subtract(manifold.dims, _PROBED)[factors])
-        steps = np.minimum(_SECANT * errors, self.near_side[factors] / 2) / np.sqrt(shared)
-        moves = (np.arange(probes.max() + 1)[:, None] == probes) * steps @ axes
-        centers = from_tangents(manifold, np.vstack([-moves, moves]))
-        totals = np.vstack([self._sums(center[None]).sum(axis=1) for center in centers])
-        before, after = np.split(totals[:, manifold.pole == 0] @ axes.T, 2)
-        falls = (before - after)[probes, np.arange(manifold.dim)]
-        slopes = np.maximum(falls / (2 * steps + 1e-300), 1e-6 * weights.sum())
-        return (weights[:, None] * self._at_pole @ axes.T / slopes) @ axes
+        forces = np.minimum(_DRAG * errors, _STRONGEST * shares @ np.abs(own)) + 1e-100
+        forces = (np.arange(probes.max() + 1)[:, None] == probes) * forces
+        forces[_PROBED:] /= np.sqrt(np.maximum(dims - _PROBED, 1))[factors]
+        sizes = np.sqrt(np.add.reduceat(forces**2, self._firsts, axis=1)) + 1e-150
+        moves = self._dragged(np.vstack([forces, -forces]) @ axes) @ axes.T
+        moves = np.subtract(*np.split(moves, 2)) / (2 * sizes[:, factors])
+        # The axes that share a force give alike, and only along themselves.
+        alike = np.add.reduceat(moves[-1] * forces[-1], self._firsts) / sizes[-1]
+        gives = moves[probes] * (factors[:, None] == factors)
+        shared = probes == _PROBED
+        gives[shared] = gives.T[shared]
+        gives[np.ix_(shared, shared)] = np.diag(alike[factors][shared])
+        return shares[:, None] * own @ gives @ axes
 
     @cached_property
     def covariance(self) -> Floats:
         """The covariance of the centre, in the same coordinates."""
-        sums = self.units.sums(self.influence / self.units.weights[:, None])
-        return sums.T @ sums * self.units.count / max(self.units.count - 1, 1)
+        return self._errors.T @ self._errors * self.units.count / max(self.units.count - 1, 1)
+
+    def outposts(self, directions: Floats, multiples: Floats) -> Floats:
+        """Return the steps to where forces of so many standard errors drag the centre.
+
+        Each force is the one that moves it farthest in one of the directions.
+        """
+        errors = self._errors @ directions.T
+        forces = (errors / (np.linalg.norm(errors, axis=0) + 1e-150)).T @ self.units.sums(
+            self._at_pole
+        )
+        return self._dragged(np.kron(multiples[:, None], forces) / self.units.weights.sum())
+
+    def _dragged(self, forces: Floats) -> Floats:
+        """Return the steps by which forces move the centre, both in tangent coordinates."""
+        manifold = self.manifold
+        sizes = np.sqrt(np.add.reduceat(forces**2, self._firsts, axis=1)) + 1e-150
+        ways = forces * np.repeat(self.near_side / sizes, manifold.dims, axis=1)
+        ends = dragged(self._pulls, manifold.pole, from_tangents(manifold, ways), sizes)
+        return tangents(manifold, ends)
+
+    @cached_property
+    def _errors(self) -> Floats:
+        return self.units.sums(self.influence / self.units.weights[:, None])
 
     @cached_property
     def _rival_reach(self) -> Floats:
         """Each rival's distance from the first rejected place on the way to it; 0 if none is."""
         manifold = self.manifold
-        gaps = manifold.factor_distances(self._rival, manifold.pole)
+        gaps = manifold.factor_distances(self.rival, manifold.pole)
         if np.allclose(gaps, 0):
             return 0 * gaps
-        way = from_tangents(manifold, np.outer(_BETWEEN, tangents(manifold, self._rival)))
+        way = from_tangents(manifold, np.outer(_BETWEEN, tangents(manifold, self.rival)))
         return gaps * np.max(
             (self._each_factor(way) < _SEPARATED) * (1 - _BETWEEN[:, None]), axis=0
         )
@@ -204,7 +234,7 @@ class CenterFit:
 
     @cached_property
     def _at_pole(self) -> Floats:
-        return self._pulls(self.manifold.pole[None])[:, 0, self.manifold.pole == 0]
+        return self._pulls(self.manifold.pole[None], scaled=False)[:, 0, self.manifold.pole == 0]
 
     @cached_property
     def _firsts(self) -> np.ndarray:

@@ -28,14 +28,15 @@ class Pulls:
     weights: Floats
     kind: str
 
-    def __call__(self, centers: Floats) -> Floats:
-        """Return the pulls as tangent vectors: rows × centres × columns."""
+    def __call__(self, centers: Floats, scaled: bool = True) -> Floats:
+        """Return the pulls as tangent vectors: rows × centres × columns.
+
+        Pulls that are `scaled` by the usual distance can be set beside another factor's.
+        """
         tangents, distances = self._tangents(centers)
         per_length = self._per_length(distances) * self._sines(distances)
-        if self.kind != "mean":
-            # Pulls that grow with the usual distance can be set beside another factor's.
-            usual = np.median(distances, axis=-1, keepdims=True)
-            per_length *= usual + 1e-3 * distances.mean(axis=-1, keepdims=True)
+        if scaled and self.kind != "mean":
+            per_length *= usual_distance(distances)[..., None]
         return tangents * per_length.transpose(2, 0, 1)[..., self.manifold.column_factors]
 
     def totals(self, centers: Floats) -> tuple[Floats, Floats]:
@@ -110,6 +111,11 @@ class Pulls:
         return (
             1.0 if self.kind == "median" else np.sinc(distances / self.manifold.diameters[:, None])
         )
+
+
+def usual_distance(distances: Floats) -> Floats:
+    """Return the median along the last axis, but not 0 where most rows are tied."""
+    return np.median(distances, axis=-1) + 1e-3 * distances.mean(axis=-1)
 
 
 def factor_lengths(manifold: Manifold, tangents: Floats) -> Floats:

@@ -1,15 +1,18 @@
 """The search for the place where the pulls balance, which is that of least dispersion."""
 
+from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
 
 from ..._base import Floats
 from ..._geometry import Points
-from .pulls import Pulls, factor_lengths
+from .pulls import Pulls, factor_lengths, usual_distance
 
 # The search stops once a step is this share of the centre's standard error, or after so many.
 _TOLERANCE, _ROUNDS = 1e-4, 60
+# That share for a dragged centre, whose way is over a standard error long.
+_ROUGH = 0.05
 # Where a step finds less curvature than expected, the next is longer by at most this factor.
 _GROWTH = 1.5
 # For normal rows the root lies about so many median distances away, for each unit of mean pull.
@@ -57,6 +60,18 @@ def roots(pulls: Pulls) -> Floats:
     return np.where(((other < own - 1e-9) & ~exact)[columns], both[::-1], both)
 
 
+def dragged(pulls: Pulls, center: Floats, targets: Floats, forces: Floats) -> Floats:
+    """Return where the centre goes if each target pulls at it, with its force in each factor."""
+    manifold, columns = pulls.manifold, pulls.manifold.column_factors
+
+    def totals(centers: Floats) -> tuple[Floats, Floats]:
+        (heights, pull), ways = pulls.totals(centers), manifold.log(centers, targets)
+        lengths = factor_lengths(manifold, ways) + 1e-300
+        return heights + forces * lengths, pull + ways * (forces / lengths)[:, columns]
+
+    return _descend(pulls, center[None], _ROUNDS, _ROUGH, totals)
+
+
 def _other_hollow(pulls: Pulls, center: Floats) -> Floats | None:
     """Return a point in the dispersion's lowest hollow but the centre's, if there is another."""
     manifold, columns = pulls.manifold, pulls.manifold.column_factors
@@ -76,7 +91,13 @@ def _other_hollow(pulls: Pulls, center: Floats) -> Floats | None:
     return ends[heights.argmin(axis=0)[columns], np.arange(manifold.width)]
 
 
-def _descend(pulls: Pulls, centers: Floats, rounds: int) -> Floats:
+def _descend(
+    pulls: Pulls,
+    centers: Floats,
+    rounds: int,
+    precision: float = _TOLERANCE,
+    totals: Callable[[Floats], tuple[Floats, Floats]] | None = None,
+) -> Floats:
     """Follow the pulls from each centre, by a quasi-Newton method (BFGS).
 
     Ranks jump where two modes are equally far, and the root can lie in that narrow valley. Plain
@@ -90,16 +111,17 @@ def _descend(pulls: Pulls, centers: Floats, rounds: int) -> Floats:
 
     # Each factor's inverse curvature is the identity, updated by these steps and changes of pull.
     history: list[tuple[Floats, Floats, Floats]] = []
-    heights, pull = pulls.totals(centers)
-    distances = manifold.factor_distances(centers, pulls.points[:, None])
-    usual = np.median(distances, axis=0) + 1e-3 * distances.mean(axis=0)
-    tolerance = _TOLERANCE * usual / len(pulls.weights) ** 0.5 + 1e-14
+    totals = totals or pulls.totals
+    heights, pull = totals(centers)
+    usual = usual_distance(manifold.factor_distances(centers[:, None], pulls.points).swapaxes(1, 2))
+    stride = _STRIDE * (1.0 if pulls.kind == "mean" else usual[:, columns])
+    tolerance = precision * usual / len(pulls.weights) ** 0.5 + 1e-14
     for _ in range(rounds):
         step, shares = pull, []
         for moved, change, scale in reversed(history):
             shares.append(scale * dot(moved, step))
             step = step - shares[-1] * change
-        step = step * _STRIDE * usual[:, columns]
+        step = step * stride
         for (moved, change, scale), share in zip(history, reversed(shares), strict=True):
             step = step + (share - scale * dot(change, step)) * moved
         lengths = factor_lengths(manifold, step)
@@ -107,13 +129,13 @@ def _descend(pulls: Pulls, centers: Floats, rounds: int) -> Floats:
             break
         step = step * (lengths > tolerance)[:, columns]
         ends = manifold.normalize(manifold.exp(centers, step))
-        reached, there = pulls.totals(ends)
+        reached, there = totals(ends)
         rose = (reached > heights * (1 + 1e-12))[:, columns]
         # A step that went uphill is not taken, and the next one that way is at most half as long.
         expected, least = dot(step, pull), np.where(rose, 2, 1 / _GROWTH)
         change = pull - there
         change += np.maximum(least - dot(step, change) / (expected + 1e-300), 0) * pull
         history.append((step, change, (expected > 0) / np.maximum(dot(step, change), 1e-300)))
-        centers, pull = np.where(rose, [centers, pull], [ends, there])
+        centers, pull = np.where(rose, centers, ends), np.where(rose, pull, there)
         heights = np.minimum(heights, reached)
     return centers
