@@ -24,14 +24,15 @@ def between_clusters(
 ) -> Outcome:
     """Permute whole clusters, each of which lies in one group.
 
-    A cluster's score is its mean's distance from the grand mean, in standard errors. So clusters
-    of all sizes are nearly exchangeable, and large ones count for more.
+    A cluster's score is its mean's distance from the grand mean, stretched to a usual cluster's
+    variance. So clusters of all sizes are nearly exchangeable, and large ones count for more. Each
+    column keeps its scale, since raising those that average out within clusters would add noise.
     """
     between, within = variance_components(index, scores.rows)
     precisions = 1 / (between + within / np.bincount(index)[:, None] + 1e-300)
     means = group_means(index, np.ones(len(index)), scores.rows)
     grand = np.average(means, axis=0, weights=precisions) if means.size else 0
-    units = scores.of_units((means - grand) * np.sqrt(precisions))
+    units = scores.of_units((means - grand) * np.sqrt(precisions / precisions.mean(axis=0)))
     return any_difference(units, [np.unique(index[rows]) for rows in groups], resampling)
 
 

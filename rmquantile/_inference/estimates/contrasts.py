@@ -57,7 +57,8 @@ class Contrasts:
         if (count := len(self.spreads)) == 2:
             return Largest({(0, 1): self.ratio(0, 1)}, 1)
         sizes = np.log(np.nan_to_num([spread.size for spread in self.spreads]) + 1e-100)
-        errors = np.array([np.sum(spread.shares**2) for spread in self.spreads])
+        # The mean of h falls by about 0.4 for each unit of log s.
+        errors = np.array([np.sum(spread.shares**2) for spread in self.spreads]) / 0.4**2
         gaps = (sizes[:, None] - sizes + 1e3) * (1 - np.eye(count))
         return self._largest(self.ratio, gaps, errors, comb(count, 2))
 

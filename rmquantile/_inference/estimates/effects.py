@@ -120,16 +120,18 @@ def _beyond_ellipsoid(vector: Floats, variances: Floats, df: float, level: float
 
 @dataclass(frozen=True, eq=False)
 class Ratio(Effect):
-    """A ratio, with the errors of its logarithm."""
+    """A ratio, with the errors of its logarithm towards each side."""
 
     estimate: float
-    errors: Errors
+    below: Errors
+    above: Errors
 
     def interval(self, level: float) -> tuple[float, float]:
-        reach = self.errors.reach(level)
-        if not (reach < 100 and 0 < self.estimate < np.inf):
+        reach = np.array([-self.below.reach(level), self.above.reach(level)])
+        if not (np.abs(reach).max() < 100 and 0 < self.estimate < np.inf):
             return 0.0, np.inf
-        return float(self.estimate * np.exp(-reach)), float(self.estimate * np.exp(reach))
+        low, high = self.estimate * np.exp(reach)
+        return float(low), float(high)
 
 
 @dataclass(frozen=True, eq=False)

@@ -12,8 +12,10 @@ from .effects import Errors, Ratio
 from .ruler import Ruler
 
 _ROUNDS, _TOLERANCE = 40, 1e-7
-# An error in log s so large that the interval holds every ratio.
+# An error so large that the interval holds every ratio.
 _UNKNOWN = 1e3
+# The mean of h is read from so many pairs, at these steps in log s, and at most this far from ½.
+_PAIRS, _STEPS, _FARTHEST = 500, np.geomspace(1e-3, 30, 40), 0.45
 
 
 class Spread(NamedTuple):
@@ -23,9 +25,11 @@ class Spread(NamedTuple):
     """
 
     size: float
-    #: The places of its units among those of all strata, and their shares of the error in log s.
+    #: The places of its units among those of all strata, and their shares of the error in mean h.
     units: Ints
     shares: Floats
+    #: Some of the pairs' log d.
+    logs: Floats = np.zeros(1)
 
     @classmethod
     def of(cls, group: int, pool: Pool, strata: list[Stratum], ruler: Ruler) -> "Spread":
@@ -41,7 +45,7 @@ class Spread(NamedTuple):
             )
             for s in own
         ]
-        scale = np.median(np.concatenate([table.ravel() for table in squares]))
+        scale = np.median(pairs := np.concatenate([table.ravel() for table in squares]))
         if scale < 1e-24:
             return cls(0.0, units, unknown)
         for _ in range(_ROUNDS):
@@ -52,19 +56,51 @@ class Spread(NamedTuple):
             if abs(step) < _TOLERANCE:
                 break
         shares = [_shares(h.mean(axis=(1, 2)) - means.mean(), h.shape[1]) for h in scores]
-        return cls(float(scale**0.5), units, np.concatenate(shares)[:, None] / (slope * len(units)))
+        some = np.quantile(
+            pairs[:: 1 + len(pairs) // _PAIRS**2], (np.arange(_PAIRS) + 0.5) / _PAIRS
+        )
+        logs = np.log(some / scale + 1e-100) / 2
+        return cls(float(scale**0.5), units, np.concatenate(shares)[:, None] / len(units), logs)
 
     def over(self, other: "Spread", design: Design) -> Ratio:
         """Return the ratio to another group's spread. `design` is that of the strata's units."""
         with np.errstate(divide="ignore", invalid="ignore"):
             ratio = float(np.divide(self.size, other.size))
-        return Ratio(
-            ratio, Errors.of(design, (self.units, self.shares), (other.units, -other.shares))
+        least = np.average(
+            [self._variance, other._variance], weights=[len(self.units), len(other.units)]
         )
+        below, above = (
+            Errors.of(design, self._in_logs(side, least), other._in_logs(-side, least))
+            for side in (-1, 1)
+        )
+        return Ratio(ratio, below, above)
+
+    @property
+    def _variance(self) -> float:
+        """One unit's variance."""
+        return float(np.sum(self.shares**2) * len(self.units)) + 1e-100
+
+    def _in_logs(self, side: int, least: float) -> tuple[Ints, Floats]:
+        """Return the units and their signed shares of the error in log s, towards one side.
+
+        A small group may hold none of its law's strays, so a unit has the `least` variance. The
+        mean of h levels off between the close pairs and those with a stray, so its slope is a
+        secant over two standard errors (Woodruff, 1952).
+        """
+        from scipy.special import expit
+
+        variance = max(self._variance, least)
+        error = min(2 * (variance / len(self.units)) ** 0.5, _FARTHEST)
+        means = expit(2 * (self.logs - side * np.append(0, _STEPS)[:, None])).mean(axis=1)
+        step = np.interp(error, np.abs(means - means[0]), np.append(0, _STEPS))
+        return self.units, side * self.shares * (variance / self._variance) ** 0.5 * step / error
 
 
 def _shares(means: Floats, partners: int) -> Floats:
-    """Return half of the jackknife's pseudo-values, from the means of h in one stratum."""
+    """Return the jackknife's pseudo-values, from the means of h in one stratum.
+
+    The root takes off about the jackknife's excess of variance.
+    """
     if partners < 2:
         return np.full(len(means), _UNKNOWN)
-    return means.mean() / 2 + (means - means.mean()) * partners / (partners - 1)
+    return means.mean() + 2 * (means - means.mean()) * (partners / (partners - 1)) ** 0.5

@@ -167,3 +167,16 @@ def test_the_resultant_is_covered_when_strays_are_too_rare_to_be_seen(toward):
         ).confidence_interval()
         covered += low < truth < high
     assert covered >= 54
+
+
+@pytest.mark.parametrize(("dim", "sizes", "strays"), [(2, (7, 7), 0.17), (20, (15, 150), 0.08)])
+def test_the_ratio_is_covered_where_a_small_group_may_lack_the_strays(dim, sizes, strays):
+    manifold, rng, groups = rq.Manifold([dim]), np.random.default_rng(0), np.repeat([0, 1], sizes)
+    misses = 0
+    for _ in range(100):
+        noise = rng.standard_normal((len(groups), dim + 1))
+        vectors = noise + 50 * manifold.pole * (rng.random((len(groups), 1)) > strays)
+        y = rq.Points.on(manifold, manifold.normalize(vectors))
+        low, high = rq.k_sample_test(y, groups, "spread", n_resamples=1).confidence_interval()
+        misses += not low <= 1 <= high
+    assert misses <= 7
