@@ -85,7 +85,7 @@ class Center(Regions):
         """
         if (limit := check_level(level)) >= self._confidence.ceiling:
             return self._ruler.greatest(self.manifold)
-        return self._confidence.radius(limit, self._ruler.per_factor)
+        return self._confidence.radius(limit)
 
     def calibrate(self, held_out: Points, *, nan_policy: str = "raise") -> NoReturn:
         """Refuse: a confidence region is not meant to hold new rows."""
@@ -121,7 +121,7 @@ class Center(Regions):
 
     @cached_property
     def _confidence(self) -> ConfidenceLevel:
-        return ConfidenceLevel(self._fit)
+        return ConfidenceLevel(self._fit, self._ruler.per_factor)
 
     def _facts(self) -> dict[str, str]:
         omitted = len(self.data) - self.n

@@ -11,23 +11,26 @@ from .fit import CenterFit
 
 # A contour has this many points. The rays that find it read about so many numbers in a step, since
 # a large sample's contour is an ellipse, which a few rays fix.
-_POINTS, _FEWEST_RAYS, _NUMBERS = 96, 8, 100_000
+_POINTS, _FEWEST_RAYS, _NUMBERS = 96, 8, 25_000
 # In more dimensions the rays are this many longest axes. The region can bend away from those, so
-# others go to where the centre is dragged by these shares of the force that the level allows.
-_AXES, _FORCES = 3, np.array([-0.95, -0.5, 0.5, 0.95])
+# others go to where the centre is dragged by these shares of the force that this level allows.
+_AXES, _FORCES, _DRAGGED_LEVEL = 3, np.array([-0.95, -0.5, 0.5, 0.95]), 0.95
 # A region reaches as far as a round one of the same variance, or surely this share of that.
 _USUAL = 0.85
 _TOLERANCE = 1e-3
 _STEPS, _PROPORTIONAL_STEPS = 60, 4
-# Where a smaller p-value is left, the level is 1 without a look at the rows.
-_NEGLIGIBLE = 1e-9
+# Where a smaller p-value is left, the level is 1 without a look at the rows, if that would read so
+# many numbers.
+_NEGLIGIBLE, _MANY = 1e-9, 10_000_000
 
 
 class ConfidenceLevel(LevelFunction):
     """1 − p for the test that a place is the centre, but no more than the `ceiling`."""
 
-    def __init__(self, fit: CenterFit) -> None:
+    def __init__(self, fit: CenterFit, per_factor: Floats) -> None:
+        """`per_factor` multiplies each factor's length in a radius."""
         self._fit, self.manifold, self.frame = fit, fit.manifold, fit.frame
+        self._per_factor, self._metric = per_factor, np.repeat(per_factor, fit.manifold.dims)
 
     @cached_property
     def ceiling(self) -> float:
@@ -37,11 +40,8 @@ class ConfidenceLevel(LevelFunction):
     def __call__(self, points: Floats) -> Floats:
         manifold, fit = self.manifold, self._fit
         near = np.all(manifold.factor_distances(points, manifold.pole) < fit.near_side, axis=1)
-        if len(points) * fit.cost > 100 * _NUMBERS and self.ceiling > 1 - _NEGLIGIBLE:
-            ones = np.ones(len(manifold.factors))
-            near &= manifold.distance(points, manifold.pole) < 2 * self.radius(
-                1 - _NEGLIGIBLE, ones
-            )
+        if len(points) * fit.cost > _MANY and self.ceiling > 1 - _NEGLIGIBLE:
+            near &= self._lengths(points) < 2 * self.radius(1 - _NEGLIGIBLE)
         levels = np.full(len(points), self.ceiling)
         if near.any():
             levels[near] = np.minimum(1 - self._pvalues(points[near]), self.ceiling)
@@ -58,25 +58,31 @@ class ConfidenceLevel(LevelFunction):
             for level in levels
         ]
 
-    def radius(self, level: float, per_factor: Floats) -> float:
-        """Return the farthest reach, below the `ceiling`, with each factor's length multiplied."""
-        manifold, fit, least = self.manifold, self._fit, 0.0
+    def radius(self, level: float) -> float:
+        """Return the farthest reach, below the `ceiling`."""
+        manifold, fit, multiple = self.manifold, self._fit, self._multiple(level)
         rays = tangents(manifold, fit.rival[None])[: int(not np.allclose(fit.rival, manifold.pole))]
         if manifold.dim <= 2:
-            rays = np.vstack([self._reach(rays, level)[:, None] * rays, self._edge(level)])
-        else:
-            metric, multiple = np.repeat(per_factor, manifold.dims), self._multiple(level)
-            axes, errors, directions = np.linalg.svd(self._root * metric)
-            straight = multiple * axes.T[:_AXES] @ self._root
-            bent = fit.outposts(directions[:_AXES] * metric, multiple * _FORCES)
-            rays = np.vstack([rays, straight, -straight, bent[bent.any(axis=1)]])
-            rays *= self._reach(rays, level)[:, None]
-            # Between tight modes the region is a bent sliver, which every ray may leave at once.
-            usual = _USUAL * multiple * np.mean(errors**2) ** 0.5
-            least = float(min(usual, np.linalg.norm(fit.near_side * per_factor)))
-        ends, estimate = from_tangents(manifold, rays), self.frame.apply(fit.estimate)
-        distances = manifold.factor_distances(ends, estimate) * per_factor
-        return float(np.linalg.norm(distances, axis=1).max(initial=least))
+            ends = np.vstack([self._reach(rays, level)[:, None] * rays, self._edge(level)])
+            return float(self._lengths(from_tangents(manifold, ends)).max())
+        rays = np.vstack([rays, multiple * self._long_rays])
+        ends = self._reach(rays, level, farthest=True)[:, None] * rays
+        # Between tight modes the region is a bent sliver, which every ray may leave at once.
+        usual = _USUAL * multiple * np.linalg.norm(self._root * self._metric) / manifold.dim**0.5
+        least = min(usual, np.linalg.norm(fit.near_side * self._per_factor))
+        return float(self._lengths(from_tangents(manifold, ends)).max(initial=least))
+
+    @cached_property
+    def _long_rays(self) -> Floats:
+        """Steps of one standard error that may point to the region's farthest place."""
+        axes, _, directions = np.linalg.svd(self._root * self._metric)
+        straight, multiple = axes.T[:_AXES] @ self._root, self._multiple(_DRAGGED_LEVEL)
+        bent = self._fit.outposts(directions[:_AXES] * self._metric, multiple * _FORCES) / multiple
+        return np.vstack([straight, -straight, bent[bent.any(axis=1)]])
+
+    def _lengths(self, points: Floats) -> Floats:
+        distances = self.manifold.factor_distances(points, self.frame.apply(self._fit.estimate))
+        return np.linalg.norm(distances * self._per_factor, axis=1)
 
     def _pvalues(self, points: Floats) -> Floats:
         return np.minimum(self._fit.pvalues(points), self._fit.far_pvalues(points))
@@ -114,17 +120,18 @@ class ConfidenceLevel(LevelFunction):
         edge[-1] = edge[0]
         return edge
 
-    def _reach(self, rays: Floats, level: float) -> Floats:
+    def _reach(self, rays: Floats, level: float, farthest: bool = False) -> Floats:
         """Return the multiple of each ray at which the region ends, searching from 1.
 
         The root of χ² grows nearly in proportion to it. Where that fails, the bracket is halved.
+        If only the `farthest` end is wanted, a ray is left once it is known to be shorter.
         """
         from scipy.special import chdtri
 
         manifold, fit = self.manifold, self._fit
         squares = np.add.reduceat(rays**2, np.cumsum([0, *manifold.dims[:-1]]), axis=1)
         low, high = np.zeros(len(rays)), 1 / np.max(np.sqrt(squares) / fit.near_side, axis=1)
-        target = self._multiple(level)
+        target, lengths = self._multiple(level), np.linalg.norm(rays * self._metric, axis=1)
         reach, open_ = np.minimum(1, high / 2) + 1e-300, np.arange(len(rays))
         for step in range(_STEPS):
             if not len(open_):
@@ -138,5 +145,7 @@ class ConfidenceLevel(LevelFunction):
             close = np.abs(ratio - 1) < _TOLERANCE
             trusted = close | ((step < _PROPORTIONAL_STEPS) & (below < guess) & (guess < above))
             reach[open_] = np.where(trusted, guess, np.sqrt(np.maximum(below, above / 16) * above))
-            open_ = open_[~close & (above - below > _TOLERANCE * above)]
+            longest = farthest * np.max(low * lengths)
+            unsure = (above - below > _TOLERANCE * above) & (above * lengths[open_] > longest)
+            open_ = open_[~close & unsure]
         return reach

@@ -11,8 +11,8 @@ from .pulls import Pulls, factor_lengths, usual_distance
 
 # The search stops once a step is this share of the centre's standard error, or after so many.
 _TOLERANCE, _ROUNDS = 1e-4, 60
-# That share for a dragged centre, whose way is over a standard error long.
-_ROUGH = 0.05
+# The same for a dragged centre, whose way is over a standard error long.
+_ROUGH, _DRAG_ROUNDS = 0.05, 15
 # Where a step finds less curvature than expected, the next is longer by at most this factor.
 _GROWTH = 1.5
 # For normal rows the root lies about so many median distances away, for each unit of mean pull.
@@ -69,7 +69,7 @@ def dragged(pulls: Pulls, center: Floats, targets: Floats, forces: Floats) -> Fl
         lengths = factor_lengths(manifold, ways) + 1e-300
         return heights + forces * lengths, pull + ways * (forces / lengths)[:, columns]
 
-    return _descend(pulls, center[None], _ROUNDS, _ROUGH, totals)
+    return _descend(pulls, center[None], _DRAG_ROUNDS, _ROUGH, totals)
 
 
 def _other_hollow(pulls: Pulls, center: Floats) -> Floats | None:
