@@ -79,10 +79,13 @@ test_that("distributions are plain values that can be nested, fitted and drawn f
 test_that("the user's own family is refitted in R", {
   y <- rmq_rvs(rmq_von_mises(1, 2, "radians"), 30, rng = 1)
   own <- list(fit = function(points) rmq_fit(rmq_von_mises, points))
-  expect_equal(
-    rmq_goodness_of_fit_test(y, own, n_resamples = 19, rng = 1)$null_distribution,
-    rmq_goodness_of_fit_test(y, rmq_von_mises, n_resamples = 19, rng = 1)$null_distribution
-  )
+  found <- rmq_goodness_of_fit_test(y, own, n_resamples = 19, rng = 1)$null_distribution
+  in_python <- reticulate::py_run_string(local = TRUE, paste(
+    sep = "\n", "import types, rmquantile as rq", "family = rq.distributions.VonMises",
+    "y, own = family(1, 2, 'radians').rvs(30, rng=1), types.SimpleNamespace(fit=family.fit)",
+    "null = rq.goodness_of_fit_test(y, own, n_resamples=19, rng=1).null_distribution"
+  ))
+  expect_equal(found, c(in_python$null))
   expect_error(rmq_goodness_of_fit_test(y, function(size) stop("my fault")), "^my fault$")
   expect_error(rmq_goodness_of_fit_test(y, stats::runif), "bare numbers")
 })
