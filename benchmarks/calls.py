@@ -97,11 +97,13 @@ CALLS = {
     "`compass` of text": _alike("compass", "letters", _ONCE),
     "`time_of_day` of text": _alike("time_of_day", "clock", _ONCE),
     "`time_of_year` of text": _alike("time_of_year", "dates", _ONCE),
+    "the largest data set": Call("rq.datasets.winds()", "rmq_winds()", _ONCE),
     "`repeat`, `antipodes`": Call(
         "y.repeat(g).antipodes()", "rmq_antipodes(rmq_repeat(y, g))", _FLAT
     ),
     "`frechet_mean`": Call("y.frechet_mean()", "rmq_frechet_mean(y)"),
     "`transport`": _alike("transport", "y, even"),
+    "`transport`, weights": _alike("transport", "y, even, x"),
     "`describe` of 3 groups": _alike("describe", "y, g"),
     "`center`, `summary`": Call("c = rq.center(y); c.summary()", "k = rmq_center(y); summary(k)"),
     "`quantiles`": _alike("quantiles", "y", keep="q"),
@@ -138,6 +140,9 @@ CALLS = {
     "`symmetry_test`": _alike("symmetry_test", "y, y[0]", _ROUND),
     "a family's `fit`": Call("f = {family}.fit(y)", "f = rmq_fit({family}, y)", _FITTED),
     "its `rvs`, `pdf`": Call("f.pdf(f.rvs(len(y)))", "rmq_pdf(f, rmq_rvs(f, length(y)))", _FITTED),
+    "a mixture's `rvs`": Call(
+        "D.paper_model('S3').rvs(len(y))", "rmq_rvs(rmq_paper_model('S3'), length(y))", _ONCE
+    ),
     "`goodness_of_fit_test` to a law": _alike("goodness_of_fit_test", "y, f", _FITTED),
     "to a family": _alike("goodness_of_fit_test", "y, {family}", _FITTED),
     "`quantile_regression`": _alike("quantile_regression", "y, x", keep="m"),
@@ -145,14 +150,43 @@ CALLS = {
     "its `median` at 5 places": Call("m.median(x[:5])", "rmq_median(m, x[1:5])"),
     "its `level` of n / 2 pairs": Call("m.level(a, x[:half])", "rmq_level(m, a, x[1:half])"),
     "its own `summary`": Call("m.summary()", "summary(m)"),
+    "its own `save`, `load`": Call(
+        "m.save(file); rq.load(file)", "rmq_save(m, file); rmq_load(file)"
+    ),
     "with a category": Call(
         "rq.quantile_regression(y, (x, kind))", "rmq_quantile_regression(y, list(x, kind))"
     ),
     "`plot` of groups": Call("rq.plot(y, groups=g)", "plot(y, groups = g)", _FLAT),
     "`plot` of quantiles": Call("rq.quantiles(y).plot()", "plot(rmq_quantiles(y))", _FLAT),
     "`plot` of a regression": Call("m.plot()", "plot(m)", _FLAT[:4]),
+    "`plot` of a test": Call("t.plot(panel='null')", "plot(t, panel = 'null')", _ONCE),
     "`autoplot` of groups": Call(None, "ggplot2::autoplot(y, groups = g)", _FLAT),
     "`tidy`, `glance` of a test": Call(None, "tidy(t); glance(t)"),
     "`augment` of quantiles": Call(None, "augment(q)"),
     "`mean`, `median`": Call(None, "mean(y); median(y)"),
+}
+
+
+def _figure(python, r, spaces=_FLAT):
+    """Return a call that draws a figure and writes it as a PNG."""
+    in_python = python and f"np.ravel({python})[0].figure.savefig(file, format='png')"
+    return Call(in_python, f"png(file); {r}; dev.off()", spaces)
+
+
+_GGPLOT = "print(ggplot2::autoplot({}))"
+_COLOUR = "y, ggplot2::aes(colour = factor(g))"
+FIGURES = {
+    "rows": _figure("rq.plot(y)", "plot(y)", tuple(SPACES)[:-1]),
+    "groups": _figure("rq.plot(y, groups=g)", "plot(y, groups = g)", tuple(SPACES)[:-1]),
+    "groups with `levels`": _figure(
+        "rq.plot(y, groups=g, levels=[0.5, 0.9])", "plot(y, groups = g, levels = c(0.5, 0.9))"
+    ),
+    "ggplot2, colours": _figure(None, _GGPLOT.format(_COLOUR), tuple(SPACES)[:-1]),
+    "ggplot2, centres": _figure(None, _GGPLOT.format(f"{_COLOUR}, confidence = 0.95")),
+    "(`quantiles`)": _alike("quantiles", "y", _FLAT, keep="q"),
+    "their regions": _figure("q.plot(fill=True)", "plot(q, fill = TRUE)"),
+    "(`density_regions`)": _alike("density_regions", "y", _FLAT, keep="d"),
+    "their densest places": _figure("d.plot()", "plot(d)"),
+    "(`quantile_regression`)": _alike("quantile_regression", "y, x", _FLAT, keep="m"),
+    "its bands or tube": _figure("m.plot()", "plot(m)"),
 }

@@ -16,15 +16,15 @@ from pathlib import Path
 
 import matplotlib.pyplot as plt
 import numpy as np
-from calls import CALLS, PYTHON_SETUP, R_SETUP, SPACES
+from calls import CALLS, FIGURES, PYTHON_SETUP, R_SETUP, SPACES
 from common import header, row, seconds
 from r import R
 from shapes import simulated
 
 import rmquantile as rq
 
-# A first pass at this size imports and compiles what the calls need.
-WARM_UP = 21
+# First passes at these sizes import and compile what the calls need.
+WARM_UP = 21, 630
 
 
 class Listener:
@@ -101,6 +101,23 @@ def milliseconds(times):
     return " / ".join("–" if np.isnan(t) else f"{t:,.{int(t < 9.5)}f}" for t in longest)
 
 
+def report(times, calls, options, one_import):
+    """Print a row for each call. `times` is by call, size and space."""
+    small = [f"n = {n:,}" for n in options.sizes]
+    large = [f"{options.spaces[0]}, n = {n:,}" for n in options.large]
+    header("Call", *small, "Imports", "Slowest on", *large)
+    for label in filter(times.__contains__, calls):
+        own = times[label]
+        small, large = (
+            [milliseconds(own[n].values()) if own[n] else "" for n in sizes]
+            for sizes in (options.sizes, options.large)
+        )
+        cells = [(np.nanmax(t), space) for n in options.sizes for space, t in own[n].items()]
+        longest, space = max(cells)
+        where = space * (len(calls[label].spaces) > 1)
+        row(label, *small, f"{longest / one_import:.2f}", where, *large)
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--sizes", type=int, nargs="+", default=[13, 170, 460])
@@ -109,10 +126,12 @@ def main():
         "--large", type=int, nargs="*", default=[23_000], help="sizes for the first space alone"
     )
     parser.add_argument("--r", action="store_true", help="time the calls from R too")
+    parser.add_argument("--figures", action="store_true", help="time whole figures instead")
     parser.add_argument("--cpu", action="store_true", help="count CPU time, on a busy machine")
     parser.add_argument("--each", action="store_true", help="also list every time as it comes")
     options = parser.parse_args()
     check_coverage()
+    calls = FIGURES if options.figures else CALLS
     warnings.simplefilter("ignore", UserWarning)
     plt.switch_backend("agg")
     one_import = seconds(
@@ -123,46 +142,21 @@ def main():
         r("{start(); pdf(NULL); options(warn = -1)}")
     clock = time.process_time if options.cpu else time.perf_counter
     first, sizes = options.spaces[0], options.sizes + options.large
-    cells = [(space, n) for space in options.spaces for n in options.sizes]
+    cells = [(first, n) for n in WARM_UP]
+    cells += [(space, n) for space in options.spaces for n in options.sizes]
+    cells += [(first, n) for n in options.large]
     times, waits = defaultdict(lambda: defaultdict(dict)), {}
     with tempfile.TemporaryDirectory() as folder:
         file = str(Path(folder, "fit.npz"))
-        for space, n in [
-            (first, WARM_UP),
-            (first, 30 * WARM_UP),
-            *cells,
-            *((first, n) for n in options.large),
-        ]:
-            for label, both, wait in measure(space, n, CALLS, file, r, clock):
+        for space, n in cells:
+            for label, both, wait in measure(space, n, calls, file, r, clock):
                 if n in sizes:
                     times[label][n][space], waits[label, n] = both, wait
                     if options.each:
                         print(label, space, n, milliseconds([both]), sep="\t", file=sys.stderr)
     if r:
         r.close()
-    header(
-        "Call",
-        *(f"n = {n:,}" for n in options.sizes),
-        "Imports",
-        "Slowest on",
-        *(f"{first}, n = {n:,}" for n in options.large),
-    )
-    for label in filter(times.__contains__, CALLS):
-        by_size = [milliseconds(times[label][n].values()) if times[label][n] else "" for n in sizes]
-        small = [
-            (max(np.nan_to_num(t)), space)
-            for n in options.sizes
-            for space, t in times[label][n].items()
-        ]
-        longest, space = max(small)
-        count = len(options.sizes)
-        row(
-            label,
-            *by_size[:count],
-            f"{longest / one_import:.2f}",
-            space * (len(CALLS[label].spaces) > 1),
-            *by_size[count:],
-        )
+    report(times, calls, options, one_import)
     label, n = max(waits, key=waits.get)
     print(f"\nAn import takes {1000 * one_import:.0f} ms.", end=" ")
     print(f"Ctrl-C waits at most {waits[label, n]:.1f} s: {label}, n = {n:,}.")
