@@ -58,9 +58,11 @@ class Center(Regions):
     array([ True, False, False])
     """
 
-    def __init__(self, data: Points, weights: Floats | None, kind: str, design: Design) -> None:
+    def __init__(
+        self, data: Points, weights: Floats | None, kind: str, design: Design, note: str = ""
+    ) -> None:
         used = fitted_rows(data, weights) & ~design.missing
-        self._design, self._note = design.take(used), ""
+        self._design, self._note = design.take(used), note
         self._fit = CenterFit(
             data[used], kind, self._design, None if weights is None else weights[used]
         )
@@ -83,7 +85,7 @@ class Center(Regions):
         """
         if (limit := check_level(level)) >= self._confidence.ceiling:
             return self._ruler.greatest(self.manifold)
-        return self._confidence.radius(limit, self._ruler.per_factor)
+        return self._confidence.radius(limit)
 
     def calibrate(self, held_out: Points, *, nan_policy: str = "raise") -> NoReturn:
         """Refuse: a confidence region is not meant to hold new rows."""
@@ -119,7 +121,7 @@ class Center(Regions):
 
     @cached_property
     def _confidence(self) -> ConfidenceLevel:
-        return ConfidenceLevel(self._fit)
+        return ConfidenceLevel(self._fit, self._ruler.per_factor)
 
     def _facts(self) -> dict[str, str]:
         omitted = len(self.data) - self.n
@@ -139,7 +141,7 @@ class Center(Regions):
         ceiling, doubts = self._confidence.ceiling, self._fit.doubts
         if ceiling <= max(_SUMMARY_LEVELS):
             names = ", ".join(self.data.charts[int(doubts.argmax())].names)
-            few = 2.0 ** (2 - self.n_units) > doubts.max()
+            few = self._fit.too_few
             reason = "too few independent units" if few else "no clear centre"
             reason += f" in {names}" * (len(doubts) > 1 and not few)
             facts["Limit"] = f"{reason}: from {ceiling:.1%} on, the region is the whole space"
@@ -206,6 +208,4 @@ def center(
     if not np.any(used):
         raise ValueError("y has too few points: it needs at least one complete row.")
     design.take(used).check()
-    result = Center(y, weights, kind, design)
-    result._note = check_independent(design, [y[used]])
-    return result
+    return Center(y, weights, kind, design, check_independent(design, [y[used]]))
