@@ -32,9 +32,10 @@ def check_detail(pairs: Pairs, residuals: Pairs, names: tuple[str, ...]) -> None
     for column in covariates.real_columns:
         rows, steps, lags = _stretch(pairs.places[:, column])
         variance, lag = _cycle(steps, offsets()[rows], lags) if len(rows) > _LAGS else (0, 0)
-        if variance and _is_lost(
-            pairs.manifold, *(y[rows] for y in scaled()), steps, lag, variance
-        ):
+        if not variance:
+            continue
+        y, left = (vectors[rows] for vectors in scaled())
+        if _is_lost(pairs.manifold, y, left, steps, lag, variance):
             raise ValueError(
                 Message(
                     "The response runs in cycles along {name} that are too fine to follow: the "
