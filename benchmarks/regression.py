@@ -1,7 +1,10 @@
 """`quantile_regression`: speed beside POT, real data, and memory."""
 
 import resource
+import subprocess
+import sys
 import time
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -11,6 +14,16 @@ import rmquantile as rq
 from rmquantile.distributions import regression_model
 
 PAPERS_GRID = {"n_grid": 2001, "n_rings": 20, "n_rays": 100}
+#: Each makes points from columns of degrees, of which the first moves.
+SPACES = {
+    "S¹": lambda a: rq.circle(a[:, 0], "degrees"),
+    "S²": lambda a: rq.latlon(a[:, 1], a[:, 0]),
+    "T²": lambda a: rq.torus(a[:, :2], "degrees"),
+    "RP²": lambda a: rq.decinc(a[:, 0] % 360, a[:, 1], axial=True),
+    "S¹ × R": lambda a: rq.product(rq.circle(a[:, 0], "degrees"), rq.real(a[:, 1])),
+    "SO(3)": lambda a: rq.rotations(a[:, :3], euler="ZYX", units="degrees"),
+    "T⁶": lambda a: rq.torus(a[:, :6], "degrees"),
+}
 
 
 def drifting(x, rng, sweep=1.0):
@@ -72,6 +85,44 @@ def costs(_):
         row(name, *fits, f"{tuning / one:.0f}", f"{pairs:.1f} s", f"{pairs / one:.0f}")
 
 
+def small_sample(space, count, modes, rng, n=500):
+    """Draw rows whose centre follows up to two of some covariates, and whose spread follows one."""
+    x = rng.random((n, count))
+    noise = rng.normal(0, 4, (n, 6)) * 3 ** x[:, :1]
+    path = 40 * np.sin(6 * x[:, 0]) + 30 * x[:, 1:2].sum(axis=1)
+    noise[:, 0] += np.where(rng.random(n) < 0.4 * (modes - 1), 120 - path, path)
+    return SPACES[space](noise), x
+
+
+def small(_):
+    """Print the median and the slowest space for calls on 500 rows, in imports of scipy.stats."""
+    command = [sys.executable, "-c", "import scipy.stats"]
+    unit = seconds(lambda: subprocess.run(command, check=True), 2)
+    header("Modes", "Covariates", "Fit", "`at`", "`level`", "`median`", "`summary`")
+    rng = np.random.default_rng(0)
+    y, x = small_sample("S²", 1, 1, rng)
+    rq.quantile_regression(y, x).level(y, x)  # loads the solver
+    for modes, count in ((1, 1), (1, 2), (1, 3), (1, 6), (2, 1), (2, 6)):
+        times = []
+        for space in SPACES:
+            y, x = small_sample(space, count, modes, rng)
+            marks = [time.perf_counter()]
+            m = rq.quantile_regression(y, x)
+            for call in (
+                partial(m.at, x[0]),
+                partial(m.level, y, x),
+                partial(m.median, x),
+                m.summary,
+            ):
+                marks.append(time.perf_counter())
+                call()
+            times.append(np.diff([*marks, time.perf_counter()]) / unit)
+        names = np.array(list(SPACES))[np.argmax(times, axis=0)]
+        cells = zip(np.median(times, axis=0), np.max(times, axis=0), names, strict=True)
+        row(modes, count, *(f"{usual:.2f}, {most:.2f} ({name})" for usual, most, name in cells))
+    print(f"\nOne import took {1000 * unit:.0f} ms.")
+
+
 def held_out(name, y, covariates, folds, anywhere, regions="caps"):
     """Score each fold's responses, and as many uniform points at the same x, from the others."""
     found = []
@@ -131,7 +182,7 @@ def memory(_):
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (memory, speed, costs, real)}
+    parts = {part.__name__: part for part in (memory, speed, costs, small, real)}
     options = arguments(__doc__, parts)
     for part in options.parts:
         parts[part](options.data)

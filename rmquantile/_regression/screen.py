@@ -1,6 +1,7 @@
 """A quick look at the residuals, which spares most covariates a search for their bandwidth."""
 
 from collections.abc import Iterator
+from functools import cached_property
 
 import numpy as np
 
@@ -21,7 +22,7 @@ def suspects(
     """Yield the covariates along which the residuals have a slope or a pattern, clearest first.
 
     Each comes with its normal score, less what it had to reach. A pattern may show only beside the
-    covariates in use. If none is, all together come last, since they may matter only jointly.
+    covariates in use. Covariates may matter only jointly, so a pair and then all come last.
     """
     screen, used = _Screen(pairs, residuals), radii < IGNORED
     if not screen.variance:
@@ -36,6 +37,10 @@ def suspects(
             scores[k] = max(scores[k], screen.pattern(alone | used) - _PATTERN)
     for k in np.argsort(-scores.round(6), kind="stable")[: np.count_nonzero(scores > 0)]:
         yield np.array([k]), scores[k]
+    if np.count_nonzero(~used) > 1:
+        pair, score = screen.product(~used)
+        if score > 0:
+            yield pair, score
     if len(radii) > 1 and not used.any() and (score := screen.pattern(~used) - _PATTERN) > 0:
         yield np.arange(len(radii)), score
 
@@ -47,22 +52,38 @@ class _Screen:
         ruler = pairs.ruler
         self._residuals = centered = residuals - residuals.mean(axis=0)
         self._features = ruler.embed(pairs.places, ruler.spreads)
+        self._centered = self._features.clip(-_FARTHEST, _FARTHEST)
+        self._centered -= self._centered.mean(axis=0)
         self._owners = ruler.manifold.embedded_factors
-        covariance = (centered.T @ centered).astype(np.float64) / len(centered)
+        self._covariance = covariance = (centered.T @ centered).astype(np.float64) / len(centered)
         self.variance = np.trace(covariance)
         self._dimensions = self.variance**2 / (np.sum(covariance**2) + 1e-300)
 
+    @cached_property
+    def _main_axis(self) -> Floats:
+        return np.linalg.eigh(self._covariance)[1][:, -1]
+
     def slope(self, covariates: Bools, given: Bools) -> float:
         """Return the normal score of a linear fit on some covariates, given others."""
-        features = self._features.clip(-_FARTHEST, _FARTHEST)
-        features -= features.mean(axis=0)
-        own, others = (features[:, chosen[self._owners]] for chosen in (covariates, given))
+        own, others = (self._centered[:, chosen[self._owners]] for chosen in (covariates, given))
         if given.any():
             own = own - others @ np.linalg.lstsq(others.T @ others, others.T @ own, 1e-9)[0]
         sizes, axes = np.linalg.eigh(own.T @ own)
         kept = sizes > 1e-9 * len(own)
         parts = (axes[:, kept] / sizes[kept] ** 0.5).T @ (own.T @ self._residuals)
         return self._score(np.sum(parts**2), kept.sum()) if kept.any() else -np.inf
+
+    def product(self, covariates: Bools) -> tuple[Ints, float]:
+        """Return the two covariates whose product shows most, and by how much it beats chance."""
+        owners = self._owners[covariates[self._owners]]
+        features = self._centered[:, covariates[self._owners]]
+        weighted = features * (self._residuals @ self._main_axis)[:, None]
+        scores = np.abs(weighted.T @ features) / np.sqrt(weighted.T**2 @ features**2 + 1e-300)
+        scores[owners[:, None] >= owners] = 0
+        best = np.unravel_index(scores.round(6).argmax(), scores.shape)
+        # The greatest of m normal scores is about √(2 log m).
+        chance = _SLOPE / 2 + np.sqrt(2 * np.log(np.count_nonzero(owners[:, None] < owners) + 1))
+        return owners[list(best)], float(scores[best] - chance)
 
     def pattern(self, covariates: Bools) -> float:
         """Return the greatest normal score of the means of 2, 4, 8, … neighbouring rows."""

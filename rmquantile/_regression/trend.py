@@ -1,11 +1,12 @@
 """The moving centre: robust local-linear regression on a manifold."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, partial
 
 import numpy as np
 
 from .._base import Floats, Nearby, by_block, oblique, taper
+from .._geometry import Manifold
 from .local import is_one_mode, stray_distance
 from .pairs import Pairs
 from .planes import LocalLinear, Planes
@@ -16,6 +17,9 @@ from .search import Search, widest
 _LEAST_WEIGHT = 1e-3
 # The weights are renewed, at most this often, until under this share of them changes much.
 _PASSES, _SETTLED = 3, 0.01
+# Real factors are rescaled to the directions' scatter until the logs of the changes are within this.
+# No scatter counts as less than the given share of the greatest.
+_EVEN, _LEAST_SCATTER = 0.4, 0.05
 # So many rows, each with so many neighbours, tell one mode from several.
 _ROWS_COMPARED, _NEIGHBOURS, _CLOSEST = 1000, 39, 5
 # A fifth of strays seldom make up this share of those neighbours.
@@ -38,15 +42,22 @@ class Trend:
     def tuned(cls, pairs: Pairs, forced: bool) -> "Trend":
         """Choose the bandwidths, and weigh down strays. Unless `forced`, all may be ignored."""
         weights, search, manifold = np.ones(len(pairs)), Search(pairs, _ENTRY), pairs.manifold
+        balanced = pairs
         for _ in range(_PASSES):
-            loss = search.run(partial(LocalLinear, pairs, weights))
-            distances = manifold.distance(loss.held_out_centers(search.radii), pairs.y)
+            loss = search.run(partial(LocalLinear, balanced, weights))
+            centers = loss.held_out_centers(search.radii)
+            excess = _excess(manifold, centers, balanced.y)
+            balanced = replace(balanced, y=balanced.y / excess)
+            distances = manifold.distance(centers / excess, balanced.y)
             before, weights = weights, robustness(distances, manifold.dim)
-            if np.mean(np.abs(weights - before) > 0.5) < _SETTLED:
+            if (
+                np.mean(np.abs(weights - before) > 0.5) < _SETTLED
+                and np.ptp(np.log(excess)) < _EVEN
+            ):
                 break
         # A row that the others could not foresee, as in a thin tail, is no stray. It is kept out of
         # the tuning, but it is the best witness of the centre at its own place.
-        trend = cls(pairs, search.radii, weights)
+        trend = cls(balanced, search.radii, weights)
         weights = robustness(trend.distances / trend.held_out_scatter, manifold.dim)
         return cls(
             pairs, widest(pairs.ruler) if forced and not trend.moves else trend.radii, weights
@@ -145,6 +156,18 @@ class Trend:
         ]
         widening = np.prod(self._widening(np.transpose(errors)) ** shares, axis=1)
         return np.column_stack([widening, manifold.normalize(centers)])
+
+
+def _excess(manifold: Manifold, centers: Floats, y: Floats) -> Floats:
+    """Return by what to divide each column, so that no real factor's noise drowns the others."""
+    excess, real = np.ones(manifold.width), manifold.real_columns
+    if real.size and len(manifold.factors) > 1:
+        scatters = np.median(manifold.factor_distances(centers, y), axis=0) / np.sqrt(manifold.dims)
+        scatters = np.maximum(scatters, _LEAST_SCATTER * scatters.max() + 1e-12)
+        compact = np.isfinite(manifold.diameters)
+        usual = scatters[compact if compact.any() else ~compact].mean()
+        excess[real] = scatters[manifold.column_factors[real]] / usual
+    return excess
 
 
 def robustness(distances: Floats, dim: int) -> Floats:
