@@ -8,7 +8,7 @@ import numpy as np
 from .._base import Floats, Ints, Nearby, effective_size, group_means
 from .._geometry import Manifold, frechet_mean
 from .._ranking import Center, Frame, Grid, Layout, Ranking, centered_frame, is_median, rank
-from .median import Core, central_weights
+from .median import Core, central_weights, median_on_a_curve
 
 
 @dataclass(frozen=True, eq=False)
@@ -94,16 +94,19 @@ class Fit:
             central = columns < count
             return frechet_mean(self.manifold, points[rows[central]], mass[central])
         if self.manifold.dim == 1:
-            return self.manifold.factors[0].median(points, shares)
+            return median_on_a_curve(self.manifold, points, shares, self.size)
         return self._core.median(self.manifold, points, shares * self._central_weights)
 
-    def median_of(self, rows: Ints, shares: Floats) -> Floats:
-        """Return where the median of caps would be with other shares of the distinct points."""
+    def medians_without(self, rows: Ints, shares: Floats) -> Floats:
+        """Return where the median of caps would be without a share of each of these points."""
         if not is_median(self.center):
-            return self.median
-        weights = shares * self._central_weights[rows]
-        core = self._core._replace(center=self.median)
-        return core.median(self.manifold, self.ranking.points[rows], weights)
+            return self.median[None]
+        tangents, pulls = self._core.pulls(self.manifold, self.ranking.points, self.median)
+        pulls *= self._central_weights
+        # One Newton step. Distances have no curvature along themselves, hence dim / (dim − 1).
+        own = np.minimum(shares * pulls[rows] / (self.ranking.shares @ pulls + 1e-300), 0.5)
+        steps = own / (1 - own) * self.manifold.dim / (self.manifold.dim - 1)
+        return self.manifold.exp(self.median, -steps[:, None] * tangents[rows])
 
     def quantiles_at(self, images: Floats) -> Floats:
         """Return Q at the nearest grid point, or at the nearest shared image of tied rows."""

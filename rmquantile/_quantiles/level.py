@@ -4,9 +4,9 @@ from typing import Any
 
 import numpy as np
 
-from .._base import Floats, Ints, by_block
+from .._base import Floats, by_block
 from .._geometry import Points
-from .._regions import CrossValidated, Landmarks, Part, Sample
+from .._regions import CrossValidated, Landmarks, Sample
 from .arcs import Arcs
 from .fit import Fit
 from .landscape import Landscape
@@ -32,30 +32,29 @@ class QuantileLevel(CrossValidated):
         kind: Any = (
             Arcs if fit.manifold.dim == 1 else Strips if fit.grid.layout.median_dim else Caps
         )
-        self._whole = whole = kind(Landscape(fit, sample.whole, sample.size, None), None)
-
-        def refit(part: Part, _: Ints) -> Any:
-            return kind(Landscape(fit, part, sample.size, whole.landscape), whole)
-
+        self._kind = kind(Landscape(fit, sample))
         # The scores are logits already, so their rate is 1.
-        super().__init__(fit.manifold, ranking.frame, sample, whole, refit, rate=1)
+        super().__init__(fit.manifold, ranking.frame, sample, self._kind, rate=1)
 
     def images(self, points: Floats) -> Floats:
         """Return F: the point of the interpolated image's ray that has the right level."""
-        directions = by_block(self._whole.directions, points, "Images")
+        directions = by_block(self._kind.directions, points, "Images")
         return self._fit.grid.layout.slide(directions, self(points))
 
     def landmarks(self) -> Landmarks:
-        layout, landscape = self._fit.grid.layout, self._whole.landscape
+        layout, landscape = self._fit.grid.layout, self._kind.landscape
         k = layout.constrained[0]
         # A circle's ray runs along its last column, and an equator's along its first.
         s = self.manifold.slices[k]
         across = s.stop - 1 if layout.roles[k] == "pole" else s.start
 
         def side(points: Floats) -> Floats:
-            return self.manifold.aligned(self._whole.directions(points), points)[:, across]
+            return self.manifold.aligned(self._kind.directions(points), points)[:, across]
 
         deepest = side if layout.median_dim else self._fit.median
         return Landmarks(
-            landscape.part.points, landscape.part.shares, np.exp(landscape.usual_sparsity), deepest
+            landscape.sample.points,
+            landscape.sample.shares,
+            np.exp(landscape.usual_sparsity),
+            deepest,
         )

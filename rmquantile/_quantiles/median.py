@@ -15,6 +15,22 @@ _CORE = 0.25
 # and the distance within which rows pull as they would on a mean, which steadies the steps.
 _WINDOW, _SOFT = 8.0, 0.3
 _STEPS, _TOLERANCE = 50, 0.003
+# A row is alone if its nearest is this many times as far as the third nearest usually is, among so
+# many rows. The middle row of one mode practically never is.
+_ALONE, _NEIGHBOUR, _ROWS_SPACED = 5.0, 3, 64
+
+
+def median_on_a_curve(manifold: Manifold, points: Floats, shares: Floats, size: float) -> Floats:
+    """Return the classical median; or that of the others, if its row lies alone between modes."""
+    (factor,) = manifold.factors
+    median = factor.median(points, shares)
+    row = manifold.cost(points, median).argmin()
+    if len(points) <= 2 * _NEIGHBOUR or shares[row] * size > 1.5:
+        return median
+    others, some = np.arange(len(points)) != row, points[evenly_by_weight(shares, _ROWS_SPACED)[0]]
+    usual = np.median(np.sort(manifold.cost_matrix(some, some))[:, min(_NEIGHBOUR, len(some) - 1)])
+    alone = manifold.cost(points[others], points[row]).min() > _ALONE**2 * usual
+    return factor.median(points[others], shares[others] / shares[others].sum()) if alone else median
 
 
 def central_weights(levels: Floats, size: float, dim: int) -> Floats:
@@ -45,17 +61,22 @@ class Core(NamedTuple):
         best = np.argmax(radii <= radii.min() * (1 + 1e-6))
         return cls(starts[best], radii[best] + 1e-14)
 
+    def pulls(self, manifold: Manifold, points: Floats, at: Floats) -> tuple[Floats, Floats]:
+        """Return the tangents from a place to the rows, and their weights in Weiszfeld's step."""
+        tangents = manifold.log(at, points)
+        distances = np.linalg.norm(tangents, axis=1) / self.radius
+        return tangents, taper(distances, _WINDOW) / np.hypot(distances, _SOFT)
+
     def median(self, manifold: Manifold, points: Floats, weights: Floats) -> Floats:
         """Return the weighted geodesic median of the rows around the core, by Weiszfeld's steps."""
         used = weights > 1e-15 * weights.max()
         points, weights, median = points[used], weights[used], self.center
         for _ in range(_STEPS):
-            tangents = manifold.log(median, points)
-            distances = np.linalg.norm(tangents, axis=1) / self.radius
-            pull = weights * taper(distances, _WINDOW) / np.hypot(distances, _SOFT)
+            tangents, pull = self.pulls(manifold, points, median)
+            pull *= weights
             step = pull @ tangents / pull.sum()
             median = manifold.normalize(manifold.exp(median, step))
             if np.linalg.norm(step) < _TOLERANCE * self.radius:
                 break
         # The middle of a ring of rows is empty.
-        return median if distances.min() < 1 else self.center
+        return median if np.linalg.norm(tangents, axis=1).min() < self.radius else self.center

@@ -4,10 +4,10 @@ from .conformal import Conformal
 from .contours import Landmarks
 from .cross_validation import CrossValidated
 from .density import DensityRegions, density_regions
+from .folds import Folds
 from .level import Bands, LevelFunction
-from .metric import Metric
 from .regions import Regions, fitted_rows
-from .sample import Part, Sample
+from .sample import Sample
 from .saving import check_sample, read_calibration, read_sample, relative_weights, save_regions
 from .scale import ProbabilityScale, logit
 from .sparsity import Neighbourhoods, Nodes
@@ -17,12 +17,11 @@ __all__ = [
     "Conformal",
     "CrossValidated",
     "DensityRegions",
+    "Folds",
     "Landmarks",
     "LevelFunction",
-    "Metric",
     "Neighbourhoods",
     "Nodes",
-    "Part",
     "ProbabilityScale",
     "Regions",
     "Sample",

@@ -5,9 +5,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .._base import Floats, Ints
+from .._base import Bools, Floats, Ints, Nearby, evenly_by_weight
 from .._geometry import Manifold
 from .nets import lay_out
+
+# So many rows get a node of their own, and leave most nodes where they were.
+_ROWS = 2000
 
 
 class Landmarks(NamedTuple):
@@ -22,7 +25,7 @@ class Landmarks(NamedTuple):
 
 
 class Mesh:
-    """A mesh over the whole space that is fine where the data are, with the level at its nodes.
+    """A mesh over the whole space that is fine where the data are, with levels found as needed.
 
     Its cells are intervals on the circle, and anticlockwise triangles in two dimensions. The
     space of axes has no "anticlockwise", so its mesh is one of the sphere, with every axis twice.
@@ -32,23 +35,26 @@ class Mesh:
         self, manifold: Manifold, function: Callable[[Floats], Floats], landmarks: Landmarks
     ) -> None:
         self._manifold, self._function = manifold, function
-        self._nodes, self._cells, self._twins, far = lay_out(manifold, *landmarks[:3])
-        # Nodes move to the deepest places, so that the thinnest regions hold some.
-        if callable(deepest := landmarks.deepest):
-            self._move_onto_curve(deepest)
-        elif deepest is not None:
-            nearest = manifold.cost(self._nodes, deepest).argmin()
-            nearest = min(nearest, self._twins[nearest])
-            self._nodes[nearest] = manifold.aligned(deepest, self._nodes[nearest])
-        first = self._twins >= np.arange(len(self._twins))
-        self._nodes[~first] = -self._nodes[self._twins[~first]]
-        self._levels = np.empty(len(first))
-        self._levels[first] = self._levels[self._twins[first]] = function(self._nodes[first])
-        self._levels[far] = 1
+        self._nodes, self._cells, self._twins, far, coarse = lay_out(manifold, *landmarks[:3])
+        self._firsts = np.minimum(np.arange(len(far)), self._twins)
+        self._coarse = self._firsts[coarse[self._firsts]]
+        # Nodes move to the rows, so that each lies on its own side of a contour, and to the deepest
+        # places, so that the thinnest regions hold some.
+        rows = landmarks.points[evenly_by_weight(landmarks.shares, _ROWS)[0]]
+        deepest = landmarks.deepest
+        moved = self._move_to(
+            np.vstack([rows, deepest]) if isinstance(deepest, np.ndarray) else rows
+        )
+        if callable(deepest):
+            moved = np.append(moved, self._move_onto_curve(deepest))
+        twinned = self._firsts < np.arange(len(far))
+        self._nodes[twinned] = -self._nodes[self._firsts[twinned]]
+        self._levels = np.where(far, 1, np.nan)
+        self._seeds = far | np.isin(self._firsts, np.append(self._coarse, self._firsts[moved]))
 
     def boundary(self, level: float) -> list[Floats]:
         """Return the pieces of the boundary, largest first, with the region on their left."""
-        inside = self._levels <= level
+        inside = self._inside(level)
         corners, following = self._cells, np.roll(self._cells, -1, axis=1)
         if self._manifold.dim == 1:
             return self._arcs(inside, level)
@@ -68,6 +74,30 @@ class Mesh:
         loops = [_thinned(crossings, loop) for loop in loops]
         loops.sort(key=len, reverse=True)
         return [crossings[np.append(loop, loop[0])] for loop in loops if len(loop) > 2]
+
+    def _inside(self, level: float) -> Bools:
+        """Return which nodes a region holds.
+
+        A node is taken to lie with its coarse neighbour, until the boundary crosses its cell.
+        """
+        known, corners = self._seeds.copy(), self._cells.T
+        while True:
+            wanted = np.unique(self._firsts[known & np.isnan(self._levels[self._firsts])])
+            if len(wanted):
+                self._levels[wanted] = self._function(self._nodes[wanted])
+            inside = self._levels[np.where(known, self._firsts, self._coarse)] <= level
+            sides = inside[corners]
+            crossed = corners[:, sides.any(axis=0) != sides.all(axis=0)]
+            if known[crossed].all():
+                return inside
+            known[crossed] = known[self._twins[crossed]] = True
+
+    def _move_to(self, points: Floats) -> Ints:
+        """Move the nearest node to each point, or to the last that claims it."""
+        embed, firsts = self._manifold.embed, np.unique(self._firsts)
+        nearest = firsts[Nearby(embed(self._nodes[firsts])).nearest(embed(points))[1][:, 0]]
+        self._nodes[nearest] = self._manifold.aligned(points, self._nodes[nearest])
+        return nearest
 
     def _arcs(self, inside: np.ndarray, level: float) -> list[Floats]:
         starts = np.flatnonzero(inside & ~np.roll(inside, 1))
@@ -100,15 +130,17 @@ class Mesh:
         at_node = np.abs(found.f_bracket[1]) < np.abs(found.f_bracket[0])
         return along(np.where(np.isnan(found.x), at_node, found.x), edges)
 
-    def _move_onto_curve(self, side: Callable[[Floats], Floats]) -> None:
+    def _move_onto_curve(self, side: Callable[[Floats], Floats]) -> Ints:
         """Move one end of each edge on which `side` changes sign to that place, if it is deeper."""
-        sides, levels = side(self._nodes), self._function(self._nodes)
+        sides = side(self._nodes)
         edges = np.stack([self._cells.ravel(), np.roll(self._cells, -1, axis=1).ravel()])
         edges = edges[:, (sides[edges[0]] > 0) & (sides[edges[1]] <= 0)]
         zeros = self._crossings(edges[0], edges[1], side, 0)
-        ends = np.where(levels[edges[0]] <= levels[edges[1]], edges[0], edges[1])
-        deeper = self._function(zeros) < levels[ends]
+        levels = self._function(self._nodes[edges.ravel()]).reshape(edges.shape)
+        ends = np.where(levels[0] <= levels[1], edges[0], edges[1])
+        deeper = self._function(zeros) < levels.min(axis=0)
         self._nodes[ends[deeper]] = zeros[deeper]
+        return ends
 
 
 def _thinned(points: Floats, loop: Ints) -> Ints:

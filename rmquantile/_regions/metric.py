@@ -2,12 +2,10 @@
 
 import numpy as np
 
-from .._base import Floats, Ints, evenly_by_weight, group_means, group_sums, taper
+from .._base import Bools, Floats, group_sums, taper
 from .._geometry import Manifold
-from .sample import Part, embedded
+from .sample import embedded
 
-# This many points find a ratio of two widths to within a tenth.
-_POINTS = 256
 # Pairs further apart than this many times the distance to this neighbour bridge empty space.
 _BRIDGE, _NEIGHBOUR = 5.0, 4
 # Each step can stretch an axis several times, so these reach any ratio that data have.
@@ -22,46 +20,64 @@ _MOST_FOR_REAL = 2.0
 
 
 class Metric:
-    """Euclidean coordinates in which the sample's clusters are round.
+    """Euclidean coordinates in which the tangent axes at the pole are stretched by a matrix.
 
-    The shape S is the mean of u uᵀ over the unit directions u between nearby points. Axes are
-    stretched by S^(−1/2), after S is shrunk towards I by the share of it that noise explains, and
-    that is repeated until only noise is left.
+    With a stack of matrices, the coordinates have the same leading axis.
     """
 
-    def __init__(self, manifold: Manifold, part: Part) -> None:
+    def __init__(self, manifold: Manifold, stretch: Floats) -> None:
         dim, factors = manifold.dim, manifold.embedded_factors
-        self._manifold, self._stretch = manifold, np.eye(dim)
-        tangents = _tangents(manifold, part.points[evenly_by_weight(part.shares, _POINTS)[0]])
-        for done in range(_STEPS if dim > 1 and len(tangents) > _NEIGHBOUR else 0):
-            step = _rounding_step(
-                tangents @ self._stretch, factors[:dim], min(part.size, len(tangents)), done > 0
-            )
-            if step is None:
-                break
-            self._stretch = self._stretch @ step
+        norms = np.linalg.norm(stretch, axis=-1)
         real = np.isin(factors[:dim], manifold.column_factors[manifold.real_columns])
         if real.any() and not real.all():
-            norms = np.linalg.norm(self._stretch, axis=1)
-            limits = np.where(real, _MOST_FOR_REAL * norms[~real].max(), np.inf)
-            self._stretch *= np.minimum(limits / norms, 1)[:, None]
+            most = _MOST_FOR_REAL * norms[..., ~real].max(axis=-1, keepdims=True)
+            shrunk = np.where(real, np.minimum(norms, most), norms)
+            stretch, norms = stretch * (shrunk / norms)[..., None], shrunk
+        unit = norms.min(axis=-1, keepdims=True)
         # A factor's other coordinates stretch as its widest axis does.
-        least = np.full(factors.max() + 1, np.inf)
-        np.minimum.at(least, factors[:dim], np.linalg.norm(self._stretch, axis=1))
-        self._stretch /= least.min()
-        self._others = least[factors[dim:]] / least.min()
-        self._within = _within_axes(manifold, self._stretch, least / least.min())
-
-    @classmethod
-    def of(cls, manifold: Manifold, part: Part, whole: "Metric | None" = None) -> "Metric":
-        """Find a part's metric. In a large sample, that of the `whole` serves every fold."""
-        return whole if whole and len(part.points) > _POINTS else cls(manifold, part)
+        least = np.minimum.reduceat(norms / unit, np.cumsum([0, *manifold.dims[:-1]]), axis=-1)
+        self._manifold, self._stretch = manifold, stretch / unit[..., None]
+        self._others = least[..., None, factors[dim:]]
+        self._within = _within_axes(manifold, self._stretch, least)
 
     def __call__(self, points: Floats) -> Floats:
         """Return the coordinates of points of the frame."""
         places, dim = embedded(self._manifold, points), self._manifold.dim
         others = places if self._within is None else self._manifold.embed(points @ self._within)
-        return np.hstack([places[:, :dim] @ self._stretch, others[:, dim:] * self._others])
+        return np.concatenate(
+            [places[:, :dim] @ self._stretch, others[..., dim:] * self._others], axis=-1
+        )
+
+
+def rounding_stretches(manifold: Manifold, points: Floats, kept: Bools, sizes: Floats) -> Floats:
+    """Return, for each row of `kept`, the stretch that makes the clusters of those points round.
+
+    The shape S is the mean of u uᵀ over the unit directions u between nearby points. Axes are
+    stretched by S^(−1/2), after S is shrunk towards I by the share of it that noise explains among
+    `sizes` independent points, and that is repeated until only noise is left.
+    """
+    dim, factors = manifold.dim, manifold.embedded_factors[: manifold.dim]
+    stretches = np.tile(np.eye(dim), (len(kept), 1, 1))
+    if free_entries(manifold) == 0:
+        return stretches
+    tangents, active = _tangents(manifold, points), np.flatnonzero(kept.sum(axis=1) > _NEIGHBOUR)
+    for done in range(_STEPS):
+        if not len(active):
+            break
+        shapes = _shapes(tangents @ stretches[active], kept[active])
+        if dim > _LARGEST_CORRELATED:
+            widths = np.einsum("fii->fi", shapes) @ (factors[:, None] == factors)
+            shapes = (widths / np.bincount(factors)[factors])[..., None] * np.eye(dim)
+        shaped, steps = _rounding_steps(shapes, free_entries(manifold), sizes[active], done > 0)
+        active = active[shaped]
+        stretches[active] = stretches[active] @ steps
+    return stretches
+
+
+def free_entries(manifold: Manifold) -> int:
+    """Return how many numbers of a stretch are estimated."""
+    dim = manifold.dim
+    return (len(manifold.factors) if dim > _LARGEST_CORRELATED else dim * (dim + 1) // 2) - 1
 
 
 def _within_axes(manifold: Manifold, stretch: Floats, least: Floats) -> Floats | None:
@@ -71,12 +87,12 @@ def _within_axes(manifold: Manifold, stretch: Floats, least: Floats) -> Floats |
     there, and must be stretched too, or a girdle would be thin in one part only.
     """
     signless = np.flatnonzero([factor.signless for factor in manifold.factors])
-    if not len(signless):
+    if not len(signless) or np.all(stretch == np.eye(manifold.dim)):
         return None
-    within = np.eye(manifold.width)
+    within = np.tile(np.eye(manifold.width), (*least.shape[:-1], 1, 1))
     for k in signless:
         own, s = manifold.embedded_factors[: manifold.dim] == k, manifold.slices[k]
-        within[s, s][1:, 1:] = stretch[np.ix_(own, own)] / least[k]
+        within[..., s, s][..., 1:, 1:] = stretch[..., own, :][..., own] / least[..., k, None, None]
     return within
 
 
@@ -89,28 +105,34 @@ def _tangents(manifold: Manifold, points: Floats) -> Floats:
     return across * (distances / (lengths + 1e-100))[:, factors[:dim]]
 
 
-def _rounding_step(places: Floats, factors: Ints, size: float, shaped: bool) -> Floats | None:
-    """Return the shrunk S^(−1/2), or None if the places are round enough."""
+def _shapes(stack: Floats, kept: Bools) -> Floats:
+    """Return a multiple of S for each table of places, from the kept ones."""
     from scipy.spatial.distance import cdist
 
-    dim, distances = places.shape[1], cdist(places, places)
-    reach = np.partition(distances, _NEIGHBOUR, axis=1)[:, _NEIGHBOUR] + 1e-100
-    inverse_squares = np.divide(1, distances**2, where=distances > 0, out=np.zeros_like(distances))
-    weights = taper(distances, _BRIDGE * np.minimum.outer(reach, reach)) * inverse_squares
-    tangents = places - places[0]
+    distances = np.array([cdist(places, places) for places in stack])
+    pairs = kept[:, :, None] & kept[:, None]
+    reach = np.sort(np.where(kept[:, None], distances, np.inf))[..., _NEIGHBOUR, None] + 1e-100
+    weights = taper(distances, _BRIDGE * np.minimum(reach, reach.mT))
+    weights /= np.where(pairs & (distances > 0), distances**2, np.inf)
+    tangents = stack - stack[:, :1]
     # Σ w_ij (x_i − x_j)(x_i − x_j)ᵀ / 2, through the graph's Laplacian.
-    shape = tangents.T @ (weights.sum(axis=1)[:, None] * tangents - weights @ tangents)
-    entries = dim * (dim + 1) / 2 - 1
-    if dim > _LARGEST_CORRELATED:
-        widths = group_means(factors, np.ones(dim), shape.diagonal())
-        shape, entries = np.diag(widths[factors]), len(widths) - 1
-    if entries == 0 or not np.trace(shape) > 0:
-        return None
-    excess = shape * dim / np.trace(shape) - np.eye(dim)
+    return tangents.mT @ (weights.sum(axis=2, keepdims=True) * tangents - weights @ tangents)
+
+
+def _rounding_steps(
+    shapes: Floats, entries: int, sizes: Floats, again: bool
+) -> tuple[Bools, Floats]:
+    """Return which shapes are not round enough, and the shrunk S^(−1/2) of those."""
+    dim, traces = shapes.shape[-1], np.einsum("fii->f", shapes)
+    excess = shapes * dim / np.maximum(traces, 1e-100)[:, None, None] - np.eye(dim)
     # For round data Σ excess² is a multiple of χ², and the noise is its mean. Until the data have
     # shown that they have a shape, it is two sd more.
-    noise = 2 * dim / (dim + 2) / size * (entries + (0 if shaped else 2 * (2 * entries) ** 0.5))
-    if np.sum(excess**2) <= noise:
-        return None
-    values, axes = np.linalg.eigh(np.eye(dim) + excess * (1 - noise / 2 / np.sum(excess**2)))
-    return (axes * np.maximum(values, _THINNEST) ** -0.5) @ axes.T
+    noise = 2 * dim / (dim + 2) / sizes * (entries + (0 if again else 2 * (2 * entries) ** 0.5))
+    squares = np.sum(excess**2, axis=(1, 2))
+    shaped = (traces > 0) & (squares > noise)
+    trusted = 1 - noise[shaped] / 2 / squares[shaped]
+    shrunk = np.eye(dim) + excess[shaped] * trusted[:, None, None]
+    if dim > _LARGEST_CORRELATED:
+        return shaped, np.maximum(shrunk, _THINNEST) ** -0.5 * np.eye(dim)
+    values, axes = np.linalg.eigh(shrunk)
+    return shaped, (axes * np.maximum(values[:, None], _THINNEST) ** -0.5) @ axes.mT

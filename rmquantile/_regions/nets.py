@@ -9,6 +9,8 @@ from .._geometry import Manifold
 
 _LINES_NEAR_DATA = 130
 _LINES_ANYWHERE = 50
+# On a surface, levels are first found where every so many lines cross.
+_STRIDE = 3
 # The data and the blur are each stood for by so many quantiles.
 _MIDDLES = (np.arange(200) + 0.5) / 200
 # The mesh of a real factor goes on beyond the data by these shares of their range.
@@ -24,6 +26,8 @@ class Net(NamedTuple):
     twins: Ints
     #: The nodes at the two ends of a real factor. They are joined, and lie outside every region.
     far: Bools
+    #: The node of the coarser mesh that is next to each node.
+    coarse: Ints
 
 
 def lay_out(manifold: Manifold, points: Floats, shares: Floats, scale: float) -> Net:
@@ -42,10 +46,11 @@ def lay_out(manifold: Manifold, points: Floats, shares: Floats, scale: float) ->
         far |= np.isin(values, [] if factor.compact else [values.min(), values.max()])
     numbers = np.arange(len(far))
     if manifold.dim == 1:
-        cells = np.column_stack([numbers, np.roll(numbers, -1)])
+        cells, coarse = np.column_stack([numbers, np.roll(numbers, -1)]), numbers
     else:
-        cells = _triangles(numbers.reshape(grids[0].shape)).reshape(-1, 3)
-    return Net(np.column_stack(parts), cells, numbers, far)
+        table = numbers.reshape(grids[0].shape)
+        cells, coarse = _triangles(table).reshape(-1, 3), _coarse(table)
+    return Net(np.column_stack(parts), cells, numbers, far, coarse)
 
 
 def _on_sphere(points: Floats, shares: Floats, scale: float, axial: bool) -> Net:
@@ -71,7 +76,8 @@ def _on_sphere(points: Floats, shares: Floats, scale: float, axial: bool) -> Net
         # The cells of one half are the mirror images of the other's, so that curves come in pairs.
         half = _triangles(numbers)[: len(lon) // 2, :-1].reshape(-1, 3)
         cells = np.vstack([half, twins.ravel()[half[:, ::-1]]])
-    return Net(nodes.reshape(-1, 3) @ axes.T, cells, twins.ravel(), np.zeros(lon.size, dtype=bool))
+    far = np.zeros(lon.size, dtype=bool)
+    return Net(nodes.reshape(-1, 3) @ axes.T, cells, twins.ravel(), far, _coarse(numbers))
 
 
 def _around(angles: Floats, shares: Floats, scale: float) -> Floats:
@@ -99,6 +105,11 @@ def _blurred(typical: Floats, spread: float, scale: float) -> Floats:
 
 def _picked(values: Floats) -> Floats:
     return np.sort(values)[np.linspace(0, len(values) - 1, _LINES_NEAR_DATA, dtype=int)]
+
+
+def _coarse(table: Ints) -> Ints:
+    rows, columns = (np.arange(count) // _STRIDE * _STRIDE for count in table.shape)
+    return table[np.ix_(rows, columns)].ravel()
 
 
 def _triangles(here: Ints) -> Ints:

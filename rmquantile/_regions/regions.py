@@ -22,13 +22,15 @@ from .._base import (
 from .._geometry import Manifold, Points, check_points, complete_rows
 from .._ranking import Frame
 from .conformal import Conformal
+from .cross_validation import even_points
 from .level import LevelFunction
 
 _SUMMARY_LEVELS = (0.25, 0.5, 0.75, 0.9, 0.95)
-# These measure a share of 0.1% to within a quarter of itself.
-_AREA_POINTS = 20_000
-# A very wide space gets fewer of them, and random ones, so that the summary stays quick.
-_AREA_NUMBERS = 2_000_000
+# The most measure a share of 0.1% to within a quarter of itself. A small sample's regions are rough
+# themselves, and get so many points for each row, divided by the dimension.
+_MOST_POINTS, _POINTS_PER_ROW, _FEWEST_POINTS = 20_000, 200, 500
+# More rows than this add no points, so that the summary of a very wide space stays quick.
+_MOST_ROWS = 10_000
 
 
 class Regions(ABC):
@@ -193,7 +195,7 @@ class Regions(ABC):
         if self.manifold.real_columns.size:
             facts["Space"] = "each real factor from its least to its greatest value"
         everywhere = self._calibrated(self._function(self._everywhere(rows)))
-        levels = self.level(rows)
+        levels, least = self.level(rows), max(1 / len(everywhere), 0.001)
         table = [
             ("Level", "Rows inside" if weights is None else "Weight inside", "Share of the space")
         ]
@@ -205,7 +207,9 @@ class Regions(ABC):
                 else f"{weights @ inside / weights.sum():.1%}"
             )
             share = np.mean(everywhere <= level)
-            table.append((f"{level:g}", held, f"{share:.1%}" if share >= 0.001 else "< 0.1%"))
+            table.append(
+                (f"{level:g}", held, f"{share:.1%}" if share >= least else f"< {least:.1%}")
+            )
         return summarize(f"{self._title} on {self.manifold}", facts, *table)
 
     def plot(self, *args: Any, **options: Any) -> Any:
@@ -244,8 +248,8 @@ class Regions(ABC):
     def _everywhere(self, rows: Points) -> Floats:
         """Return points of the frame that fill the space evenly."""
         manifold = self._function.manifold
-        count = min(_AREA_POINTS, _AREA_NUMBERS // manifold.width)
-        points = manifold.lattice(count) if count == _AREA_POINTS else manifold.uniform(count, 0)
+        count = _POINTS_PER_ROW * min(len(rows), _MOST_ROWS) // manifold.dim
+        points = even_points(manifold, int(np.clip(count, _FEWEST_POINTS, _MOST_POINTS))).copy()
         real = manifold.real_columns
         values = self._frame.apply(rows.vectors)[:, real]
         points[:, real] = (

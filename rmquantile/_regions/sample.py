@@ -1,7 +1,6 @@
 """The sample behind a level function: rounded rows fill their cells, and replicates count once."""
 
 from dataclasses import dataclass
-from typing import NamedTuple
 
 import numpy as np
 
@@ -15,6 +14,8 @@ _MOST_COPIES = 20_000
 _ROWS_IN_A_CELL, _MOSTLY = 16, 0.75
 # A jump in the levels of less than this does no harm.
 _HEAVY_CELL = 0.02
+# Trials fill their cells wherever contours are drawn, and beyond that shrink as 1 / dim.
+_FILLED_DIMENSIONS = 2
 _LARGEST_REPLICATE = 16
 # In a larger sample every neighbourhood holds many times the largest replicate.
 _MOST_SEARCHED = 40_000
@@ -23,15 +24,6 @@ _MOST_SEARCHED = 40_000
 _TWIN_ON_A_CURVE, _TWIN = 0.001, 0.05
 # Even if all rows are equal, they make this many points, so that some can be left out.
 _FEWEST_COPIES = 10
-
-
-class Part(NamedTuple):
-    """Some of a sample's points, with the fields of `Sample`; the shares add up to 1."""
-
-    points: Floats
-    shares: Floats
-    sources: Ints
-    size: float
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,9 +35,11 @@ class Sample:
     sources : ndarray
         The distinct row that each point stands for; of replicates, the first.
     trials : ndarray
-        Where each point is scored when it is left out. In a cell that is heavy, or has more than
-        two points along each axis, that is its own place, so that levels do not jump. Otherwise it
-        is the recorded value, where a new draw would be.
+        Where each point is scored when it is left out. That is the recorded value, where a new
+        draw would be, unless the point's cell is full.
+    full : ndarray
+        Whether the cell is heavy, or has more than two points along each axis. Its trials then lie
+        towards its points, so that levels do not jump.
     size : float
         The effective number of independent points.
     """
@@ -54,6 +48,7 @@ class Sample:
     shares: Floats
     sources: Ints
     trials: Floats
+    full: Bools
     size: float
 
     @classmethod
@@ -81,25 +76,20 @@ class Sample:
         counts = np.round(wanted * min(_MOST_COPIES / wanted.sum(), 1)).clip(min=1).astype(np.int64)
         sources = np.repeat(np.arange(len(points)), counts)
         filled = trials = points[sources]
+        full = np.zeros(len(sources), dtype=bool)
         if rounded:
             edges = _cell_edges(manifold, like, frame, points[shares.argmax()])
             filled = _fill_cells(like, frame, points, counts, edges)
-            full = (shares > _HEAVY_CELL) | (counts ** (1 / manifold.dim) > 2)
-            trials = np.where(full[sources, None], filled, trials)
+            full = ((shares > _HEAVY_CELL) | (counts ** (1 / manifold.dim) > 2)) & (counts > 1)
+            full = full[sources]
+            # In many dimensions nearly all of a cell is far sparser than its recorded value.
+            offsets = manifold.log(trials, filled) * min(_FILLED_DIMENSIONS / manifold.dim, 1)
+            trials = np.where(full[:, None], manifold.exp(trials, offsets), trials)
         replicates = _replicates(embedded(manifold, filled), manifold.dim)
         firsts, groups = np.unique(replicates, return_inverse=True)
         shares = group_sums(groups, (shares / counts)[sources])
-        return cls(filled[firsts], shares, sources[firsts], trials[firsts], effective_size(shares))
-
-    @property
-    def whole(self) -> Part:
-        """All the points."""
-        return Part(self.points, self.shares, self.sources, self.size)
-
-    def without(self, held: Bools) -> Part:
-        """Return the points that are not held out."""
-        shares = self.shares[~held] / self.shares[~held].sum()
-        return Part(self.points[~held], shares, self.sources[~held], effective_size(shares))
+        size = effective_size(shares)
+        return cls(filled[firsts], shares, sources[firsts], trials[firsts], full[firsts], size)
 
 
 def embedded(manifold: Manifold, points: Floats) -> Floats:

@@ -6,7 +6,7 @@ import numpy as np
 
 from .._base import Floats, Ints, Nearby, even_cells, group_means, group_sums, taper
 from .metric import Metric
-from .sample import Part
+from .sample import Sample
 
 # Points are merged where they differ by less, so no distance that matters is shorter.
 _SHORTEST = 1e-14
@@ -32,11 +32,13 @@ class Nodes:
     average half of them hold that mass.
     """
 
-    def __init__(self, metric: Metric, part: Part, mass: float, searched: int) -> None:
-        self._shares, self._mass, self._searched = part.shares, mass, searched
-        self._places = places = metric(part.points)
+    def __init__(self, metric: Metric, sample: Sample, mass: float, searched: int) -> None:
+        self._shares, self._mass, self._searched = sample.shares, mass, searched
+        self.places = places = metric(sample.points)
         self.cells = even_cells(places, self._shares, round(searched / 2 / mass))
         self._masses = group_sums(self.cells, self._shares)
+        # Any so many nodes fill a neighbourhood, even if one of them is left out.
+        self._enough = min(int(np.sort(self._masses).cumsum().searchsorted(mass)) + 3, searched)
         self.centers = self.means(places)
         variances = self.means(np.sum((places - self.centers[self.cells]) ** 2, axis=1))
         # One more coordinate, in which every query is 0, adds the variance to a squared distance.
@@ -46,19 +48,34 @@ class Nodes:
         """Return each node's mean of values on the points."""
         return group_means(self.cells, self._shares, values)
 
-    def around(self, places: Floats, without: Ints | None = None) -> Neighbourhoods:
-        """Look around places, which are in the metric's coordinates.
+    def sparsity(self, places: Floats, without: Ints | None = None) -> Floats:
+        """Return the sparsity of places, which are in the metric's coordinates.
 
-        With r(u) the radius of the ball that holds the share u of a neighbourhood, the sparsity is
-        the integral of 6 u (1 − u) log r(u). Times the dimension it estimates minus the log
-        density, up to a constant. `without` names one point to leave out for each place.
+        With r(u) the radius of the ball that holds the share u of a neighbourhood, it is the
+        integral of 6 u (1 − u) log r(u). Times the dimension it estimates minus the log density,
+        up to a constant. `without` names one point to leave out for each place.
         """
+        distances, _, masses, radius = self._nearest(places, without, self._enough)
+        return self._integral(distances, masses, radius)
+
+    def around(self, places: Floats, without: Ints | None = None) -> Neighbourhoods:
+        """Return the sparsity with the nodes around each place."""
+        distances, nodes, masses, radius = self._nearest(places, without, self._searched)
+        # The cap keeps a heavy row from drowning its neighbours.
+        weights = np.minimum(masses, self._mass) * taper(distances, radius)
+        sparsity = self._integral(distances, masses, radius)
+        return Neighbourhoods(sparsity, nodes, weights / weights.sum(axis=1, keepdims=True))
+
+    def _nearest(
+        self, places: Floats, without: Ints | None, count: int
+    ) -> tuple[Floats, Ints, Floats, Floats]:
+        """Return the distances, numbers and masses of the nearest nodes, and a radius past them."""
         queries = np.column_stack([places, np.zeros(len(places))])
-        distances, nodes, radius = self._search.around(queries, self._searched)
+        distances, nodes, radius = self._search.around(queries, count)
         masses = self._masses.take(nodes)
         if without is not None:
             own = (nodes == self.cells[without, None]) * self._shares[without, None]
-            gaps = np.sum((places - self._places[without]) ** 2, axis=1, keepdims=True)
+            gaps = np.sum((places - self.places[without]) ** 2, axis=1, keepdims=True)
             sums, masses = masses * distances**2 - own * gaps, masses - own
             left = masses > 1e-9 * own
             squares = np.divide(sums.clip(0), masses, where=left, out=np.full_like(sums, np.inf))
@@ -67,11 +84,12 @@ class Nodes:
             order = np.argsort(distances, axis=1)
             nodes = np.take_along_axis(nodes, order, 1)
             distances, masses = (np.take_along_axis(a, order, 1) for a in (distances, masses))
+        return distances, nodes, masses, radius
+
+    def _integral(self, distances: Floats, masses: Floats, radius: Floats) -> Floats:
         # The first step of this sum is left out. The nearest node thus counts as being as far as
         # the second, and a row cannot vouch for its own place.
         logs = np.log(np.hstack([distances[:, 1:], radius]) + _SHORTEST)
         lacking = np.maximum(1 - masses.cumsum(axis=1)[:, 1:] / self._mass, 0)
-        sparsity = logs[:, 0] + np.einsum("ij,ij->i", lacking**2 * (3 - 2 * lacking), np.diff(logs))
-        # The cap keeps a heavy row from drowning its neighbours.
-        weights = np.minimum(masses, self._mass) * taper(distances, radius)
-        return Neighbourhoods(sparsity, nodes, weights / weights.sum(axis=1, keepdims=True))
+        steps = np.einsum("ij,ij->i", lacking**2 * (3 - 2 * lacking), np.diff(logs))
+        return logs[:, 0] + steps
