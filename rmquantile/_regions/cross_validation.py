@@ -69,7 +69,7 @@ class CrossValidated(LevelFunction):
 
         # The points of a full cell are made up, and have no rows at their places.
         own = np.where(sample.full[rows], scores, self._scores(trials))
-        optimism = shares @ (self._scale(scores) - self._scale(own))
+        optimism = float(shares @ (self._scale(scores) - self._scale(own)))
         if (part := min(optimism / max(_HARMLESS, 1 / size) - 1, 1)) > 0:
             self._own = OwnRows(places, sample.sources[rows], part * (scores - own))
             self._scale = ProbabilityScale(scores + self._own.from_others, shares, size, rate)

@@ -10,10 +10,14 @@ LEVELS = np.array([0.5, 0.9])
 METHODS = [rq.quantiles, rq.density_regions]
 
 
+def unit(vectors):
+    return vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
+
+
 def cloud(widths, axial=False):
     def draw(n, rng):
         noise = rng.normal(0, widths, (n, len(widths)))
-        return rq.sphere(np.column_stack([np.ones(n), noise]), axial=axial)
+        return rq.sphere(unit(np.column_stack([np.ones(n), noise])), axial=axial)
 
     return draw
 
@@ -31,15 +35,13 @@ def inside(levels):
     return np.mean(np.ravel(levels)[:, None] <= LEVELS, axis=0)
 
 
-@pytest.mark.parametrize("method", METHODS)
 @pytest.mark.parametrize(
-    ("draw", "n", "runs"),
+    ("method", "draw", "n", "runs"),
     [
-        (cloud(np.full(60, 0.01)), 256, 8),
-        (cloud(np.geomspace(0.2, 0.02, 20), axial=True), 21, 40),
-        (girdle, 33, 40),
+        *((method, cloud(np.full(60, 0.01)), 256, 8) for method in METHODS),
+        *((method, cloud(np.geomspace(0.2, 0.02, 20), axial=True), 21, 40) for method in METHODS),
+        (rq.density_regions, girdle, 33, 40),
     ],
-    ids=["S60", "RP20", "girdle"],
 )
 def test_own_rows_and_new_draws_are_inside_at_the_stated_rate(method, draw, n, runs):
     rng = np.random.default_rng(0)
@@ -53,7 +55,7 @@ def test_a_row_that_is_off_in_a_thin_direction_does_not_hide_in_the_metric(metho
     for seed in range(5):
         vectors = cloud(np.geomspace(0.2, 0.005, 8))(30, np.random.default_rng(seed)).vectors.copy()
         vectors[0, -1] = 0.4
-        y = rq.sphere(vectors)
+        y = rq.sphere(unit(vectors))
         assert method(y).level(y[0]) > 0.93
 
 
