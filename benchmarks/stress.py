@@ -16,7 +16,7 @@ from rmquantile._transport.sparse import entry, refine
 sys.path.append(str(Path(__file__).parents[1] / "tests" / "transport"))
 from hard_cases import assert_optimal, random_problem
 
-USUAL = entry._FEW_UNITS, refine._POINTS_PER_UNIT
+USUAL = entry._FEW_UNITS, refine._POINTS_PER_SQUARE
 
 
 def run(seeds, low, high):
@@ -24,7 +24,7 @@ def run(seeds, low, high):
     for seed in seeds:
         problem = random_problem(seed, low, high)
         # Half of the problems take the route of a far larger one.
-        entry._FEW_UNITS, refine._POINTS_PER_UNIT = USUAL if seed % 4 < 2 else (0, 1)
+        entry._FEW_UNITS, refine._POINTS_PER_SQUARE = USUAL if seed % 4 < 2 else (0, 0.05)
         try:
             start = time.perf_counter()
             result = solve(*problem)

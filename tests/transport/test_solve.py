@@ -88,7 +88,7 @@ class TestOwnSolvers:
     def test_ever_finer_roundings_of_the_weights_end_in_what_pot_finds(self, monkeypatch):
         from rmquantile._transport.sparse import refine
 
-        monkeypatch.setattr(refine, "_POINTS_PER_UNIT", 0.1)
+        monkeypatch.setattr(refine, "_POINTS_PER_SQUARE", 0.01)
         for seed in range(150, 300):
             problem = random_problem(seed, 60, 300)
             assert_optimal(solve(*problem), *problem)

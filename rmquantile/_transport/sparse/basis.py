@@ -3,13 +3,14 @@
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ..._base import Floats, Ints
-from .compiled import U, step
+from .compiled import HUGE, U, step
 
 
 class Basis(NamedTuple):
-    """A tree over the rows, then the columns, then an artificial root.
+    """A tree over the rows, then the columns, then an artificial root, which is its own parent.
 
     Mass runs from rows to columns, so up the arc from a row to its parent and down the arc to a
     column. The tree stays strongly feasible (an arc without flow points up), which rules out
@@ -17,131 +18,129 @@ class Basis(NamedTuple):
     """
 
     n_rows: int
-    parent: Ints
-    #: The flow and cost of the arc to the parent.
+    parent: NDArray[np.int32]
+    #: On the arc to the parent: the flow, and how far the node's potential exceeds the parent's.
     flow: Ints
-    cost: Floats
-    #: A row's value or a column's price. On the tree's arcs, value = cost + price.
+    excess: Floats
+    #: A row's value or a column's price. Pivots leave it stale, until `set_potentials`.
     potential: Floats
-    #: A ring through the nodes in preorder. Node x's subtree is `size[x]` long and ends at last[x].
-    after: Ints
-    before: Ints
-    size: Ints
-    last: Ints
+    #: The nodes, with parents mostly before their children, and room for two more such lists.
+    order: NDArray[np.int32]
+    #: The walks up from an arc's row and from its column: their nodes, and the excess so far.
+    path: NDArray[np.int32]
+    climbed: Floats
+    #: When a walk last met each node. A row's walk has the even times, and a column's the odd.
+    met: NDArray[np.int32]
 
 
-def star_basis(a: Ints, b: Ints, values: Floats, prices: Floats) -> Basis:
+def star_basis(a: Ints, b: Ints, potentials: Floats) -> Basis:
     """Return the basis in which all mass runs through the root."""
-    root = len(a) + len(b)
-    nodes = np.arange(root + 1)
-    parent, size, last = np.full(root + 1, root), np.ones_like(nodes), nodes.copy()
-    parent[root], size[root], last[root] = -1, root + 1, root - 1
-    flow, potential = np.concatenate([a, b, [0]]), np.concatenate([values, prices, [0.0]])
-    after, before = (nodes + 1) % (root + 1), (nodes - 1) % (root + 1)
-    return Basis(len(a), parent, flow, np.zeros(root + 1), potential, after, before, size, last)
+    root = len(potentials)
+    order, path = np.empty((3, root), np.int32), np.empty((2, root + 1), np.int32)
+    order[0] = np.arange(root)
+    flow, excess = np.concatenate([a, b, [0]]), np.append(potentials, 0)
+    parent, met = np.full(root + 1, root, np.int32), np.full(root + 1, -1, np.int32)
+    return Basis(
+        len(a), parent, flow, excess, excess.copy(), order, path, np.empty(path.shape), met
+    )
 
 
 @step
-def pivot(basis: Basis, row: int, column: int, cost: float) -> int:
-    """Bring the arc between two nodes into the tree, and return how many potentials changed."""
-    slack = cost + basis.potential[column] - basis.potential[row]
-    apex, leaving, on_row_side = _find_cycle(basis, row, column)
-    amount, moved = basis.flow[leaving], basis.size[leaving]
-    top, anchor = (row, column) if on_row_side else (column, row)
-    _push_flow(basis, row, apex, amount)
-    _push_flow(basis, column, apex, -amount)
-    _resize(basis, basis.parent[leaving], apex, -moved)
-    _resize(basis, anchor, apex, moved)
-    end, previous = basis.last[leaving], basis.before[leaving]
-    _link(basis, previous, basis.after[end])
-    _replace_last(basis, basis.parent[leaving], end, previous)
-    end = _reroot(basis, top, leaving)
-    basis.parent[top], basis.flow[top], basis.cost[top] = anchor, amount, cost
-    _link(basis, end, basis.after[anchor])
-    _link(basis, anchor, top)
-    _replace_last(basis, anchor, anchor, end)
-    # Only differences matter, so shift the smaller side of the new arc.
-    shift, node = (slack if on_row_side else -slack), U(top)
-    if 2 * moved > len(basis.size):
-        shift, node, moved = -shift, U(basis.after[end]), len(basis.size) - moved
-    for _ in range(moved):
-        basis.potential[node] += shift
-        node = U(basis.after[node])
-    return moved
+def set_potentials(basis: Basis) -> int:
+    """Add up the excesses from the root down, and return how many of its arcs carry flow."""
+    root, potential, order = U(len(basis.parent) - 1), basis.potential, basis.order
+    for x in range(root):
+        potential[x], order[1, x], basis.met[x] = HUGE, order[0, x], -1
+    potential[root], basis.met[root], done, wet = 0.0, -1, U(0), 0
+    for k in range(root):
+        x, waiting = U(order[1, k]), U(0)
+        while potential[x] == HUGE:
+            parent = U(basis.parent[x])
+            if potential[parent] == HUGE:
+                order[2, waiting], x = x, parent
+                waiting += U(1)
+                continue
+            potential[x], order[0, done] = potential[parent] + basis.excess[x], x
+            done += U(1)
+            if parent == root:
+                wet += basis.flow[x] > 0
+            if waiting == 0:
+                break
+            waiting -= U(1)
+            x = U(order[2, waiting])
+    return wet
 
 
 @step
-def _find_cycle(basis: Basis, row: int, column: int) -> tuple[int, int, bool]:
-    """Return the two nodes' common ancestor, the node whose arc leaves, and its side.
+def walk(basis: Basis, row: int, column: int, limit: float, time: int) -> tuple[int, int, int]:
+    """Climb from both ends of an arc, to learn whether value − price exceeds the limit.
+
+    Return the lengths of the two paths to their common ancestor, or zeros if it does not, and the
+    time. A walk renews the potentials on its way. So once both ends reach nodes that earlier walks
+    met, these give an estimate, and an arc that fails it waits for the next `set_potentials`.
+    """
+    met, potential, path, climbed = basis.met, basis.potential, basis.path, basis.climbed
+    x, y, k, up_x, up_y = U(row), U(column), 0, 0.0, 0.0
+    end_x = end_y = -1
+    asked = closed = False
+    while not closed:
+        path[0, U(k)], path[1, U(k)], climbed[0, U(k)], climbed[1, U(k)] = x, y, up_x, up_y
+        if met[x] < time:
+            end_x = k if end_x < 0 and met[x] >= 0 else end_x
+            met[x] = time + 2 * k
+        elif met[x] & 1:
+            end_x, end_y, closed = k, (met[x] - time) >> 1, True
+            break
+        if met[y] < time:
+            end_y = k if end_y < 0 and met[y] >= 0 else end_y
+            met[y] = time + 2 * k + 1
+        elif not met[y] & 1:
+            end_x, end_y, closed = (met[y] - time) >> 1, k, True
+            break
+        if not asked and min(end_x, end_y) >= 0:
+            asked = True
+            if _estimate(basis, 0, end_x) - _estimate(basis, 1, end_y) <= limit:
+                break
+        up_x, up_y = up_x + basis.excess[x], up_y + basis.excess[y]
+        x, y, k = U(basis.parent[x]), U(basis.parent[y]), k + 1
+    value, price = _estimate(basis, 0, end_x), _estimate(basis, 1, end_y)
+    for place in range(U(end_x)):
+        potential[U(path[0, place])] = value - climbed[0, place]
+    for place in range(U(end_y)):
+        potential[U(path[1, place])] = price - climbed[1, place]
+    enters = closed and value - price > limit
+    return end_x * enters, end_y * enters, time + 2 * k + 2
+
+
+@step
+def _estimate(basis: Basis, side: int, place: int) -> float:
+    """Return the potential at the start of a walk, given the one at this place on it."""
+    return basis.potential[U(basis.path[side, U(place)])] + basis.climbed[side, U(place)]
+
+
+@step
+def pivot(basis: Basis, n_x: int, n_y: int, cost: float) -> tuple[int, int, float]:
+    """Bring in the arc whose walks were so long. Return the ends and excess of the one that left.
 
     Of the arcs that run dry first, the last one after the apex in the direction of flow leaves.
     """
-    x, y = row, column
-    least, leaving, on_row_side = 1 << 62, -1, False
-    while x != y:
-        if basis.size[U(x)] < basis.size[U(y)]:
-            if x < basis.n_rows and basis.flow[U(x)] < least:
-                least, leaving, on_row_side = basis.flow[U(x)], x, True
-            x = basis.parent[U(x)]
-        else:
-            if y >= basis.n_rows and basis.flow[U(y)] <= least:
-                least, leaving, on_row_side = basis.flow[U(y)], y, False
-            y = basis.parent[U(y)]
-    return x, leaving, on_row_side
-
-
-@step
-def _push_flow(basis: Basis, node: int, apex: int, downwards: int) -> None:
-    while node != apex:
-        basis.flow[U(node)] += -downwards if node < basis.n_rows else downwards
-        node = basis.parent[U(node)]
-
-
-@step
-def _resize(basis: Basis, node: int, apex: int, change: int) -> None:
-    while node != apex:
-        basis.size[U(node)] += change
-        node = basis.parent[U(node)]
-
-
-@step
-def _replace_last(basis: Basis, node: int, old: int, new: int) -> None:
-    while node >= 0 and basis.last[U(node)] == old:
-        basis.last[U(node)] = new
-        node = basis.parent[U(node)]
-
-
-@step
-def _link(basis: Basis, x: int, y: int) -> None:
-    basis.after[U(x)], basis.before[U(y)] = y, x
-
-
-@step
-def _reroot(basis: Basis, top: int, old_top: int) -> int:
-    """Turn the detached subtree of `old_top` so that it hangs from `top`; return its last node.
-
-    The new preorder is top's own subtree and then, for each former ancestor in turn, what came
-    before and what came after its child's subtree.
-    """
-    total, child, node = basis.size[old_top], top, basis.parent[top]
-    end = child_last = basis.last[top]
-    child_before, child_after = basis.before[top], basis.after[end]
-    flow, cost, size = basis.flow[top], basis.cost[top], basis.size[top]
-    basis.size[top] = total
-    while child != old_top:
-        above, before, last = basis.parent[node], basis.before[node], basis.last[node]
-        _link(basis, end, node)
-        end = child_before
-        if last != child_last:
-            _link(basis, end, child_after)
-            end, child_last, child_after = last, last, basis.after[last]
-        basis.parent[node] = child
-        basis.flow[node], flow = flow, basis.flow[node]
-        basis.cost[node], cost = cost, basis.cost[node]
-        basis.size[node], size = total - size, basis.size[node]
-        child, child_before, node = node, before, above
-    while child != top:
-        basis.last[child] = end
-        child = basis.parent[child]
-    basis.last[top] = end
-    return end
+    n, flow, path = basis.n_rows, basis.flow, basis.path
+    amount, side, leaving = 1 << 62, 0, 0
+    # Rows and columns alternate on a path, so every second arc loses flow.
+    for k in range(0, n_x, 2):
+        if flow[U(path[0, U(k)])] < amount:
+            amount, leaving = flow[U(path[0, U(k)])], k
+    for k in range(0, n_y, 2):
+        if flow[U(path[1, U(k)])] <= amount:
+            amount, side, leaving = flow[U(path[1, U(k)])], 1, k
+    for k in range(U(n_x)):
+        flow[U(path[0, k])] += -amount if path[0, k] < n else amount
+    for k in range(U(n_y)):
+        flow[U(path[1, k])] += amount if path[1, k] < n else -amount
+    above, excess = U(path[1 - side, 0]), -cost if side else cost
+    for k in range(U(leaving + 1)):
+        x = U(path[U(side), k])
+        basis.parent[x], basis.potential[x] = above, basis.potential[above] + excess
+        flow[x], amount = amount, flow[x]
+        basis.excess[x], excess, above = excess, -basis.excess[x], x
+    return path[U(side), U(leaving)], path[U(side), U(leaving + 1)], -excess

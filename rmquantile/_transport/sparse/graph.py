@@ -57,8 +57,8 @@ class Graph:
         best, last = (arcs.cost[a] + prices[arcs.column[a]] for a in (arcs.start, arcs.stop - 1))
         add_pairs(arcs, factors, rows, columns, *guess.plan[:2], n_arcs)
         self.network = Network(arcs, m)
-        #: At the guessed prices, each row's value and the mean rise from there to its last arc.
-        self.values, self.range = best, float((last - best).mean())
+        #: At the guessed prices, each row's value and the rise from there to its last arc.
+        self.values, self.ranges = best, last - best
         self._first = self._latest = Clearance(prices, last)
         self._checks = 0
 
@@ -66,11 +66,11 @@ class Graph:
         """Solve, and add arcs until no pair undercuts the solution."""
         for _ in range(_MAX_ROUNDS):
             solution = solver.solve(self.network)
-            if not self.add_undercutting(solution):
+            if not self._add_undercutting(solution):
                 return solution
         raise RuntimeError(NOT_OPTIMAL)
 
-    def add_undercutting(self, solution: Solution) -> bool:
+    def _add_undercutting(self, solution: Solution) -> bool:
         """Add pairs that undercut these potentials, and return whether there were any."""
         Progress.pulse(f"{len(self._rows):,} points")
         # The solvers may leave half the tolerance. Each check allows a little more than the last,

@@ -7,6 +7,7 @@ A search leaves behind a tree of arcs with no slack, which the next search in th
 have to cross in full. So passes from the free rows take turns with passes from the free columns.
 """
 
+from collections.abc import Iterator
 from itertools import cycle
 from typing import NamedTuple
 
@@ -20,6 +21,8 @@ from .costs import tolerance
 from .flows import NONE, Ends, Entries, add_mass, discard, link, take_mass
 from .heap import Heap, drop_least, push
 
+#: More scans than any search needs.
+ENDLESS = 1 << 40
 _UNSEEN = -2
 _GOLDEN = (5**0.5 - 1) / 2
 # The scans allowed to each search of the first pass, and their growth from one pass to the next.
@@ -68,12 +71,23 @@ class PathSolver:
 
     def solve(self, network: Network) -> Solution:
         """Return the best plan on the arcs, which must hold a complete one."""
-        while self._release(network.arcs):
-            self._place_all(network)
+        self.place(network)
         rows, columns, mass = self._rows, self._columns, self._entries.mass
         used = mass.nonzero()[0]
         ends = rows.node[used].astype(np.int64), columns.node[used].astype(np.int64)
         return Solution(Plan(*ends, mass[used]), -rows.prices, -columns.prices)
+
+    def values_and_prices(self) -> tuple[Floats, Floats]:
+        return -self._rows.prices, self._columns.prices
+
+    def place(self, network: Network, longest: int = ENDLESS) -> None:
+        """Place all mass, or what searches of at most so many scans can place."""
+        while self._release(network.arcs):
+            for arcs, sources, targets, limit in self._turns(network):
+                if limit > longest:
+                    return
+                if self._pass(arcs, sources, targets, limit):
+                    break
 
     def _release(self, arcs: Arcs) -> bool:
         """Keep what the masses and the invariant allow, and return whether any mass is free."""
@@ -82,20 +96,18 @@ class PathSolver:
         _keep_tight(arcs, rows, columns, self._entries, tolerance(rows.prices, columns.prices) / 2)
         return bool(rows.free.any())
 
-    def _place_all(self, network: Network) -> None:
-        """Run passes of ever longer searches, from each side in turn."""
+    def _turns(self, network: Network) -> Iterator[tuple[Arcs, Ends, Ends, int]]:
+        """Yield passes of ever longer searches, from each side in turn."""
         arcs, rows, columns, n = network.arcs, self._rows, self._columns, len(self._a)
-        limit = max(n // int(np.count_nonzero(rows.free)), _SHORTEST) if n > _FEW_ROWS else 1 << 40
-        if self._pass(arcs, rows, columns, limit):
-            return
+        limit = max(n // int(np.count_nonzero(rows.free)), _SHORTEST) if n > _FEW_ROWS else ENDLESS
+        yield arcs, rows, columns, limit
         turns = [(network.turned, columns, rows), (arcs, rows, columns)]
         # A node is scanned again for each arc that it follows, which is too slow at heavy ties.
         if _rescans(turns[0][0]) > 64 * _rescans(arcs):
             del turns[0]
         for turn in cycle(turns):
-            limit *= _GROWTH if len(turns) == 2 else _GROWTH**2
-            if self._pass(*turn, limit):
-                return
+            limit = min(limit * (_GROWTH if len(turns) == 2 else _GROWTH**2), ENDLESS)
+            yield *turn, limit
 
     def _pass(self, arcs: Arcs, sources: Ends, targets: Ends, limit: int) -> bool:
         """Search from each source that has free mass, and return whether the passes are over."""

@@ -1,20 +1,25 @@
 """Solving one level exactly, by the method that suits its masses."""
 
+from math import sqrt
+
 import numpy as np
 
 from ..._base import Floats, Ints
 from ..plans import Plan, Solution, group_masses
 from .arcs import Arcs, Network, add_pairs, empty_arcs
-from .costs import tolerance
 from .graph import Graph, Guess, Problem
-from .paths import PathSolver
-from .simplex import SimplexSolver
+from .paths import ENDLESS, PathSolver
+from .simplex import SimplexSolver, Start
 
 # Each rounding of the masses has so many times the units of the last.
 _FINER = 3
-# The simplex's work grows as the points over the units that each had, times the points. A further
-# rounding saves more than it costs while that ratio is above this.
-_POINTS_PER_UNIT = 200
+# The simplex's sweeps grow with the points, and fall with the units that each had. A further
+# rounding saves more than it costs while the square of those is at most the points over this.
+_POINTS_PER_SQUARE = 64
+# From its third rounding on, a problem's last long paths cost more than the simplex's pivots do.
+_LAST_SCANS = 100
+# A row's range can be zero, at ties, and so it counts as at least this share of the mean.
+_LEAST_RANGE = 1 / 30
 
 
 def solve_complete(problem: Problem) -> tuple[Solution, Arcs]:
@@ -30,7 +35,8 @@ def solve_complete(problem: Problem) -> tuple[Solution, Arcs]:
         return PathSolver(a, b, prices).solve(Network(arcs, m)), arcs
     values = costs + prices
     best = values.min(axis=1)
-    simplex = _simplex(problem, best, prices, (values.max(axis=1) - best).mean(), False)
+    ranges = np.full(n + m, (values.max(axis=1) - best).mean())
+    simplex = SimplexSolver(a, b, Start(best, prices, ranges, 1))
     return simplex.solve(Network(arcs, m)), arcs
 
 
@@ -40,34 +46,32 @@ def refine(problem: Problem, guess: Guess, n_arcs: int) -> tuple[Solution, Arcs]
     if problem.a.max() == 1:
         return graph.optimum(PathSolver(problem.a, problem.b, guess.prices)), graph.network.arcs
     values, prices, units = _by_scaling(graph, guess)
-    simplex = _simplex(problem, values, prices, graph.range / units, close=units > _FINER)
+    ranges = np.concatenate([graph.ranges, prices])
+    ranges[len(values) + guess.plan.columns] = graph.ranges[guess.plan.rows]
+    ranges = np.maximum(ranges, _LEAST_RANGE * ranges.mean())
+    simplex = SimplexSolver(problem.a, problem.b, Start(values, prices, ranges, units))
     return graph.optimum(simplex), graph.network.arcs
 
 
 def _by_scaling(graph: Graph, guess: Guess) -> tuple[Floats, Floats, int]:
-    """Return values and prices that are optimal for rounded masses, and the units for each point.
+    """Return values and prices that suit rounded masses, and the units for each point.
 
     A pivot of the simplex moves only what the thinnest arc of a long cycle holds. A path between
     rounded masses moves a whole unit, and each rounding leaves the next only local repairs.
     """
-    values, prices, finest = graph.values, guess.prices, 1
-    few, size = sorted([len(values), len(prices)])
+    few, size = sorted([len(graph.values), len(guess.prices)])
     # Where many points share each of a few, the simplex's tree is shallow and its pivots cheap.
-    most, units = few * (few / size) ** 0.5 / _POINTS_PER_UNIT, 1
-    while units <= most:
-        masses = _rounded(guess.plan, units * size)
-        if units == 1:
-            paths = PathSolver(*masses, prices)
-        else:
-            paths.rescale(*masses)
-        rough = paths.solve(graph.network)
-        values, prices, finest = rough.u, -rough.v, units
-        # A missing arc is cheap to bring in now, and dear once the units are small.
-        if units == _FINER and units * _FINER <= most:
-            while graph.add_undercutting(rough):
-                rough = paths.solve(graph.network)
+    most = sqrt(few * sqrt(few / size) / _POINTS_PER_SQUARE)
+    if most < 1:
+        return graph.values, guess.prices, 1
+    paths, units = PathSolver(*_rounded(guess.plan, size), guess.prices), 1
+    paths.place(graph.network)
+    while units * _FINER <= most:
         units *= _FINER
-    return values, prices, finest
+        paths.rescale(*_rounded(guess.plan, units * size))
+        last = units > _FINER and units * _FINER > most
+        paths.place(graph.network, _LAST_SCANS if last else ENDLESS)
+    return *paths.values_and_prices(), units
 
 
 def _rounded(plan: Plan, total: int) -> tuple[Ints, Ints]:
@@ -78,11 +82,3 @@ def _rounded(plan: Plan, total: int) -> tuple[Ints, Ints]:
     ends = plan.mass.cumsum()
     mass = np.diff(np.rint(ends * (total / ends[-1])).astype(np.int64), prepend=0)
     return group_masses(plan.rows, mass), group_masses(plan.columns, mass)
-
-
-def _simplex(
-    problem: Problem, values: Floats, prices: Floats, error: float, close: bool
-) -> SimplexSolver:
-    # A low penalty at first lets mass settle nearby, while the subtrees are still small.
-    penalty = max(error / 8, 1e3 * tolerance(values, prices))
-    return SimplexSolver(problem.a, problem.b, values, prices, penalty, close)
