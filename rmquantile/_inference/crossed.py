@@ -73,7 +73,7 @@ def across_variables(
     forms = partial(crossed_forms, *paired_weights(first, second))
     observed = forms((means[1].T @ means[0] + within.sum(axis=0))[None])
     return resampling.simulate(
-        partial(_rearranged, forms, means[0], means[1], within),
+        partial(_rearranged, forms, *(table.astype(np.float32) for table in (*means, within))),
         3 * within[0].size,
         lambda null: from_forms(np.vstack([observed, null]), "permutation"),
     )
@@ -88,7 +88,7 @@ def _rearranged(
     rng: np.random.Generator,
 ) -> Floats:
     orders = permute(np.arange(len(first)), len(first), count, rng)
-    signs = 1.0 - 2 * rng.integers(2, size=(count, len(first)))
+    signs = 1 - 2 * rng.integers(2, size=(count, len(first))).astype(within.dtype)
     return forms(second[orders].mT @ first + np.tensordot(signs, within, 1))
 
 

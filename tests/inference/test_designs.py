@@ -362,3 +362,16 @@ def test_sorted_and_independent_rows_draw_no_warning():
             rq.center(y)
         for n in rng.integers(5, 300, 200):
             rq.center(radians(rng.standard_t(2, n)), "mean")
+
+
+@pytest.mark.parametrize(("size", "groups"), [(2, 2), (7, 3), (30, 2)])
+def test_many_resamples_within_blocks_have_the_law_of_a_few(size, groups):
+    """Many resamples recombine sets of blocks, and a few are each permuted afresh."""
+    rows = np.arange(210)
+    y = rq.circle(np.random.default_rng(size).normal(rows // size, 0.3), "radians")
+    many, few = (
+        rq.k_sample_test(y, rows % groups, blocks=rows // size, n_resamples=count, rng=0)
+        for count in (9999, 2500)
+    )
+    assert stats.ks_2samp(many.null_distribution, few.null_distribution).statistic < 0.05
+    assert many.pvalue == pytest.approx(few.pvalue, abs=0.04)

@@ -9,8 +9,22 @@ import numpy as np
 from ..._base import Floats, Ints
 from ..arrangements import all_arrangements
 from ..combination import LimitLaw, Moments, gaussian_moments
-from ..resampling import GroupSums, Outcome, Resampling, from_forms, from_limit, in_batches
+from ..resampling import (
+    GroupSums,
+    Outcome,
+    Resampling,
+    from_forms,
+    from_limit,
+    in_batches,
+    run_sums,
+)
 from .motions import Part, Rounds, centered
+
+# Blocks are dealt into at most so many sets, which are permuted this often in all. Resamples then
+# combine those copies, which adds about as much to a p-value's error as 9,999 resamples leave.
+_SETS, _COPIES = 8, 4000
+# That is done where it takes this many times fewer permutations, and keeps at most so many numbers.
+_FEWER, _MOST_KEPT = 6, 10_000_000
 
 
 def within_blocks(
@@ -61,12 +75,55 @@ def within_blocks(
     if every is not None:
         return from_forms(np.vstack([*map(arranged, in_batches(every, cost))]), "permutation")
     stacks = [np.array([m for m in members if len(m) == size]) for size in np.unique(sizes)]
-    observed = arranged(np.arange(len(labels))[None])
+    observed, sampler = arranged(np.arange(len(labels))[None]), partial(_permuted, arranged, stacks)
+    count, others = min(len(labels) // sizes.max(), _SETS), len(groups) - 1
+    copies, width = _COPIES // count, others * table.shape[1]
+    quicker = _FEWER * copies < resampling.count and 2 * count * others < sums.drawn
+    if quicker and not rounds and _COPIES * width < _MOST_KEPT:
+        sets = ((sizes.cumsum() - sizes) * count // len(labels))[slots]
+        kept = _set_sums(table[sums.pool], labels, sets, stacks, copies, resampling.generator())
+        sampler, cost = partial(_recombined, forms, kept), (count + 8) * width // 2
     return resampling.simulate(
-        partial(_permuted, arranged, stacks),
-        cost,
-        lambda null: from_forms(np.vstack([observed, null]), "permutation"),
+        sampler, cost, lambda null: from_forms(np.vstack([observed, null]), "permutation")
     )
+
+
+def _set_sums(
+    table: Floats,
+    labels: Ints,
+    sets: Ints,
+    stacks: list[Ints],
+    copies: int,
+    rng: np.random.Generator,
+) -> Floats:
+    """Return sets × copies × groups but the last × columns. The data are the first copy."""
+    k, drawn = labels.max(), np.flatnonzero(labels < labels.max())
+    cells = sets[drawn] * k + labels[drawn]
+    order, lengths = (
+        drawn[np.argsort(cells, kind="stable")],
+        np.bincount(cells, minlength=(sets.max() + 1) * k),
+    )
+
+    def sums(places: Ints) -> Floats:
+        return run_sums(table, places[:, order].ravel(), np.tile(lengths, len(places)))
+
+    batches = in_batches(np.arange(copies - 1), len(labels))
+    found = [
+        sums(np.arange(len(labels))[None]),
+        *(_permuted(sums, stacks, len(b), rng) for b in batches),
+    ]
+    return np.vstack(found).reshape(copies, -1, k, table.shape[1]).swapaxes(0, 1).copy()
+
+
+def _recombined(
+    forms: Callable[[Floats], Floats], kept: Floats, count: int, rng: np.random.Generator
+) -> Floats:
+    """Take each set of blocks from any of its copies. The data are one such choice: it is exact."""
+    sets, copies = kept.shape[:2]
+    picks = rng.integers(copies, size=(count, sets)) + copies * np.arange(sets)
+    sums = run_sums(kept.reshape(sets * copies, -1), picks.ravel(), np.full(count, sets))
+    sums = sums.reshape(count, *kept.shape[2:])
+    return forms(np.concatenate([sums, -sums.sum(axis=1, keepdims=True)], axis=1))
 
 
 def _neighbours(members: list[Ints], labels: Ints) -> tuple[Ints, Ints]:
