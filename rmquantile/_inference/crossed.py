@@ -72,8 +72,9 @@ def across_variables(
     within = np.array([rests[1][rows].T @ rests[0][rows] for rows in units.members])
     forms = partial(crossed_forms, *paired_weights(first, second))
     observed = forms((means[1].T @ means[0] + within.sum(axis=0))[None])
+    a, b, products = (table.astype(np.float32) for table in (*means, within))
     return resampling.simulate(
-        partial(_rearranged, forms, *(table.astype(np.float32) for table in (*means, within))),
+        partial(_rearranged, forms, a, b, products),
         3 * within[0].size,
         lambda null: from_forms(np.vstack([observed, null]), "permutation"),
     )
@@ -81,9 +82,9 @@ def across_variables(
 
 def _rearranged(
     forms: Callable[[Floats], Floats],
-    first: Floats,
-    second: Floats,
-    within: Floats,
+    first: np.ndarray,
+    second: np.ndarray,
+    within: np.ndarray,
     count: int,
     rng: np.random.Generator,
 ) -> Floats:

@@ -86,11 +86,19 @@ def frame_at(manifold: Manifold, point: Floats) -> Frame:
     return Frame(np.eye(manifold.width), origin=origin).turned_to(manifold, point)
 
 
-def midranks(values: Floats, counts: Ints | None = None) -> Floats:
-    """Return (rank − ½) / n of each value; tied values share their average."""
-    _, inverse = np.unique(values, return_inverse=True)
-    totals = np.bincount(inverse.ravel(), counts)
-    return ((np.cumsum(totals) - totals / 2) / totals.sum())[inverse]
+def midranks(values: Floats, weights: np.ndarray | None = None) -> Floats:
+    """Return the share of the weight below each value, along the last axis. Ties count by half."""
+    weights = np.ones(values.shape[-1]) if weights is None else weights.astype(float)
+    order = np.argsort(values, axis=-1)
+    ordered, above = np.take_along_axis(values, order, -1), weights[order].cumsum(axis=-1)
+    below, tied = above - weights[order], np.diff(ordered, axis=-1) == 0
+    if tied.any():
+        below[..., 1:][tied], above[..., :-1][tied] = 0, np.inf
+        below = np.maximum.accumulate(below, axis=-1)
+        above = np.minimum.accumulate(above[..., ::-1], axis=-1)[..., ::-1]
+    ranks = np.empty(values.shape)
+    np.put_along_axis(ranks, order, (below + above) / (2 * weights.sum()), -1)
+    return ranks
 
 
 def _image_coordinates(manifold: Manifold, n: int) -> Floats:

@@ -368,7 +368,7 @@ def test_sorted_and_independent_rows_draw_no_warning():
 def test_many_resamples_within_blocks_have_the_law_of_a_few(size, groups):
     """Many resamples recombine sets of blocks, and a few are each permuted afresh."""
     rows = np.arange(210)
-    y = rq.circle(np.random.default_rng(size).normal(rows // size, 0.3), "radians")
+    y = rq.circle(np.random.default_rng(size).normal(rows // size % 6, 0.3), "radians")
     many, few = (
         rq.k_sample_test(y, rows % groups, blocks=rows // size, n_resamples=count, rng=0)
         for count in (9999, 2500)

@@ -7,6 +7,7 @@ import numpy as np
 
 from ..._base import Floats
 from ..._geometry import Manifold
+from ..pool import midranks
 
 KINDS = ("ranks", "mean", "median")
 
@@ -91,7 +92,7 @@ class Pulls:
         return self._scores(distances) / np.maximum(self._chords(distances), floor)
 
     def _scores(self, distances: Floats) -> Floats:
-        return _midranks(distances.round(_PLACES), self.weights) ** self._powers
+        return midranks(distances.round(_PLACES), self.weights) ** self._powers
 
     @cached_property
     def _powers(self) -> Floats:
@@ -122,17 +123,3 @@ def factor_lengths(manifold: Manifold, tangents: Floats) -> Floats:
     """Return the length of each factor's part of tangent vectors."""
     starts = [s.start for s in manifold.slices]
     return np.sqrt(np.add.reduceat(tangents**2, starts, axis=-1))
-
-
-def _midranks(values: Floats, weights: Floats) -> Floats:
-    """Return the share of the weight below each value, along the last axis. Ties count by half."""
-    order = np.argsort(values, axis=-1)
-    ordered, above = np.take_along_axis(values, order, -1), weights[order].cumsum(axis=-1)
-    below, tied = above - weights[order], np.diff(ordered, axis=-1) == 0
-    if tied.any():
-        below[..., 1:][tied], above[..., :-1][tied] = 0, np.inf
-        below = np.maximum.accumulate(below, axis=-1)
-        above = np.minimum.accumulate(above[..., ::-1], axis=-1)[..., ::-1]
-    ranks = np.empty_like(values)
-    np.put_along_axis(ranks, order, (below + above) / (2 * weights.sum()), -1)
-    return ranks
