@@ -17,7 +17,7 @@ from .search import Search, widest
 _LEAST_WEIGHT = 1e-3
 # The weights are renewed, at most this often, until under this share of them changes much.
 _PASSES, _SETTLED = 3, 0.01
-# Real factors are rescaled to the directions' scatter until the logs of the changes are within this.
+# Real factors are rescaled to the directions' scatter, until the log of the change is under this.
 # No scatter counts as less than the given share of the greatest.
 _EVEN, _LEAST_SCATTER = 0.4, 0.05
 # So many rows, each with so many neighbours, tell one mode from several.

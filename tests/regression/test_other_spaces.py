@@ -59,3 +59,12 @@ def test_turning_a_covariate_changes_no_level():
     turned = rq.rotations(Rotation.random(rng=4) * x.coordinates)
     models = [(rq.quantile_regression(y, places), places) for places in (x, turned)]
     assert_allclose(*(model.level(y[:40], places[:40]) for model, places in models), atol=1e-6)
+
+
+def test_a_noisy_real_factor_does_not_drown_the_trend_of_a_direction():
+    rng = np.random.default_rng(0)
+    x = rng.random((400, 2))
+    angles = 150 * x[:, 0] + 15 * x[:, 1] + rng.normal(0, 3, 400)
+    y = rq.product(rq.circle(angles, "degrees"), rq.real(rng.normal(size=400)))
+    medians = rq.quantile_regression(y, x).median([[0.5, 0], [0.5, 1]])
+    np.testing.assert_allclose(medians.coordinates[:, 0], [75, 90], atol=2)

@@ -170,12 +170,13 @@ def test_a_series_with_memory_but_no_cycle_is_not_refused(n, memory):
     assert abs(m.at(n // 2).median.coordinates) < 30
 
 
-def test_covariates_that_matter_only_jointly_are_found():
-    rng = np.random.default_rng(0)
-    x = rng.uniform(-1, 1, (400, 4))
+@pytest.mark.parametrize("seed", range(3))
+def test_covariates_that_matter_only_jointly_are_found(seed):
+    rng = np.random.default_rng(seed)
+    x = rng.uniform(-1, 1, (400, 6))
     m = rq.quantile_regression(degrees(60 * x[:, 1] * x[:, 3] + rng.normal(0, 5, 400)), x)
-    np.testing.assert_array_equal(m.trend_bandwidth < 1000, [False, True, False, True])
-    assert m.median([[0, 0.7, 0, -0.7]]).coordinates == pytest.approx(-29.4, abs=5)
+    np.testing.assert_array_equal(np.flatnonzero(m.trend_bandwidth < 1000), [1, 3])
+    assert m.median([[0, 0.7, 0, -0.7, 0, 0]]).coordinates == pytest.approx(-29.4, abs=5)
 
 
 def test_with_no_trend_the_median_is_nearly_as_steady_as_the_mean():
