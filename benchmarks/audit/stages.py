@@ -41,6 +41,12 @@ def clump(rng, effort):
     return "", 100 * rq.quantiles(y).contains(y[labels < 0], 0.7).mean()
 
 
+def own_rows(rng, effort):
+    manifold = draw_space(rng)
+    y = Recording()(manifold, Law.draw(rng, manifold).sample(draw_size(rng, 20, 200), rng))
+    return "", 100 * rq.density_regions(y).contains(y, 0.5).mean()
+
+
 def replicates(rng, effort):
     manifold = PLANES[rng.integers(2)]
     law = Law.draw(rng, manifold)
@@ -71,7 +77,7 @@ STAGES = {
         thin,
     ),
     "Emptiness": (
-        {"_quantiles.scores._EMPTY": 1e300},
+        {"_quantiles.landscape.EMPTY": 1e300},
         "share of the space at 0.9, three modes, %",
         modes,
     ),
@@ -89,6 +95,11 @@ STAGES = {
         {"_quantiles.landscape._PASSES": 0},
         "sharpest turn of the 90% contour, °",
         lambda rng, effort: regions.contour_shape(rq.quantiles, rng, effort),
+    ),
+    "A row's own place": (
+        {"_regions.cross_validation._HARMLESS": 1},
+        "own rows in the 50% density region, %",
+        own_rows,
     ),
     "Near twins": (
         {"_regions.sample._MOST_SEARCHED": 0},

@@ -102,8 +102,8 @@ class Fit:
         if not is_median(self.center):
             return self.median[None]
         tangents, pulls = self._core.pulls(self.manifold, self.ranking.points, self.median)
-        pulls *= self._central_weights
-        # One Newton step. Distances have no curvature along themselves, hence dim / (dim − 1).
+        # Outer rows pull too, through the plan, so this is a Newton step for the plain median of
+        # the cluster. Distances have no curvature along themselves, hence dim / (dim − 1).
         own = np.minimum(shares * pulls[rows] / (self.ranking.shares @ pulls + 1e-300), 0.5)
         steps = own / (1 - own) * self.manifold.dim / (self.manifold.dim - 1)
         return self.manifold.exp(self.median, -steps[:, None] * tangents[rows])

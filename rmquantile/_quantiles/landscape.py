@@ -16,10 +16,11 @@ _DENSE_SHARE, _ROWS_MEASURED = 0.75, 2000
 _SEARCHED = 8
 # Each pass widens the averages, and takes the corners off the contours.
 _PASSES = 2
-# A place is remote if it is this many times as far from the median as this share of the rows. The
-# 95% point of an exponential law is not, and a small sample seldom shows a fifth of strays as more
-# than the rest.
-_REMOTE, _NEAR_SHARE = 4.0, 2 / 3
+# A place is remote if it is this many times as far from the median as that share of the rows. The
+# 95% point of an exponential law is not.
+_REMOTE = 4.0
+# A small sample can show a fifth of strays as 1 / √n more, so there the share falls as far as this.
+_CLEAN_SHARE, _LEAST_SHARE = 0.8, 0.6
 # A normal law in two dimensions has a twentieth of its mass where the density is this much lower.
 EMPTY = 5.0
 # The odds grow twenty-fold where a place is e times emptier or more remote than these limits.
@@ -66,7 +67,8 @@ class Penalty:
         self._landscape, self._median = landscape, landscape.metric(landscape.fit.median[None])
         #: The log distance of each of the sample's points from the median.
         self.row_radii = self.radii(landscape.nodes.places)
-        usual = weighted_quantiles(self.row_radii, landscape.sample.shares, _NEAR_SHARE)
+        share = np.clip(_CLEAN_SHARE - landscape.sample.size**-0.5, _LEAST_SHARE, _DENSE_SHARE)
+        usual = weighted_quantiles(self.row_radii, landscape.sample.shares, share)
         self._remote = max(usual, landscape.usual_sparsity) + np.log(_REMOTE)
 
     def radii(self, places: Floats, medians: Floats | None = None) -> Floats:

@@ -62,7 +62,6 @@ class CrossValidated(LevelFunction):
         trials, size = sample.trials[rows], effective_size(shares)
         places = score.metric(trials)
         scores = score.left_out(rows, places)
-        self._usual = float(np.median(scores))
         if self._ends:
             scores += self._ends.left_out(rows) / rate
         self._scale = ProbabilityScale(scores, shares, size, rate)

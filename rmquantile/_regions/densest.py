@@ -18,7 +18,7 @@ from .sparsity import Nodes
 _FEWEST, _GROWTH = 3, 3.0
 # So many held-out rows and probes tell apart regions whose sizes differ by a few percent.
 _ROWS_JUDGED, _PROBES = 2000, 3000
-# From this dimension on the volumes are rough whatever their number, and a third as many do.
+# From this dimension on the volumes are rough, and a small sample does with a third of the probes.
 _ROUGH = 5
 _LEVELS_JUDGED = (0.5, 0.7, 0.8, 0.9)
 # A probe's volume is a power of the distance to this neighbour among the probes. The power is the
@@ -60,7 +60,9 @@ class DensityLevel(CrossValidated):
 
     def landmarks(self) -> Landmarks:
         points, shares = self._sample.points, self._sample.shares
-        return Landmarks(points, shares, np.exp(self._usual), points[self.densest])
+        # The middle knot is the rows' usual sparsity.
+        spacing = float(np.exp(np.median(self._scale.knots)))
+        return Landmarks(points, shares, spacing, points[self.densest])
 
 
 def _best_mass(manifold: Manifold, sample: Sample, metric: Metric) -> float:
@@ -85,7 +87,8 @@ def _best_mass(manifold: Manifold, sample: Sample, metric: Metric) -> float:
 
 def _probes(manifold: Manifold, sample: Sample) -> tuple[Floats, Floats]:
     """Return places at every distance from the rows, and the volume that each stands for."""
-    rng, count = np.random.default_rng(0), _PROBES if manifold.dim < _ROUGH else _PROBES // 3
+    rng, fewest = np.random.default_rng(0), _PROBES if manifold.dim < _ROUGH else _PROBES // 3
+    count = int(np.clip(len(sample.points), fewest, _PROBES))
     rows, places = (
         rng.choice(len(sample.points), count, p=sample.shares),
         embedded(manifold, sample.points),
