@@ -1,10 +1,18 @@
-"""The speed of `quantiles`, beside two POT solves."""
+"""The speed of `quantiles` beside two POT solves, and of small samples beside an import."""
 
+import subprocess
+import sys
+
+import numpy as np
 import pandas as pd
 from common import arguments, header, pot_cost, row, seconds
+from shapes import SPACES, simulated
 
 import rmquantile as rq
+from rmquantile._geometry import Projective
 from rmquantile.distributions import paper_model
+
+SPACES |= {"S⁶⁰": (60,), "RP²⁰": (Projective(20),), "RP⁶⁰": (Projective(60),)}
 
 
 def populations(folder):
@@ -50,5 +58,30 @@ def speed(samples):
         row(f"{n:,}", *(f"{time:.2f} s" for time in (fitting, *scoring)))
 
 
+def small_samples():
+    """Time whole calls, each with its fit, and print the range over the spaces."""
+    calls = [
+        ("`quantiles` with its summary", 30, lambda y: rq.quantiles(y).summary()),
+        ("`quantiles`, `calibrate`", 500, lambda y: rq.quantiles(y).calibrate(y)),
+        ("`quantiles`, `contour`", 500, lambda y: rq.quantiles(y).contour(0.9)),
+        ("`density_regions`, `calibrate`", 500, lambda y: rq.density_regions(y).calibrate(y)),
+        ("`density_regions`, `contour`", 500, lambda y: rq.density_regions(y).contour(0.9)),
+    ]
+    command = [sys.executable, "-c", "import scipy.stats"]
+    one_import = seconds(lambda: subprocess.run(command, check=True), 2)
+    header("Calls", "n", "Least, in imports", "Median", "Most", "Slowest on")
+    for label, n, call in calls:
+        times = {}
+        for name in SPACES:
+            y = simulated("two modes", name, n)
+            if y.manifold.dim <= 2 or "contour" not in label:
+                call(y)
+                times[name] = seconds(lambda call=call, y=y: call(y), 0.2) / one_import
+        ratios = np.quantile(list(times.values()), [0, 0.5, 1])
+        row(label, n, *(f"{ratio:.3f}" for ratio in ratios), max(times, key=times.get))
+    print(f"\nAn import takes {1000 * one_import:.0f} ms.")
+
+
 if __name__ == "__main__":
     speed(populations(arguments(__doc__).data))
+    small_samples()

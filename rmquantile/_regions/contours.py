@@ -11,6 +11,8 @@ from .nets import lay_out
 
 # So many rows get a node of their own, and leave most nodes where they were.
 _ROWS = 2000
+# An edge spans a small step in the level, so this share of it is nothing.
+_ALONG_AN_EDGE = 1e-6
 
 #: The edges that a boundary crosses, by their inner and outer nodes, and each piece's in order.
 _Crossed = tuple[Ints, Ints, list[Ints]]
@@ -137,7 +139,7 @@ class Mesh:
             lambda t, edges: function(along(t, edges.astype(int))) - values[edges.astype(int)],
             (np.zeros(len(edges)), np.ones(len(edges))),
             args=(edges,),
-            tolerances={"xatol": 1e-10},
+            tolerances={"xatol": _ALONG_AN_EDGE},
         )
         # Rounding can hide the change of sign when the crossing is at a node.
         at_node = np.abs(found.f_bracket[1]) < np.abs(found.f_bracket[0])

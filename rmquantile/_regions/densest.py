@@ -18,8 +18,8 @@ from .sparsity import Nodes
 _FEWEST, _GROWTH = 3, 3.0
 # So many held-out rows and probes tell apart regions whose sizes differ by a few percent.
 _ROWS_JUDGED, _PROBES = 2000, 3000
-# From this dimension on the volumes are rough, and a small sample does with a third of the probes.
-_ROUGH = 5
+# A smaller sample cannot tell sizes apart so finely, and gets two probes for each row, or these.
+_FEWEST_PROBES = 1000
 _LEVELS_JUDGED = (0.5, 0.7, 0.8, 0.9)
 # A probe's volume is a power of the distance to this neighbour among the probes. The power is the
 # dimension, but beyond this one a single probe would outweigh all the rest.
@@ -87,8 +87,8 @@ def _best_mass(manifold: Manifold, sample: Sample, metric: Metric) -> float:
 
 def _probes(manifold: Manifold, sample: Sample) -> tuple[Floats, Floats]:
     """Return places at every distance from the rows, and the volume that each stands for."""
-    rng, fewest = np.random.default_rng(0), _PROBES if manifold.dim < _ROUGH else _PROBES // 3
-    count = int(np.clip(len(sample.points), fewest, _PROBES))
+    rng = np.random.default_rng(0)
+    count = int(np.clip(2 * len(sample.points), _FEWEST_PROBES, _PROBES))
     rows, places = (
         rng.choice(len(sample.points), count, p=sample.shares),
         embedded(manifold, sample.points),
