@@ -28,6 +28,8 @@ class CommonLattice(NamedTuple):
     note: str
     #: Whether cells were split: rows of a finer lattice were shared among the coarser cells.
     split: bool
+    #: Each factor's coordinates, with the steps of the lattice.
+    charts: list[Chart]
 
 
 def on_lattice(y: Points) -> Points:
@@ -43,14 +45,15 @@ def on_common_lattice(samples: Sequence[Points]) -> CommonLattice:
     vectors = [np.hstack(parts) for parts in zip(*(f.vectors for f in factors), strict=True)]
     notes = [factor.note for factor in factors if factor.note]
     note = ", ".join(notes[:3]) + ", and more" * (len(notes) > 3)
-    return CommonLattice(vectors, note, any(factor.split for factor in factors))
+    charts = [factor.charts[0] for factor in factors]
+    return CommonLattice(vectors, note, any(factor.split for factor in factors), charts)
 
 
 def _common(parts: Sequence[tuple[Chart, Floats]]) -> CommonLattice:
     charts, tables = [_own_chart(*part) for part in parts], [table for _, table in parts]
     vectors = [chart.to_vectors(table) for chart, table in parts]
     if not any(any(chart.steps) for chart in charts):
-        return CommonLattice(vectors, "", False)
+        return CommonLattice(vectors, "", False, charts[:1])
     sizes = [_cell_sizes(chart) for chart in charts]
     # Coordinates of one kind are compared column by column, and others by their coarsest.
     alike = len({type(chart) for chart in charts}) == 1
@@ -75,7 +78,8 @@ def _common(parts: Sequence[tuple[Chart, Floats]]) -> CommonLattice:
         vectors[k] = target.to_vectors(target.round(target.to_columns(target.to_vectors(rounded))))
     note = " and ".join(f"{s:.4g} in {n}" for n, s in zip(target.names, steps, strict=True) if s)
     differ = not np.allclose([size.max() for size in sizes], cell, rtol=_ALIKE - 1, atol=0)
-    return CommonLattice(vectors, note * (moved and (differ or split)), split)
+    note *= moved and (differ or split)
+    return CommonLattice(vectors, note, split, [replace(target, guessed=())])
 
 
 def _own_chart(chart: Chart, table: Floats) -> Chart:

@@ -1,6 +1,7 @@
 """The one rule that turns several quadratic forms into a statistic, and its limit law."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -53,14 +54,15 @@ class Moments(NamedTuple):
         """Which forms can take more than one value."""
         return self.variance > (_CONSTANT * self.mean) ** 2 + 1e-200
 
-    def combine(self, forms: Floats) -> Floats:
-        """Return T = log mean(1 / p) over the forms in each row.
+    def combine(self, forms: Floats, shares: Floats | None = None) -> Floats:
+        """Return T = log mean(1 / p) over the forms in each row, weighted by any `shares`.
 
         Each p is from the χ² with the form's three moments or, below a top, the beta law with two.
         The p only put the forms on one scale. The test's p-value comes from the null law of T.
         """
         varies = self.varies
-        return _combined(_normal_scores(forms.T[varies], *(v[varies, None] for v in self)).T)
+        normal_scores = _normal_scores(forms.T[varies], *(v[varies, None] for v in self))
+        return _combined(normal_scores.T, None if shares is None else shares[varies])
 
 
 def gaussian_moments(weights: Floats, covariance: Floats | None) -> tuple[Moments, Floats]:
@@ -99,16 +101,14 @@ class LimitLaw:
     """The law of T when the parts' normal scores are jointly normal, with this covariance."""
 
     covariance: Floats
+    shares: Floats | None = None
 
     def draws(self) -> Floats:
         """Return a fixed sample: this is an integral, and must not vary between calls."""
-        from scipy.special import ndtri
-
         scales = np.sqrt(self.covariance.diagonal())
         values, axes = np.linalg.eigh(self.covariance / np.outer(scales, scales))
         root = axes * np.sqrt(np.maximum(values, 0)) @ axes.T
-        strata = np.tile(ndtri((np.arange(_DRAWS) + 0.5) / _DRAWS), (len(scales), 1))
-        return _combined(np.random.default_rng(0).permuted(strata, axis=1).T @ root)
+        return _combined(_normal_draws(len(scales)) @ root, self.shares)
 
     @staticmethod
     def tail(statistic: float, draws: Floats) -> float:
@@ -123,7 +123,15 @@ class LimitLaw:
 ONE_PART = LimitLaw(np.ones((1, 1)))
 
 
-def _combined(normal_scores: Floats) -> Floats:
+@lru_cache(maxsize=4)
+def _normal_draws(columns: int) -> Floats:
+    from scipy.special import ndtri
+
+    strata = np.tile(ndtri((np.arange(_DRAWS) + 0.5) / _DRAWS), (columns, 1))
+    return np.random.default_rng(0).permuted(strata, axis=1).T
+
+
+def _combined(normal_scores: Floats, shares: Floats | None) -> Floats:
     from scipy.special import log_ndtr
 
     count, parts = normal_scores.shape
@@ -131,4 +139,4 @@ def _combined(normal_scores: Floats) -> Floats:
         return np.zeros(count)
     surprises = np.ascontiguousarray(-log_ndtr(-normal_scores).T)
     top = surprises.max(axis=0)
-    return top + np.log(np.exp(surprises - top).mean(axis=0))
+    return top + np.log(np.average(np.exp(surprises - top), axis=0, weights=shares))

@@ -89,12 +89,13 @@ class Comparison:
             elif against == "location":
                 outcome = self.design.location(self.pool, self.groups, self.resampling)
             else:
-                (strata, design), test = (
-                    self.strata,
-                    spread_test if against == "spread" else shape_test,
-                )
+                pool, (strata, design) = self.levelled_pool, self.strata
                 exchange = partial(design.exchange, resampling=self.resampling)
-                outcome = test(self.levelled_pool, strata, exchange)
+                if against == "spread":
+                    outcome = spread_test(pool, strata, exchange)
+                else:
+                    lattice = Points(self.lattice.charts, self.lattice.vectors[0][:0])
+                    outcome = shape_test(pool, strata, exchange, lattice)
             self._outcomes[against] = outcome
         return self._outcomes[against]
 

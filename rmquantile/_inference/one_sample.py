@@ -70,6 +70,8 @@ class Null:
     orthonormal: bool = False
     #: Whether there is one score, of which only a high mean speaks against the null.
     one_sided: bool = False
+    #: The weight of each part in the statistic, if they differ. Dependent rows take none.
+    shares: Floats | None = None
 
 
 class Sample(NamedTuple):
@@ -194,7 +196,7 @@ def against_null(sample: Sample, null: Null, resampling: Resampling) -> Outcome:
     if sample.design.declared:
         units = sample.units()
         # The error of the null's mean adds to that of the rows'.
-        merged = replace(units, inflation=units.inflation * (1 + units.size * error) ** 0.5)
+        merged = replace(units, inflation=units.inflation * (1 + units.size * error.min()) ** 0.5)
         merged = merged.merged(MOST_UNITS)
         sums = merged.inflated(_sums(null, mean, y.vectors, merged.index, merged.weights))
         outcome = (
@@ -205,14 +207,16 @@ def against_null(sample: Sample, null: Null, resampling: Resampling) -> Outcome:
         return outcome._replace(n_units=units.count)
 
     law, overlap = gaussian_moments(weights, covariance)
-    statistic = partial(_standardized if null.one_sided else _combined, law, weights)
+    combined = partial(_combined, shares=null.shares)
+    statistic = partial(_standardized if null.one_sided else combined, law, weights)
     gap = np.sqrt(n) * (mean_score(null.score, y.vectors) - mean)
     large = n >= max(LARGE, ROWS_PER_KURTOSIS * kurtosis) and law.varies.any()
     if large and resampling.allows_limit:
         observed = float(statistic(gap[None] / (1 + n * error) ** 0.5)[0])
         if null.one_sided:
             return from_normal(observed)
-        return from_limit(observed, LimitLaw(overlap[np.ix_(law.varies, law.varies)]))
+        shares = None if null.shares is None else null.shares[law.varies]
+        return from_limit(observed, LimitLaw(overlap[np.ix_(law.varies, law.varies)], shares))
 
     in_all = min(_ALL_COPIES, _ALL_SCORES // (len(weights) + 1))
     wanted = min(max(_COPIES, in_all // n), resampling.count + 1)
@@ -237,11 +241,11 @@ def _sums(null: Null, mean: Floats, vectors: Floats, sets: Ints, weights: Floats
     return table - np.outer(np.bincount(sets, weights), mean)
 
 
-def _reference(y: Points, null: Null) -> tuple[Floats, float, Floats | None, float]:
+def _reference(y: Points, null: Null) -> tuple[Floats, Floats, Floats | None, float]:
     """Return the scores' mean, its error over one row's variance, their covariance and kurtosis."""
     n, rounded, mean = len(y), is_rounded(y), np.zeros(len(null.weights))
     if null.orthonormal and not rounded:
-        return mean, 0.0, None, 1.0
+        return mean, np.zeros(1), None, 1.0
     size = (
         min(reference_size(n), _COVARIANCE_ROWS)
         if null.centered and not rounded
@@ -262,15 +266,18 @@ def _reference(y: Points, null: Null) -> tuple[Floats, float, Floats | None, flo
             if len(rest)
             else center
         )
-    if rounded and null.centered:
-        # Only the change that rounding makes has to be estimated.
-        mean = mean - mean_score(null.score, exact)
     # What none of the draws did, as leaving a cell, still has about the chance of one of them.
     covariance += np.eye(len(center)) / len(draws)
+    error = np.full(1, float(not null.centered))
+    if rounded and null.centered:
+        # Only the change that rounding makes has to be estimated, unless that varies even more.
+        first = blocks(len(some))[0]
+        change = np.var(some[first] - null.score(exact[first]), axis=0) / covariance.diagonal()
+        mean, error = mean - mean_score(null.score, exact) * (change < 1), np.minimum(change, 1)
     fourth = np.mean(((some - center) ** 2 @ null.weights) ** 2, axis=0)
     law = gaussian_moments(null.weights, covariance)[0]
     kurtosis = np.max(fourth / np.maximum(law.mean**2 + law.variance, 1e-12))
-    return mean, 0.0 if null.centered else 1 / len(draws), covariance, float(kurtosis)
+    return mean, error / len(draws), covariance, float(kurtosis)
 
 
 def _chosen(
@@ -285,8 +292,8 @@ def _chosen(
     return statistic(run_sums(table, rows.ravel(), np.full(count, n)))
 
 
-def _combined(law: Moments, weights: Floats, gaps: Floats) -> Floats:
-    return law.combine(gaps**2 @ weights.astype(gaps.dtype))
+def _combined(law: Moments, weights: Floats, gaps: Floats, shares: Floats | None) -> Floats:
+    return law.combine(gaps**2 @ weights.astype(gaps.dtype), shares)
 
 
 def _standardized(law: Moments, weights: Floats, gaps: Floats) -> Floats:

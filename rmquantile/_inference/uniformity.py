@@ -25,6 +25,10 @@ from .result import TestResult
 
 # Axes in about 100 dimensions have this many harmonics of their lowest degree.
 _MOST_HARMONICS = 5200
+# Evenly spaced modes show in one high degree and in no low one. So even a few rows get each degree
+# up to this, as far as all have so many harmonics. Together they weigh this share of another part,
+# in inverse proportion to their degrees.
+_FINE_DEGREE, _FINE_HARMONICS, _FINE_SHARE = 24, 125, 0.15
 
 
 def uniformity_test(
@@ -42,7 +46,7 @@ def uniformity_test(
 
     The uniform distribution's own distribution function is the identity (Hallin and Liu, §2.2),
     so the scores are harmonics of the points themselves. Degree 1 is Rayleigh's statistic, and
-    on a sphere degree 2 is Bingham's. The highest degree grows with the sample.
+    on a sphere degree 2 is Bingham's. Higher degrees count for more as the sample grows.
 
     The null's draws are rounded as the points are, so rounding alone is not called non-uniform.
     The step is ``y.resolution``; give ``resolution=0`` when you make the points if
@@ -78,7 +82,10 @@ def uniformity_test(
     manifold, n = y.manifold, len(sample.y)
     if toward is not None:
         return _test_toward(sample, check_direction(toward, "toward", y), resampling)
-    degree = degree_for(list(manifold.factors), n)
+    usual = degree = degree_for(list(manifold.factors), n)
+    if not sample.design.declared:
+        totals = np.cumsum(harmonic_counts(manifold.factors, _FINE_DEGREE), dtype=np.float64)
+        degree = max(usual, int(np.sum(totals <= _FINE_HARMONICS)))
     counts = harmonic_counts(manifold.factors, degree)
     if counts[0] > _MOST_HARMONICS:
         raise ValueError(
@@ -90,12 +97,14 @@ def uniformity_test(
         # Draws that turn with the data give the same p-value in any coordinates.
         pool = Pool(manifold, sample.y.vectors)
         frame, sample = pool.frame, sample.take(np.lexsort([sample.design.keys, pool.index]))
+    weights, shares = _parts(np.repeat(np.arange(1, degree + 1), counts), usual)
     null = Null(
         partial(_draw, manifold, frame, n),
         partial(harmonics, manifold.factors, degree=degree),
-        _parts(np.repeat(np.arange(1, degree + 1), counts)),
+        weights,
         centered=True,
         orthonormal=True,
+        shares=shares,
     )
     return sample.report(
         against_null(sample, null, resampling),
@@ -132,10 +141,16 @@ def _cosines(manifold: Manifold, point: Floats, vectors: Floats) -> Floats:
     return np.mean((cosines - uniform) / (1 - uniform), axis=1, keepdims=True)
 
 
-def _parts(degrees: np.ndarray) -> Floats:
-    """Return the parts: degree 1, degree 2, and the degrees up to 2, 4, 8 and so on."""
-    tops = 2 ** np.arange(int(degrees.max() - 1).bit_length() + 1)
-    return np.column_stack([degrees == 2, degrees[:, None] <= tops]).astype(float)
+def _parts(degrees: np.ndarray, usual: int) -> tuple[Floats, Floats]:
+    """Return the parts and their shares.
+
+    They are degree 2, the degrees up to 1, 2, 4, 8 and so on to the `usual`, and each one beyond.
+    """
+    tops = np.minimum(2 ** np.arange((usual - 1).bit_length() + 1), usual)
+    fine = np.arange(usual, degrees.max()) + 1
+    weights = np.column_stack([degrees == 2, degrees[:, None] <= tops, degrees[:, None] == fine])
+    shares = np.append(np.ones(1 + len(tops)), _FINE_SHARE / fine / np.sum(1 / fine))
+    return weights.astype(float), shares
 
 
 def _draw(

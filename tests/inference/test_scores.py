@@ -13,8 +13,9 @@ from rmquantile._inference.combination import LimitLaw, Moments
 from rmquantile._inference.means import Welch
 from rmquantile._inference.omnibus import _own_terms_and_moments, permutation_moments
 from rmquantile._inference.one_sample import degree_for
-from rmquantile._inference.scatter import PairMean
+from rmquantile._inference.scatter import PairMeans
 from rmquantile._inference.scores import PARTS, Scores
+from rmquantile._inference.strata import Stack
 
 RNG = np.random.default_rng(0)
 
@@ -105,10 +106,11 @@ def test_one_score_and_two_groups_give_welchs_test():
 def test_a_mean_over_pairs_knows_its_variance():
     x = RNG.normal(size=(4000, 6))
     h = (x[:, :, None] - x[:, None]) ** 2 / 2
-    means = [PairMean.of(own.sum(axis=1)[:, None] / 5, np.sum(own**2) / 30, 5) for own in h]
+    stack = Stack(0, list(range(4000)), np.zeros((4000, 6, 1)), 5)
+    means = PairMeans.of(stack, h.sum(axis=2) / 5, np.sum(h**2, axis=2) / 5)
     # The mean is the sample variance, whose own variance is 2 / (n − 1).
-    np.testing.assert_allclose([m.mean[0] for m in means], x.var(axis=1, ddof=1))
-    assert np.mean([m.rows + m.pairs for m in means]) / 6 == pytest.approx(2 / 5, rel=0.1)
+    np.testing.assert_allclose(means.mean[:, 0], x.var(axis=1, ddof=1))
+    assert np.mean(means.rows + means.pairs) / 6 == pytest.approx(2 / 5, rel=0.1)
 
 
 @pytest.mark.parametrize("dims", [(1,), (2,), (1, 1), (5,)])

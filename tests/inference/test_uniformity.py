@@ -69,10 +69,16 @@ def test_missing_rows_are_refused_or_counted():
         rq.uniformity_test(y[:2], nan_policy="omit")
 
 
-@pytest.mark.parametrize(("modes", "n"), [(3, 12), (4, 16), (6, 32), (12, 180)])
+@pytest.mark.parametrize(("modes", "n"), [(3, 12), (4, 12), (5, 15), (12, 36), (24, 240)])
 def test_evenly_spaced_tight_modes_are_seen(modes, n):
     angles = np.arange(n) * 360 / modes % 360 + np.random.default_rng(0).normal(10, 2, n)
     assert rq.uniformity_test(rq.circle(angles, "degrees"), rng=0).pvalue < 0.01
+
+
+def test_the_six_modes_of_an_octahedron_are_seen_in_twelve_rows():
+    vectors = np.tile([np.eye(3), -np.eye(3)], (2, 1, 1)).reshape(12, 3)
+    vectors = rq.Manifold([2]).normalize(np.random.default_rng(0).normal(vectors, 0.03))
+    assert rq.uniformity_test(rq.sphere(vectors), rng=0).pvalue < 0.01
 
 
 @pytest.mark.parametrize("finer", [[17], [17.5, 203]])

@@ -1,0 +1,58 @@
+import numpy as np
+import pytest
+from scipy.stats import ortho_group
+
+import rmquantile as rq
+from rmquantile._inference.grain import Grain
+
+
+def rejected(draw, runs):
+    rng = np.random.default_rng(0)
+    tests = (rq.two_sample_test(*draw(rng), "shape", n_resamples=39, rng=rng) for _ in range(runs))
+    return np.mean([test.pvalue <= 0.05 for test in tests])
+
+
+def whole_degrees(rng, n, root):
+    """Draw a normal sample with the covariance rootᵀ root, at any place in a cell."""
+    angles = rng.normal(size=(n, len(root))) @ root + rng.random(len(root))
+    return rq.torus(angles.round(), "degrees", resolution=1)
+
+
+def test_the_bias_is_the_mean_change_that_small_errors_make():
+    rng, softness = np.random.default_rng(0), 0.7
+    steps, root = rng.normal(size=(1, 6, 3)), rng.normal(size=(3, 3)) / 1e3
+
+    def softened(steps):
+        return steps / np.sqrt(np.sum(steps**2, axis=2, keepdims=True) + softness)
+
+    def mean(steps):
+        return softened(steps).mT @ softened(steps) / 6
+
+    change = sum(mean(steps + e) + mean(steps - e) - 2 * mean(steps) for e in root) / 2
+    u = softened(steps)
+    bias, trace = Grain(softness, root.T @ root, 0).bias(u, 1 - np.sum(u**2, axis=2), np.eye(3))
+    np.testing.assert_allclose(bias, change, atol=1e-10)
+    assert trace[0] == pytest.approx(np.trace(change[0]), abs=1e-10)
+
+
+@pytest.mark.parametrize(("widths", "most"), [((1, 0.15, 0.15), 0.17), ((1.5, 0.6), 0.11)])
+def test_steps_wider_than_the_thin_axes_make_no_difference_in_shape(widths, most):
+    def draw(rng):
+        root = np.diag(widths) @ ortho_group.rvs(len(widths), random_state=rng)
+        return whole_degrees(rng, 60, root), whole_degrees(rng, 60, 5 * root)
+
+    assert rejected(draw, 80) < most
+
+
+def test_a_turn_shows_through_steps_as_wide_as_the_samples():
+    root = np.array([[1, 0.2], [0, 0.2]])
+    assert (
+        rejected(lambda rng: [whole_degrees(rng, 40, r) for r in (root, root[:, ::-1])], 10) > 0.8
+    )
+
+
+def test_shapes_of_five_rows_hold_their_level():
+    def draw(rng):
+        return [rq.torus(rng.normal(size=(5, 6)), "degrees") for _ in range(2)]
+
+    assert rejected(draw, 400) < 0.08
