@@ -21,14 +21,14 @@ mark_geom <- function(mark) {
 
 # A mark's vertices. Those of rows have the columns of the user's table too.
 mark_table <- function(mark, place, table = NULL, series = NULL) {
-  own <- data.frame(.x = mark$x, .y = mark$y, .piece = cumsum(is.na(mark$x)))
+  own <- vctrs::data_frame(.x = mark$x, .y = mark$y, .piece = cumsum(is.na(mark$x)))
   own[names(place)] <- place
   own$.group <- if (nzchar(mark$series)) factor(mark$series, union(series, mark$series))
   own$.row <- mark$rows
   if (!is.null(mark$rows)) {
     own[names(table)] <- lapply(table, vctrs::vec_slice, mark$rows)
   }
-  own[!is.na(mark$x), ]
+  if (anyNA(mark$x)) vctrs::vec_slice(own, !is.na(mark$x)) else own
 }
 
 # A layer for each mark. `looks` has the mappings of rows, and of groups or levels.
@@ -48,11 +48,18 @@ mark_layers <- function(figure, places, table = NULL, looks = list()) {
     if (is.expression(fixed$label)) {
       fixed[c("label", "parse")] <- list(vapply(fixed$label, deparse1, ""), TRUE)
     }
+    if (!is.null(mark$rows) && !is.null(mapped$colour) && !is.null(fixed$size)) {
+      shares <- nested_shares(data[c(".x", ".y")], rlang::eval_tidy(mapped$colour, data))
+      fixed$size <- if (any(shares < 1)) fixed$size * sqrt(shares) else fixed$size
+    }
     # Facets may repeat the rows, so what varies along them must be a column.
     for (name in names(which(lengths(fixed) > 1))) {
       data[[paste0(".", name)]] <- fixed[[name]]
       mapping[[name]] <- ggplot2::aes(I(.data[[!!paste0(".", name)]]))$x
       fixed[[name]] <- NULL
+    }
+    if (!is.null(data[[".size"]])) {
+      data <- vctrs::vec_slice(data, order(-data$.size))
     }
     ggplot2::layer(
       parts[[1]], "identity", data, mapping, "identity", fixed,
@@ -62,6 +69,19 @@ mark_layers <- function(figure, places, table = NULL, looks = list()) {
   unlist(Map(function(panel, k) {
     lapply(panel$marks, layer, places[k, , drop = FALSE])
   }, figure$panels, seq_along(figure$panels)))
+}
+
+# For each row, the share of those at its place that have its colour or a rarer one. Dots of these
+# areas, one inside the other, show each colour in proportion to its rows.
+nested_shares <- function(places, colours) {
+  place <- vctrs::vec_group_id(places)
+  pair <- vctrs::vec_group_id(data.frame(place, colours))
+  counts <- tabulate(pair)
+  totals <- tabulate(place)
+  own <- place[!duplicated(pair)]
+  rarest_first <- order(own, counts)
+  counts[rarest_first] <- cumsum(counts[rarest_first]) - (cumsum(totals) - totals)[sort(own)]
+  counts[pair] / totals[place]
 }
 
 all_marks <- function(figure) {
@@ -112,13 +132,14 @@ points_layer <- function(rows, marks_of, mapping = NULL) {
       ggplot2::draw_key_point(c(look, alpha = NA), params, size)
     },
     draw_panel = function(data, panel_params, coord) {
-      data <- data[order(data$row), ]
+      data <- vctrs::vec_slice(data, order(data$row))
       groups <- rows[[".group"]][match(data$row, rows$.row)]
       grobs <- lapply(marks_of(data$row, data$colour), function(mark) {
         own <- if (is.null(mark$rows)) which(groups == mark$series) else mark$rows
+        shown <- vctrs::vec_slice(data, own)
         # As in the legend, points differ in shape only by a scale.
         mark$shape <- 21
-        mark_grob(restyled(mark, data[own, ], !is.null(mark$rows)), panel_params, coord)
+        mark_grob(restyled(mark, shown, !is.null(mark$rows)), panel_params, coord)
       })
       do.call(grid::grobTree, grobs)
     }

@@ -24,14 +24,15 @@ def between_clusters(
 ) -> Outcome:
     """Permute whole clusters, each of which lies in one group.
 
-    A cluster's score is its mean's distance from the grand mean, in standard errors. So clusters
-    of all sizes are nearly exchangeable, and large ones count for more.
+    A cluster's score is its mean's distance from the grand mean, stretched to a usual cluster's
+    variance. So clusters of all sizes are nearly exchangeable, and large ones count for more. Each
+    column keeps its scale, since raising those that average out within clusters would add noise.
     """
     between, within = variance_components(index, scores.rows)
     precisions = 1 / (between + within / np.bincount(index)[:, None] + 1e-300)
     means = group_means(index, np.ones(len(index)), scores.rows)
     grand = np.average(means, axis=0, weights=precisions) if means.size else 0
-    units = scores.of_units((means - grand) * np.sqrt(precisions))
+    units = scores.of_units((means - grand) * np.sqrt(precisions / precisions.mean(axis=0)))
     return any_difference(units, [np.unique(index[rows]) for rows in groups], resampling)
 
 
@@ -71,8 +72,9 @@ def across_variables(
     within = np.array([rests[1][rows].T @ rests[0][rows] for rows in units.members])
     forms = partial(crossed_forms, *paired_weights(first, second))
     observed = forms((means[1].T @ means[0] + within.sum(axis=0))[None])
+    a, b, products = (table.astype(np.float32) for table in (*means, within))
     return resampling.simulate(
-        partial(_rearranged, forms, means[0], means[1], within),
+        partial(_rearranged, forms, a, b, products),
         3 * within[0].size,
         lambda null: from_forms(np.vstack([observed, null]), "permutation"),
     )
@@ -80,14 +82,14 @@ def across_variables(
 
 def _rearranged(
     forms: Callable[[Floats], Floats],
-    first: Floats,
-    second: Floats,
-    within: Floats,
+    first: np.ndarray,
+    second: np.ndarray,
+    within: np.ndarray,
     count: int,
     rng: np.random.Generator,
 ) -> Floats:
     orders = permute(np.arange(len(first)), len(first), count, rng)
-    signs = 1.0 - 2 * rng.integers(2, size=(count, len(first)))
+    signs = 1 - 2 * rng.integers(2, size=(count, len(first))).astype(within.dtype)
     return forms(second[orders].mT @ first + np.tensordot(signs, within, 1))
 
 

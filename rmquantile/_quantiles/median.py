@@ -15,6 +15,29 @@ _CORE = 0.25
 # and the distance within which rows pull as they would on a mean, which steadies the steps.
 _WINDOW, _SOFT = 8.0, 0.3
 _STEPS, _TOLERANCE = 50, 0.003
+# A row is alone if its nearest is this many times as far as the third nearest usually is, among so
+# many rows. The middle row of one mode practically never is.
+_ALONE, _NEIGHBOUR, _ROWS_SPACED = 5.0, 3, 64
+# A value that weighs more than so many rows is not alone.
+_LONE_WEIGHT = 1.5
+
+
+def median_on_a_curve(manifold: Manifold, points: Floats, shares: Floats, size: float) -> Floats:
+    """Return the classical median; or a mode's end, if that is in a gap or on a lone row in one."""
+    median = manifold.factors[0].median(points, shares)
+    if len(points) <= 2 * _NEIGHBOUR:
+        return median
+    distances = manifold.distance(points, median)
+    rows = np.argpartition(distances, 1)[:2]
+    some = points[evenly_by_weight(shares, _ROWS_SPACED)[0]]
+    costs = np.sort(manifold.cost_matrix(some, some))[:, min(_NEIGHBOUR, len(some) - 1)]
+    far = _ALONE * np.sqrt(2 * np.median(costs))
+    if distances[rows[1]] <= far or shares[distances <= far].sum() * size > _LONE_WEIGHT:
+        return median
+    # Of two ends that are equally near, this takes the tighter one.
+    gaps = np.partition(np.sqrt(2 * manifold.cost_matrix(points[rows], points)), 1)[:, 1]
+    ends = np.where(gaps <= far, distances[rows] + gaps, np.inf)
+    return points[rows[ends.argmin()]] if ends.min() < np.inf else median
 
 
 def central_weights(levels: Floats, size: float, dim: int) -> Floats:
@@ -45,17 +68,22 @@ class Core(NamedTuple):
         best = np.argmax(radii <= radii.min() * (1 + 1e-6))
         return cls(starts[best], radii[best] + 1e-14)
 
+    def pulls(self, manifold: Manifold, points: Floats, at: Floats) -> tuple[Floats, Floats]:
+        """Return the tangents from a place to the rows, and their weights in Weiszfeld's step."""
+        tangents = manifold.log(at, points)
+        distances = np.linalg.norm(tangents, axis=1) / self.radius
+        return tangents, taper(distances, _WINDOW) / np.hypot(distances, _SOFT)
+
     def median(self, manifold: Manifold, points: Floats, weights: Floats) -> Floats:
         """Return the weighted geodesic median of the rows around the core, by Weiszfeld's steps."""
         used = weights > 1e-15 * weights.max()
         points, weights, median = points[used], weights[used], self.center
         for _ in range(_STEPS):
-            tangents = manifold.log(median, points)
-            distances = np.linalg.norm(tangents, axis=1) / self.radius
-            pull = weights * taper(distances, _WINDOW) / np.hypot(distances, _SOFT)
+            tangents, pull = self.pulls(manifold, points, median)
+            pull *= weights
             step = pull @ tangents / pull.sum()
             median = manifold.normalize(manifold.exp(median, step))
             if np.linalg.norm(step) < _TOLERANCE * self.radius:
                 break
         # The middle of a ring of rows is empty.
-        return median if distances.min() < 1 else self.center
+        return median if np.linalg.norm(tangents, axis=1).min() < self.radius else self.center

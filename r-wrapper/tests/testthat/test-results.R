@@ -79,10 +79,13 @@ test_that("distributions are plain values that can be nested, fitted and drawn f
 test_that("the user's own family is refitted in R", {
   y <- rmq_rvs(rmq_von_mises(1, 2, "radians"), 30, rng = 1)
   own <- list(fit = function(points) rmq_fit(rmq_von_mises, points))
-  expect_equal(
-    rmq_goodness_of_fit_test(y, own, n_resamples = 19, rng = 1)$null_distribution,
-    rmq_goodness_of_fit_test(y, rmq_von_mises, n_resamples = 19, rng = 1)$null_distribution
-  )
+  found <- rmq_goodness_of_fit_test(y, own, n_resamples = 19, rng = 1)$null_distribution
+  in_python <- reticulate::py_run_string(local = TRUE, paste(
+    sep = "\n", "import types, rmquantile as rq", "family = rq.distributions.VonMises",
+    "y, own = family(1, 2, 'radians').rvs(30, rng=1), types.SimpleNamespace(fit=family.fit)",
+    "null = rq.goodness_of_fit_test(y, own, n_resamples=19, rng=1).null_distribution"
+  ))
+  expect_equal(found, c(in_python$null))
   expect_error(rmq_goodness_of_fit_test(y, function(size) stop("my fault")), "^my fault$")
   expect_error(rmq_goodness_of_fit_test(y, stats::runif), "bare numbers")
 })
@@ -115,4 +118,16 @@ test_that("tests take rank scores, and say when samples were rounded alike", {
   expect_output(print(result), "coarsest lattice: steps of 45")
   expect_identical(rmq_independence_test(fine, 1:90, 99, scores = "ranks")$p.value, 0.01)
   expect_error(rmq_two_sample_test(fine[1:4], coarse, "spread"), "takes 5")
+})
+
+test_that("points and fits that were damaged while kept are refused", {
+  y <- degrees(350, 10, 20, 40, 30, 5)
+  cut <- utils::modifyList(attr(y, "layout"), list(charts = "[{"))
+  expect_error(rmq_center(structure(y, layout = cut)), "damaged")
+  expect_error(rmq_center(structure(y, layout = NULL)), "damaged")
+  fit <- rmq_density_regions(y)
+  saved <- attr(fit, "saved")
+  for (bytes in list(saved[1:500], replace(saved, 300, !saved[300]))) {
+    expect_error(summary(structure(fit, saved = bytes, key = "another session's")), "damaged")
+  }
 })

@@ -1,0 +1,141 @@
+"""The search for the place where the pulls balance, which is that of least dispersion."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+import numpy as np
+
+from ..._base import Floats
+from ..._geometry import Points
+from .pulls import Pulls, factor_lengths, usual_distance
+
+# The search stops once a step is this share of the centre's standard error, or after so many.
+_TOLERANCE, _ROUNDS = 1e-4, 60
+# The same for a dragged centre, whose way is over a standard error long.
+_ROUGH, _DRAG_ROUNDS = 0.05, 15
+# Where a step finds less curvature than expected, the next is longer by at most this factor.
+_GROWTH = 1.5
+# For normal rows the root lies about so many median distances away, for each unit of mean pull.
+_STRIDE = 1.5
+# Rows can have two centres only if a quarter of them lie beyond this share of the diameter.
+_WIDE = 1 / 6
+# So many more searches start from rows, and see at most so many rows. They only tell which hollow
+# they end in, for which a few steps suffice. Ends within this share of the diameter are one.
+_STARTS, _SEEN, _ROUGH_ROUNDS, _APART = 10, 200, 6, 1 / 24
+
+
+def center_of(y: Points, kind: str, weights: Floats | None = None) -> Floats:
+    """Return the centre of the rows as they were recorded."""
+    given = np.ones(len(y)) if weights is None else weights
+    return roots(Pulls(y.manifold, y.vectors, given, kind))[0]
+
+
+def roots(pulls: Pulls) -> Floats:
+    """Return the centre, and its rival: the next best place where the pulls balance.
+
+    Each factor has its own. Where it has no rival, the centre stands in that row too.
+    """
+    manifold, shares = pulls.manifold, pulls.weights / pulls.weights.sum()
+    parts = [
+        (f, pulls.points[:, s]) for f, s in zip(manifold.factors, manifold.slices, strict=True)
+    ]
+    exact = (np.array(manifold.dims) == 1) & (pulls.kind == "median")
+    first = np.concatenate(
+        [
+            (f.median if own else f.mean_direction)(x, shares)
+            for (f, x), own in zip(parts, exact, strict=True)
+        ]
+    )
+    if pulls.kind == "mean":
+        return np.array([first, first])
+    columns = manifold.column_factors
+    if not exact.all():
+        first = np.where(exact[columns], first, _descend(pulls, first[None], _ROUNDS)[0])
+    if (start := _other_hollow(pulls, first)) is None:
+        return np.array([first, first])
+    second = _descend(pulls, start[None], _ROUNDS)[0]
+    apart = manifold.factor_distances(first, second) > _APART * manifold.diameters
+    both = np.array([first, np.where(apart[columns], second, first)])
+    own, other = pulls.totals(both)[0]
+    return np.where(((other < own - 1e-9) & ~exact)[columns], both[::-1], both)
+
+
+def dragged(pulls: Pulls, center: Floats, targets: Floats, forces: Floats) -> Floats:
+    """Return where the centre goes if each target pulls at it, with its force in each factor."""
+    manifold, columns = pulls.manifold, pulls.manifold.column_factors
+
+    def totals(centers: Floats) -> tuple[Floats, Floats]:
+        (heights, pull), ways = pulls.totals(centers), manifold.log(centers, targets)
+        lengths = factor_lengths(manifold, ways) + 1e-300
+        return heights + forces * lengths, pull + ways * (forces / lengths)[:, columns]
+
+    return _descend(pulls, center[None], _DRAG_ROUNDS, _ROUGH, totals)
+
+
+def _other_hollow(pulls: Pulls, center: Floats) -> Floats | None:
+    """Return a point in the dispersion's lowest hollow but the centre's, if there is another."""
+    manifold, columns = pulls.manifold, pulls.manifold.column_factors
+    starts = pulls.outwards(center, _STARTS)
+    if np.all(
+        manifold.factor_distances(starts[3 * _STARTS // 4], center) < _WIDE * manifold.diameters
+    ):
+        return None
+    seen = pulls
+    if len(pulls.weights) > _SEEN:
+        seen = replace(pulls, points=pulls.outwards(center, _SEEN), weights=np.ones(_SEEN))
+    ends = _descend(seen, np.vstack([center, starts]), _ROUGH_ROUNDS)
+    apart = manifold.factor_distances(ends, ends[0]) > _APART * manifold.diameters
+    if not apart.any():
+        return None
+    heights = np.where(apart, seen.totals(ends)[0], np.inf)
+    return ends[heights.argmin(axis=0)[columns], np.arange(manifold.width)]
+
+
+def _descend(
+    pulls: Pulls,
+    centers: Floats,
+    rounds: int,
+    precision: float = _TOLERANCE,
+    totals: Callable[[Floats], tuple[Floats, Floats]] | None = None,
+) -> Floats:
+    """Follow the pulls from each centre, by a quasi-Newton method (BFGS).
+
+    Ranks jump where two modes are equally far, and the root can lie in that narrow valley. Plain
+    steps would swing across it, and these turn along it.
+    """
+    manifold = pulls.manifold
+    columns, starts = manifold.column_factors, [s.start for s in manifold.slices]
+
+    def dot(a: Floats, b: Floats) -> Floats:
+        return np.add.reduceat(a * b, starts, axis=-1)[..., columns]
+
+    # Each factor's inverse curvature is the identity, updated by these steps and changes of pull.
+    history: list[tuple[Floats, Floats, Floats]] = []
+    totals = totals or pulls.totals
+    heights, pull = totals(centers)
+    usual = usual_distance(manifold.factor_distances(centers[:, None], pulls.points).swapaxes(1, 2))
+    stride = _STRIDE * (1.0 if pulls.kind == "mean" else usual[:, columns])
+    tolerance = precision * usual / len(pulls.weights) ** 0.5 + 1e-14
+    for _ in range(rounds):
+        step, shares = pull, []
+        for moved, change, scale in reversed(history):
+            shares.append(scale * dot(moved, step))
+            step = step - shares[-1] * change
+        step = step * stride
+        for (moved, change, scale), share in zip(history, reversed(shares), strict=True):
+            step = step + (share - scale * dot(change, step)) * moved
+        lengths = factor_lengths(manifold, step)
+        if np.all(lengths <= tolerance):
+            break
+        step = step * (lengths > tolerance)[:, columns]
+        ends = manifold.normalize(manifold.exp(centers, step))
+        reached, there = totals(ends)
+        rose = (reached > heights * (1 + 1e-12))[:, columns]
+        # A step that went uphill is not taken, and the next one that way is at most half as long.
+        expected, least = dot(step, pull), np.where(rose, 2, 1 / _GROWTH)
+        change = pull - there
+        change += np.maximum(least - dot(step, change) / (expected + 1e-300), 0) * pull
+        history.append((step, change, (expected > 0) / np.maximum(dot(step, change), 1e-300)))
+        centers, pull = np.where(rose, centers, ends), np.where(rose, pull, there)
+        heights = np.minimum(heights, reached)
+    return centers
