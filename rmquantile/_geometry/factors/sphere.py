@@ -67,6 +67,8 @@ class Sphere(Factor):
         return np.cos(angles) * x + np.sinc(angles / np.pi) * v
 
     def log(self, x: Floats, y: Floats) -> Floats:
+        if self.dim == 1:
+            return _circle_log(x, y)
         x, y = np.broadcast_arrays(x, y)
         # Measuring from the nearer of ±x avoids cancellation in the projection.
         tangent = _project(x, y - np.copysign(1, dot(x, y)) * x)
@@ -195,6 +197,15 @@ class AxialCircle(Sphere):
         """Return the unit vector along each axis that points into the upper half plane."""
         roots = np.sqrt(points[:, 0] + 1j * points[:, 1])
         return np.column_stack([roots.real, roots.imag]) * np.where(roots.imag < 0, -1, 1)[:, None]
+
+
+def _circle_log(x: Floats, y: Floats) -> Floats:
+    (a, b), (c, d) = np.moveaxis(x, -1, 0), np.moveaxis(y, -1, 0)
+    angles = np.arctan2(a * d - b * c, a * c + b * d)
+    # As on any sphere, an antipode lies towards the axis most nearly perpendicular to x.
+    if (opposite := np.abs(angles) > pi - 1e-15).any():
+        angles = np.where(opposite, np.copysign(pi, np.where(abs(a) <= abs(b), -b, a)), angles)
+    return np.stack([-b * angles, a * angles], axis=-1)
 
 
 def _angle(x: Floats, y: Floats) -> Floats:
