@@ -104,7 +104,7 @@ def flip_pvalues(sums: Floats, dim: int) -> Floats:
         by_beta = betainc(total - a, a, np.clip(1 - statistic / top, 0, 1))
         shape, scale = 4 * variance**3 / third**2, third / (2 * variance)
         by_gamma = gammaincc(shape, np.maximum(shape + (statistic - mean) / scale, 0))
-    return np.where(variance > 1e-12 * mean**2, np.where(bend > 1e-9 * mean, by_beta, by_gamma), 1)
+    return np.where(variance > 1e-8 * mean**2, np.where(bend > 1e-9 * mean, by_beta, by_gamma), 1)
 
 
 def _combined(moments: Moments, roots: Floats, parts: Floats, signs: Floats) -> Floats:

@@ -67,9 +67,9 @@ def center_test(
     )
     fit, manifold = CenterFit(sample.y, kind, sample.design), y.manifold
     place = fit.frame.apply(point)
-    outcome = _reflect(fit.sums(place[None])[0], manifold.dim, resampling)
+    outcome = _reflect(fit.field.sums(place[None])[0], manifold.dim, resampling)
     least = (outcome.method != "limit law") / (1 + resampling.count)
-    if (pvalue := max(fit.far_pvalues(place[None])[0], least, SMALLEST_PVALUE)) < outcome.pvalue:
+    if (pvalue := max(fit.sides.pvalues(place[None])[0], least, SMALLEST_PVALUE)) < outcome.pvalue:
         statistic = float(np.quantile(outcome.null_distribution, 1 - pvalue))
         outcome = outcome._replace(statistic=statistic, pvalue=float(pvalue))
     scaling = fit.frame.scaling

@@ -228,7 +228,7 @@ def _note(scene: Scene, groups: list[Group], named: bool) -> Mark:
 
 
 def _reason(center: Center) -> str:
-    if not center._fit.too_few:
+    if not center._fit.sides.too_few:
         return "no clear\ncentre"
     return "too few\n" + ("rows" if center.n_units == center.n else "units")
 

@@ -56,7 +56,7 @@ def _located(fit: CenterFit, scaling: Frame) -> tuple[Floats, Floats]:
 
 
 def _length(step: Floats, errors: Errors, fits: list[CenterFit], ruler: Ruler) -> Length:
-    doubts = [fit.doubts.max() * (not fit.too_few) for fit in fits]
+    doubts = [fit.sides.doubts.max() * (not fit.sides.too_few) for fit in fits]
     margin = hidden_length(fits, ruler)
     top = ruler.greatest(fits[0].manifold)
     return Length(float(np.linalg.norm(step)), step, errors, top, max(doubts), margin)

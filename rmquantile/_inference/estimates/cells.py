@@ -18,18 +18,21 @@ _NEAR = 2.5
 _MODE = 0.2
 
 
-def spread_in_cells(y: Points) -> Floats:
+def spread_in_cells(y: Points, mirrored: bool = False) -> Floats:
     """Lay tied rows out evenly over their rounding cell, in mirrored pairs, in their order.
 
     Otherwise ranks would tie a centre to the lattice. A row alone in its cell stays where it is.
+    If `mirrored`, every row takes the opposite place in its cell.
     """
     if not is_rounded(y):
         return y.vectors
     multipliers = np.split(irrationals(len(y.names)), np.cumsum([len(c.names) for c in y.charts]))
-    return np.hstack([_spread(y.factor(k), own) for k, own in enumerate(multipliers[:-1])])
+    return np.hstack(
+        [_spread(y.factor(k), own, mirrored) for k, own in enumerate(multipliers[:-1])]
+    )
 
 
-def _spread(y: Points, multipliers: Floats) -> Floats:
+def _spread(y: Points, multipliers: Floats, mirrored: bool) -> Floats:
     """Each factor has its own ranks, and so its own ties."""
     distinct, counts, cells = y.manifold.ties(y.vectors)
     order, places = np.argsort(cells, kind="stable"), np.empty(len(y))
@@ -38,7 +41,7 @@ def _spread(y: Points, multipliers: Floats) -> Floats:
     places -= (counts[cells] - 1) / 2
     fractions = np.outer(np.abs(places), multipliers)
     moved = y.shifted(middles := distinct[cells], fractions - fractions.round())
-    return np.where(places[:, None] < 0, y.manifold.reflect(moved, middles), moved)
+    return np.where((places[:, None] < 0) != mirrored, y.manifold.reflect(moved, middles), moved)
 
 
 class Slack(NamedTuple):

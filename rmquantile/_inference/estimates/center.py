@@ -132,16 +132,16 @@ class Center(Regions):
         }
         if (
             np.abs(self._fit.hidden).max(initial=0)
-            > _NOTICED * np.trace(self._fit.covariance) ** 0.5
+            > _NOTICED * np.trace(self._fit.give.covariance) ** 0.5
         ):
             steps = ", ".join(f"{step:.4g}" for step in np.atleast_1d(self.data.resolution)[:6])
             facts["Rounding"] = (
                 f"steps of {steps} widen the region; if they are wrong, give resolution="
             )
-        ceiling, doubts = self._confidence.ceiling, self._fit.doubts
+        ceiling, doubts = self._confidence.ceiling, self._fit.sides.doubts
         if ceiling <= max(_SUMMARY_LEVELS):
             names = ", ".join(self.data.charts[int(doubts.argmax())].names)
-            few = self._fit.too_few
+            few = self._fit.sides.too_few
             reason = "too few independent units" if few else "no clear centre"
             reason += f" in {names}" * (len(doubts) > 1 and not few)
             facts["Limit"] = f"{reason}: from {ceiling:.1%} on, the region is the whole space"

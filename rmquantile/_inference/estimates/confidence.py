@@ -35,22 +35,28 @@ class ConfidenceLevel(LevelFunction):
     @cached_property
     def ceiling(self) -> float:
         """The level from which the region is the whole space."""
-        return 1 - max(self._fit.doubts.max(), self._fit.least_pvalue)
+        return 1 - max(self._fit.sides.doubts.max(), self._fit.sides.least_pvalue)
 
     def __call__(self, points: Floats) -> Floats:
         manifold, fit = self.manifold, self._fit
-        near = np.all(manifold.factor_distances(points, manifold.pole) < fit.near_side, axis=1)
-        if len(points) * fit.cost > _MANY and self.ceiling > 1 - _NEGLIGIBLE:
+        near = np.all(
+            manifold.factor_distances(points, manifold.pole) < fit.field.near_side, axis=1
+        )
+        if len(points) * fit.field.cost > _MANY and self.ceiling > 1 - _NEGLIGIBLE:
             near &= self._lengths(points) < 2 * self.radius(1 - _NEGLIGIBLE)
         levels = np.full(len(points), self.ceiling)
         if near.any():
-            levels[near] = np.minimum(1 - self._pvalues(points[near]), self.ceiling)
+            levels[near] = np.minimum(1 - fit.field.pvalues(points[near]), self.ceiling)
+        if (kept := levels < min(self.ceiling, 1 - _NEGLIGIBLE)).any():
+            levels[kept] = np.maximum(levels[kept], 1 - fit.sides.pvalues(points[kept]))
         levels[manifold.distance(points, self.frame.apply(fit.estimate)) < 1e-12] = 0
         return levels
 
     def landmarks(self) -> Landmarks:
         pole = self.manifold.pole
-        return Landmarks(pole[None], np.ones(1), float(np.trace(self._fit.covariance)) ** 0.5, pole)
+        return Landmarks(
+            pole[None], np.ones(1), float(np.trace(self._fit.give.covariance)) ** 0.5, pole
+        )
 
     def boundaries(self, levels: list[float]) -> list[list[Floats]]:
         return [
@@ -61,15 +67,17 @@ class ConfidenceLevel(LevelFunction):
     def radius(self, level: float) -> float:
         """Return the farthest reach, below the `ceiling`."""
         manifold, fit, multiple = self.manifold, self._fit, self._multiple(level)
-        rays = tangents(manifold, fit.rival[None])[: int(not np.allclose(fit.rival, manifold.pole))]
-        if manifold.dim <= 2:
-            ends = np.vstack([self._reach(rays, level)[:, None] * rays, self._edge(level)])
-            return float(self._lengths(from_tangents(manifold, ends)).max())
-        rays = np.vstack([rays, multiple * self._long_rays])
+        rays = np.zeros((0, manifold.dim))
+        if manifold.dim > 2 or (manifold.dim == 2 and fit.sides.wide.any()):
+            rays = multiple * self._long_rays
         ends = self._reach(rays, level, farthest=True)[:, None] * rays
+        if manifold.dim <= 2:
+            return float(
+                self._lengths(from_tangents(manifold, np.vstack([ends, self._edge(level)]))).max()
+            )
         # Between tight modes the region is a bent sliver, which every ray may leave at once.
         usual = _USUAL * multiple * np.linalg.norm(self._root * self._metric) / manifold.dim**0.5
-        least = min(usual, np.linalg.norm(fit.near_side * self._per_factor))
+        least = min(usual, np.linalg.norm(fit.field.near_side * self._per_factor))
         return float(self._lengths(from_tangents(manifold, ends)).max(initial=least))
 
     @cached_property
@@ -77,15 +85,24 @@ class ConfidenceLevel(LevelFunction):
         """Steps of one standard error that may point to the region's farthest place."""
         axes, _, directions = np.linalg.svd(self._root * self._metric)
         straight, multiple = axes.T[:_AXES] @ self._root, self._multiple(_DRAGGED_LEVEL)
-        bent = self._fit.outposts(directions[:_AXES] * self._metric, multiple * _FORCES) / multiple
-        return np.vstack([straight, -straight, bent[bent.any(axis=1)]])
+        bent = (
+            self._fit.give.outposts(directions[:_AXES] * self._metric, multiple * _FORCES)
+            / multiple
+        )
+        others = np.vstack([bent, tangents(self.manifold, self._fit.rival) / multiple])
+        # Few rows give a region with corners, which point towards rows, or between far ones.
+        field = self._fit.field
+        count = min(_NUMBERS // (2 * field.cost), len(field.pulls.points), _POINTS)
+        ways = tangents(self.manifold, field.pulls.outwards(self.manifold.pole, count))
+        ways /= np.linalg.norm(ways, axis=1, keepdims=True) + 1e-300
+        ways = np.vstack([ways, ways[::-1].cumsum(axis=0)[1:]])
+        ways /= np.linalg.norm(np.linalg.solve(self._root, ways.T), axis=0)[:, None] + 1e-300
+        rays = np.vstack([straight, -straight, others, ways])
+        return rays[np.abs(rays).max(axis=1) > 1e-13]
 
     def _lengths(self, points: Floats) -> Floats:
         distances = self.manifold.factor_distances(points, self.frame.apply(self._fit.estimate))
         return np.linalg.norm(distances * self._per_factor, axis=1)
-
-    def _pvalues(self, points: Floats) -> Floats:
-        return np.minimum(self._fit.pvalues(points), self._fit.far_pvalues(points))
 
     def _multiple(self, level: float) -> float:
         """Return the radius in standard errors, for many normal rows."""
@@ -98,7 +115,7 @@ class ConfidenceLevel(LevelFunction):
         """The symmetric root of the centre's covariance, which no direction is missing from."""
         hidden = self._fit.hidden
         # The region is some two standard errors wide.
-        values, axes = np.linalg.eigh(self._fit.covariance + hidden.T @ hidden / 4)
+        values, axes = np.linalg.eigh(self._fit.give.covariance + hidden.T @ hidden / 4)
         return axes * np.sqrt(values.clip(0) + 1e-4 * values[-1] + 1e-24) @ axes.T
 
     def _edge(self, level: float) -> Floats:
@@ -109,7 +126,7 @@ class ConfidenceLevel(LevelFunction):
             return self._reach(rays, level)[:, None] * rays
         from scipy.interpolate import CubicSpline
 
-        count = int(np.clip(_NUMBERS // self._fit.cost, _FEWEST_RAYS, _POINTS))
+        count = int(np.clip(_NUMBERS // self._fit.field.cost, _FEWEST_RAYS, _POINTS))
         longest = np.linalg.eigh(self._root)[1][:, -1]
         start = np.arctan2(longest[1], longest[0])
         angles, finer = (start + np.linspace(0, 2 * np.pi, k + 1) for k in (count, _POINTS))
@@ -130,14 +147,14 @@ class ConfidenceLevel(LevelFunction):
 
         manifold, fit = self.manifold, self._fit
         squares = np.add.reduceat(rays**2, np.cumsum([0, *manifold.dims[:-1]]), axis=1)
-        low, high = np.zeros(len(rays)), 1 / np.max(np.sqrt(squares) / fit.near_side, axis=1)
+        low, high = np.zeros(len(rays)), 1 / np.max(np.sqrt(squares) / fit.field.near_side, axis=1)
         target, lengths = self._multiple(level), np.linalg.norm(rays * self._metric, axis=1)
         reach, open_ = np.minimum(1, high / 2) + 1e-300, np.arange(len(rays))
         for step in range(_STEPS):
             if not len(open_):
                 break
             t = reach[open_]
-            p = self._pvalues(from_tangents(manifold, t[:, None] * rays[open_]))
+            p = fit.field.pvalues(from_tangents(manifold, t[:, None] * rays[open_]))
             ratio = target / np.sqrt(chdtri(manifold.dim, p.clip(1e-300, 1 - 1e-15)) + 1e-300)
             low[open_], high[open_] = np.where(ratio >= 1, [t, high[open_]], [low[open_], t])
             below, above = low[open_], high[open_]

@@ -48,7 +48,7 @@ class Contrasts:
         """The angle between centres."""
         centers = np.array([self._scaling.apply(c.estimate.vectors[0]) for c in self.centers])
         gaps = np.sqrt(2 * self._comparison.manifold.cost_matrix(centers, centers))
-        errors = np.array([np.trace(c._fit.covariance) for c in self.centers])
+        errors = np.array([np.trace(c._fit.give.covariance) for c in self.centers])
         return self._largest(self.angle, np.triu(gaps + 1, 1), errors, comb(len(gaps), 2))
 
     @cached_property

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..._base import Floats
+from ..._base import Bools, Floats
 from ..._geometry import Points
 from .pulls import Pulls, factor_lengths, usual_distance
 
@@ -17,8 +17,8 @@ _ROUGH, _DRAG_ROUNDS = 0.05, 15
 _GROWTH = 1.5
 # For normal rows the root lies about so many median distances away, for each unit of mean pull.
 _STRIDE = 1.5
-# Rows can have two centres only if a quarter of them lie beyond this share of the diameter.
-_WIDE = 1 / 6
+# Rows can have two centres only if this share of them lie beyond this share of the diameter.
+_FAR_SHARE, _WIDE = 0.24, 1 / 6
 # So many more searches start from rows, and see at most so many rows. They only tell which hollow
 # they end in, for which a few steps suffice. Ends within this share of the diameter are one.
 _STARTS, _SEEN, _ROUGH_ROUNDS, _APART = 10, 200, 6, 1 / 24
@@ -60,6 +60,13 @@ def roots(pulls: Pulls) -> Floats:
     return np.where(((other < own - 1e-9) & ~exact)[columns], both[::-1], both)
 
 
+def is_wide(pulls: Pulls, center: Floats) -> Bools:
+    """Return which factors have rows far enough out for a second centre."""
+    distances = pulls.manifold.factor_distances(pulls.points, center)
+    far = distances > _WIDE * pulls.manifold.diameters + 1e-9
+    return pulls.weights @ far > _FAR_SHARE * pulls.weights.sum()
+
+
 def dragged(pulls: Pulls, center: Floats, targets: Floats, forces: Floats) -> Floats:
     """Return where the centre goes if each target pulls at it, with its force in each factor."""
     manifold, columns = pulls.manifold, pulls.manifold.column_factors
@@ -69,21 +76,19 @@ def dragged(pulls: Pulls, center: Floats, targets: Floats, forces: Floats) -> Fl
         lengths = factor_lengths(manifold, ways) + 1e-300
         return heights + forces * lengths, pull + ways * (forces / lengths)[:, columns]
 
-    return _descend(pulls, center[None], _DRAG_ROUNDS, _ROUGH, totals)
+    ends = _descend(pulls, center[None], _DRAG_ROUNDS, _ROUGH, totals)
+    return np.broadcast_to(ends, targets.shape)
 
 
 def _other_hollow(pulls: Pulls, center: Floats) -> Floats | None:
     """Return a point in the dispersion's lowest hollow but the centre's, if there is another."""
     manifold, columns = pulls.manifold, pulls.manifold.column_factors
-    starts = pulls.outwards(center, _STARTS)
-    if np.all(
-        manifold.factor_distances(starts[3 * _STARTS // 4], center) < _WIDE * manifold.diameters
-    ):
+    if not is_wide(pulls, center).any():
         return None
     seen = pulls
     if len(pulls.weights) > _SEEN:
         seen = replace(pulls, points=pulls.outwards(center, _SEEN), weights=np.ones(_SEEN))
-    ends = _descend(seen, np.vstack([center, starts]), _ROUGH_ROUNDS)
+    ends = _descend(seen, np.vstack([center, pulls.outwards(center, _STARTS)]), _ROUGH_ROUNDS)
     apart = manifold.factor_distances(ends, ends[0]) > _APART * manifold.diameters
     if not apart.any():
         return None
