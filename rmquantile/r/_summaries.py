@@ -9,18 +9,10 @@ from .._geometry import Points, complete_rows, wrap
 from .._inference import center_of
 from .._quantiles import quantiles
 
-# A shorter mean resultant is rounding error, and has no direction.
-_NO_RESULTANT = 1e-12
-
 
 def mean(points: Points) -> Points:
     """Return the mean of `describe`. A factor whose rows balance has none."""
-    manifold, found = points.manifold, center_of(points, "mean")
-    for factor, columns in zip(manifold.factors, manifold.slices, strict=True):
-        resultant = factor.aligned(points.vectors[:, columns], found[columns]).mean(axis=0)
-        if factor.compact and np.linalg.norm(resultant) < _NO_RESULTANT:
-            found[columns] = np.nan
-    return points.with_vectors(found)
+    return points.with_vectors(center_of(points, "mean"))
 
 
 def median(points: Points) -> Points:

@@ -102,6 +102,10 @@ class Factor(ABC):
     def mean_direction(self, rows: Floats, shares: Floats) -> Floats:
         """Return the classical mean: the point of least mean squared chord to the rows."""
 
+    def lead(self, rows: Floats, shares: Floats) -> float:
+        """Return how much better the mean direction fits than the next best; 0 if rows balance."""
+        return np.inf
+
     @abstractmethod
     def motions(self, x: Floats, v: Floats, least: float) -> tuple[Floats, Floats]:
         """Return the parts of tangent vectors `v` at the rows `x` that turn, and that drift.

@@ -59,6 +59,9 @@ class Projective(Sphere):
         """It is the principal axis."""
         return self.canonical(np.linalg.eigh((rows.T * shares) @ rows)[1][:, -1])
 
+    def lead(self, rows: Floats, shares: Floats) -> float:
+        return float(np.diff(np.linalg.eigvalsh((rows.T * shares) @ rows))[-1])
+
     def canonical(self, x: Floats) -> Floats:
         """The last coordinate that is not zero is positive."""
         backwards = x[..., ::-1]

@@ -94,6 +94,9 @@ class Sphere(Factor):
     def mean_direction(self, rows: Floats, shares: Floats) -> Floats:
         return self.normalize(shares @ rows)
 
+    def lead(self, rows: Floats, shares: Floats) -> float:
+        return float(np.linalg.norm(shares @ rows))
+
     def motions(self, x: Floats, v: Floats, least: float) -> tuple[Floats, Floats]:
         """They are entries of xvᵀ − vxᵀ, and of v or for axes xvᵀ + vxᵀ, in the axes of x."""
         shares, axes = (a[..., ::-1] for a in np.linalg.eigh(x.T @ x / len(x)))

@@ -21,14 +21,12 @@ from ...distributions import FitError, IsotropicRotation, VonMisesFisher, Watson
 from ..designs import Design, read_design
 from ..likeness import check_independent
 from .center import Center
-from .roots import center_of
+from .roots import NO_LEAD, center_of
 
 if TYPE_CHECKING:
     import pandas as pd
 
 MAX_GROUPS = 1000
-# A shorter mean resultant is rounding error, and has no direction.
-_NO_RESULTANT = 1e-12
 
 
 def describe(
@@ -110,14 +108,12 @@ def describe(
 
 
 def _describe(y: Points, weights: Floats | None, design: Design) -> dict[str, float]:
-    manifold, center = y.manifold, Center(y, weights, "ranks", design)
+    center = Center(y, weights, "ranks", design)
     shares = np.ones(len(y)) if weights is None else weights / weights.max()
     mean, median = (center_of(y, kind, shares) for kind in ("mean", "median"))
     spreads: dict[str, float] = {}
-    for k, (chart, s) in enumerate(zip(y.charts, manifold.slices, strict=True)):
-        own = _spread(y.factor(k), mean[s], shares / shares.sum())
-        if own.get("resultant", 1) < _NO_RESULTANT:
-            mean[s], own["sd"] = np.nan, np.inf
+    for k, chart in enumerate(y.charts):
+        own = _spread(y.factor(k), shares / shares.sum())
         suffix = f"_{chart.names[0]}" * (len(y.charts) > 1)
         spreads |= {name + suffix: value for name, value in own.items()}
     return {
@@ -135,17 +131,19 @@ def _coordinates(name: str, point: Points) -> dict[str, float]:
     return dict(zip(names, point.columns[0], strict=True))
 
 
-def _spread(y: Points, mean: Floats, shares: Floats) -> dict[str, float]:
+def _spread(y: Points, shares: Floats) -> dict[str, float]:
     """Return the classical measures of one factor's spread."""
     (factor,), (chart,), n = y.manifold.factors, y.charts, effective_size(shares)
-    ends = factor.aligned(y.vectors, mean)
+    ends = factor.aligned(y.vectors, factor.mean_direction(y.vectors, shares))
     # This is 1 − R² for unit vectors, without the cancellation.
     variance = float(shares @ np.sum((ends - shares @ ends) ** 2, axis=1))
     if factor == Line():
         return {"sd": (variance * n / (n - 1)) ** 0.5 if n > 1 else np.nan}
     length = float(np.linalg.norm(shares @ ends))
     with np.errstate(divide="ignore"):
-        squared = -np.log1p(-variance) if variance < 0.5 else -2 * np.log(length)
+        squared = (
+            -np.log1p(-variance) if variance < 0.5 else -2 * np.log(length * (length > NO_LEAD))
+        )
     spread = {
         "resultant": length,
         "sd": float(np.sqrt(squared + 0.0)) * factor.stretch * chart.per_radian,

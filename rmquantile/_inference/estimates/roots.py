@@ -22,12 +22,18 @@ _FAR_SHARE, _WIDE = 0.24, 1 / 6
 # So many more searches start from rows, and see at most so many rows. They only tell which hollow
 # they end in, for which a few steps suffice. Ends within this share of the diameter are one.
 _STARTS, _SEEN, _ROUGH_ROUNDS, _APART = 10, 200, 6, 1 / 24
+#: A shorter mean resultant is rounding error, and has no direction.
+NO_LEAD = 1e-12
 
 
 def center_of(y: Points, kind: str, weights: Floats | None = None) -> Floats:
-    """Return the centre of the rows as they were recorded."""
-    given = np.ones(len(y)) if weights is None else weights
-    return roots(Pulls(y.manifold, y.vectors, given, kind))[0]
+    """Return the centre of the rows as they were recorded. Rows that balance have no mean: NaN."""
+    manifold, given = y.manifold, np.ones(len(y)) if weights is None else weights
+    center = roots(Pulls(manifold, y.vectors, given, kind))[0]
+    for factor, s in zip(manifold.factors, manifold.slices, strict=True):
+        if kind == "mean" and factor.lead(y.vectors[:, s], given / given.sum()) < NO_LEAD:
+            center[s] = np.nan
+    return center
 
 
 def roots(pulls: Pulls) -> Floats:

@@ -243,6 +243,28 @@ def test_describe_serves_every_space_and_groups_of_one_row(space, cloud):
 
 def test_rows_that_balance_have_no_mean():
     assert np.isnan(rq.describe(degrees([10, 130, 250]))["mean"].iloc[0])
+    assert rq.describe(rq.sphere(np.eye(3), axial=True)).filter(regex="^mean").isna().all(axis=None)
+
+
+def test_two_opposite_rows_leave_the_whole_circle():
+    c = rq.center(degrees([20, 200]))
+    assert c.radius() == 180
+    assert c.contains(degrees(np.arange(360)), 0.95).all()
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_weighted_rounded_rows_have_the_mirror_image_of_their_mirror_image(kind):
+    angles, weights = np.array([45, 90, 90, 90, 90, 90, 135, 135]), [1, 1, 1, 1, 1, 6, 1, 2]
+    c, mirrored = (rq.center(degrees(a), kind, weights=weights) for a in (angles, 180 - angles))
+    assert c.estimate.coordinates + mirrored.estimate.coordinates == pytest.approx(180)
+    assert c.radius() == pytest.approx(mirrored.radius(), rel=0.01)
+    one_cell = rq.center(degrees([90] * 8, resolution=45), kind, weights=weights)
+    assert one_cell.estimate.coordinates == pytest.approx(90)
+    assert one_cell.contains(degrees([70, 110, 150], resolution=0), 0.95).tolist() == [
+        True,
+        True,
+        False,
+    ]
 
 
 @pytest.mark.parametrize("resolution", [None, 10])

@@ -68,3 +68,22 @@ def test_the_radius_follows_the_valley_between_two_tight_modes(dim):
     way = manifold.exp(a, np.linspace(0, 1, 400)[:, None] * manifold.log(a, b))
     inside = way[c.contains(y.with_vectors(way), 0.95)]
     assert c.radius() > 0.95 * manifold.distance(inside, c.estimate.vectors).max()
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_the_radius_and_the_contour_hold_the_region_of_three_modes(seed):
+    rng = np.random.default_rng(seed)
+    angles = rng.normal(np.repeat([0, 60, 180], rng.integers(10, 60, 3)), 2)
+    c, places = rq.center(rq.circle(rng.permutation(angles), "degrees")), np.arange(0, 360, 0.5)
+    inside = places[c.contains(rq.circle(places, "degrees"), 0.95)]
+    assert np.abs((inside - c.estimate.coordinates + 180) % 360 - 180).max() <= c.radius() + 1
+
+
+def test_the_radius_reaches_the_corner_that_points_towards_strays():
+    manifold, rng = rq.Manifold([3]), np.random.default_rng(0)
+    y = modes(manifold, np.eye(4)[:1], [1], 0.03, 12, rng)
+    y = y.with_vectors(np.vstack([y.vectors[2:], [[0, 1, 0, 0], [0, 0.8, 0.6, 0]]]))
+    c = rq.center(y)
+    places = modes(manifold, c.estimate.vectors, [1], c.radius() / 2, 20_000, rng)
+    reach = manifold.distance(places.vectors[c.contains(places, 0.95)], c.estimate.vectors).max()
+    assert reach < 1.1 * c.radius()
