@@ -11,20 +11,26 @@ from pathlib import Path
 from common import header, row
 
 from rmquantile._transport import solve
-from rmquantile._transport.sparse import entry, refine
+from rmquantile._transport.sparse import entry, paths, refine
 
 sys.path.append(str(Path(__file__).parents[1] / "tests" / "transport"))
 from hard_cases import assert_optimal, random_problem
 
-USUAL = entry._FEW_UNITS, refine._POINTS_PER_SQUARE
+# These thresholds send a small problem by the route of a far larger one.
+LOWERED = [
+    (entry, {"_FEW_UNITS": 0}),
+    (refine, {"_POINTS_PER_SQUARE": 0.05}),
+    (paths, {"_FEW_ROWS": 0, "_HALVED": 0, "_ROOM": 1}),
+]
+USUAL = [(module, {name: getattr(module, name) for name in low}) for module, low in LOWERED]
 
 
 def run(seeds, low, high):
     slowest = 0.0
     for seed in seeds:
         problem = random_problem(seed, low, high)
-        # Half of the problems take the route of a far larger one.
-        entry._FEW_UNITS, refine._POINTS_PER_SQUARE = USUAL if seed % 4 < 2 else (0, 0.05)
+        for module, thresholds in USUAL if seed % 4 < 2 else LOWERED:
+            vars(module).update(thresholds)
         try:
             start = time.perf_counter()
             result = solve(*problem)

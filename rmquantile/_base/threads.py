@@ -1,11 +1,12 @@
 """Threads for loops that release the GIL. None outlives its call, so forking stays safe."""
 
 import os
+from collections import deque
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any, TypeVar
 
-from .progress import progress
+from .progress import Progress
 
 T = TypeVar("T")
 
@@ -15,12 +16,39 @@ def in_threads(function: Callable[[Any], T], pieces: Sequence[Any], label: str) 
     if len(pieces) == 1:
         return [function(pieces[0])]
     threads = min(thread_limit(), len(pieces))
-    pool = ThreadPoolExecutor(threads) if threads > 1 else None
+    waiting, shown = deque(enumerate(pieces)), 0
+    results: dict[int, T] = {}
+
+    def work(done: Callable[[], None]) -> None:
+        try:
+            while (piece := _take(waiting)) is not None:
+                results[piece[0]] = function(piece[1])
+                done()
+        finally:
+            waiting.clear()
+
+    def report() -> None:
+        nonlocal shown
+        before, shown = shown, len(results)
+        bar.advance(shown - before)
+
+    # The caller works too, since another thread can take a millisecond to get going.
+    with Progress(label, len(pieces)) as bar, ThreadPoolExecutor(max(threads - 1, 1)) as pool:
+        try:
+            others = [pool.submit(work, lambda: None) for _ in range(threads - 1)]
+            work(report)
+        finally:
+            waiting.clear()
+    for other in others:
+        other.result()
+    return [results[k] for k in range(len(pieces))]
+
+
+def _take(waiting: deque[T]) -> T | None:
     try:
-        return list(progress((pool.map if pool else map)(function, pieces), label, len(pieces)))
-    finally:
-        if pool:
-            pool.shutdown(cancel_futures=True)
+        return waiting.popleft()
+    except IndexError:
+        return None
 
 
 def thread_limit() -> int:

@@ -93,6 +93,16 @@ class TestOwnSolvers:
             problem = random_problem(seed, 60, 300)
             assert_optimal(solve(*problem), *problem)
 
+    def test_paths_in_two_districts_end_in_what_pot_finds(self, monkeypatch):
+        from rmquantile._transport.sparse import paths, refine
+
+        for name, value in {"_FEW_ROWS": 0, "_HALVED": 0, "_ROOM": 1}.items():
+            monkeypatch.setattr(paths, name, value)
+        monkeypatch.setattr(refine, "_POINTS_PER_SQUARE", 1)
+        for seed in range(300, 360):
+            problem = random_problem(seed, 200, 500)
+            assert_optimal(solve(*problem), *problem)
+
     def test_paths_make_room_for_more_entries(self, monkeypatch):
         from rmquantile._transport.sparse import flows, paths
 
@@ -169,9 +179,12 @@ def test_the_check_in_one_dimension_finds_what_a_full_scan_finds(dims, shape, se
     assert choosing.largest_violation(x, y, u, v) == pytest.approx(1e-9, rel=1e-3)
 
 
-def test_threads_change_no_bit(monkeypatch):
-    manifold, rng = Manifold((2,)), np.random.default_rng(7)
-    problem = manifold, blob(manifold, 3000, rng), manifold.lattice(3000)
+@pytest.mark.parametrize("weighted", [False, True])
+def test_threads_change_no_bit(monkeypatch, weighted):
+    # So many points are searched, and their paths found, on two threads.
+    manifold, rng, n = Manifold((2,)), np.random.default_rng(7), 11_000
+    weights = rng.random(n) if weighted else None
+    problem = manifold, blob(manifold, n, rng), manifold.lattice(n), weights
     monkeypatch.setenv("OMP_NUM_THREADS", "1")
     alone = solve(*problem)
     monkeypatch.delenv("OMP_NUM_THREADS")

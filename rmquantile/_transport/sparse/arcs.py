@@ -19,12 +19,17 @@ class Arcs(NamedTuple):
     cost: Floats
 
 
+#: Two node numbers for each node.
+Spans = NDArray[np.int32]
+
+
 class Network:
     """Arcs that can grow, and the same arcs with the columns as the rows."""
 
     def __init__(self, arcs: Arcs, n_columns: int) -> None:
         self.arcs, self._n_columns = arcs, n_columns
         self._turned: Arcs | None = None
+        self._spans: dict[bool, Spans] = {}
 
     @property
     def turned(self) -> Arcs:
@@ -32,7 +37,16 @@ class Network:
             self._turned = transposed(self.arcs, self._n_columns)
         return self._turned
 
+    def spans(self, of_rows: bool) -> Spans:
+        """Return the least and the greatest neighbour of each row, or of each column."""
+        if of_rows not in self._spans:
+            arcs = self.arcs if of_rows else self.turned
+            self._spans[of_rows] = np.empty((len(arcs.stop), 2), np.int32)
+            _find_spans(arcs, self._spans[of_rows])
+        return self._spans[of_rows]
+
     def add(self, more: Arcs) -> None:
+        self._spans = {}
         if self._turned is not None:
             self._turned = union(self._turned, transposed(more, self._n_columns), len(more.start))
         self.arcs = union(self.arcs, more, self._n_columns)
@@ -79,16 +93,18 @@ def prefetch_row(arcs: Arcs, i: int) -> None:
 
 @kernel
 def add_pairs(
-    arcs: Arcs, factors: Ints, rows: Floats, columns: Floats, i: Ints, j: Ints, known: int
+    arcs: Arcs, factors: Ints, rows: Floats, columns: Floats, i: Ints, j: Ints, last_row: Ints
 ) -> None:
-    """Add the distinct pairs (i[k], j[k]), unless they are among a row's first `known` arcs."""
+    """Add the pairs (i[k], j[k]) that are new. `last_row` is -1 at first, for each column."""
     for k in range(len(i)):
-        start, end, repeats = arcs.start[i[k]], arcs.stop[i[k]], 0
-        for a in range(U(start), U(start + known)):
-            repeats += arcs.column[a] == j[k]
-        if not repeats:
+        row, end = U(i[k]), U(arcs.stop[U(i[k])])
+        if k == 0 or i[k] != i[k - 1]:
+            for a in range(U(arcs.start[row]), end):
+                last_row[U(arcs.column[a])] = row
+        if last_row[U(j[k])] != i[k]:
             arcs.column[end], arcs.cost[end] = j[k], pair_cost(factors, rows, i[k], columns, j[k])
-            arcs.stop[i[k]] = end + 1
+            last_row[U(j[k])] = row
+            arcs.stop[row] += 1
 
 
 @kernel
@@ -96,6 +112,15 @@ def _count_columns(arcs: Arcs, degrees: Ints) -> None:
     for i in range(len(arcs.stop)):
         for a in range(U(arcs.start[i]), U(arcs.stop[i])):
             degrees[U(arcs.column[a])] += 1
+
+
+@kernel
+def _find_spans(arcs: Arcs, spans: Spans) -> None:
+    for i in range(len(arcs.stop)):
+        low, high = (1 << 31) - 1, 0
+        for a in range(U(arcs.start[i]), U(arcs.stop[i])):
+            low, high = min(low, arcs.column[a]), max(high, arcs.column[a])
+        spans[i, 0], spans[i, 1] = low, high
 
 
 @kernel

@@ -45,6 +45,20 @@ class Entries(NamedTuple):
         """Return so many entries without mass."""
         return cls(np.zeros(room, dtype=np.int64), np.zeros(room), np.zeros(room + 1, np.int32))
 
+    def shares(self, count: int) -> list["Entries"]:
+        """Deal out the unused entries, so that several threads can each take from their own."""
+        shares = []
+        for unused in np.array_split(self.spare[1 : 1 + self.spare[0]], count)[::-1]:
+            spare = np.empty_like(self.spare)
+            spare[0], spare[1 : 1 + len(unused)] = len(unused), unused
+            shares.append(self._replace(spare=spare))
+        return shares
+
+    def gather(self, shares: list["Entries"]) -> None:
+        """Take back what those shares have left."""
+        unused = np.concatenate([spare[1 : 1 + spare[0]] for *_, spare in shares[::-1]])
+        self.spare[0], self.spare[1 : 1 + len(unused)] = len(unused), unused
+
 
 @step
 def link(ends: Ends, node: int, e: int) -> None:

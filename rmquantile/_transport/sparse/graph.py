@@ -36,6 +36,8 @@ class Guess(NamedTuple):
     anchors: Floats
     partners: Ints
     plan: Plan
+    #: Rows, and columns that may want them although the rows' cheapest arcs lie elsewhere.
+    bids: Ints
 
 
 class Solver(Protocol):
@@ -44,7 +46,7 @@ class Solver(Protocol):
 
 
 class Graph:
-    """Starts from each row's `n_arcs` cheapest, and the guessed plan's, which make it complete."""
+    """Starts from each row's `n_arcs` cheapest, the bids, and the plan that completes them."""
 
     def __init__(self, problem: Problem, guess: Guess, n_arcs: int) -> None:
         factors, rows, _, columns, _ = problem
@@ -52,10 +54,11 @@ class Graph:
         self._rows, self._tree, n_arcs = rows, build_tree(factors, columns), min(n_arcs, m)
         floor = fit_floor(self._tree, prices, guess.anchors, guess.partners)
         query = Query(rows, np.arange(n), n_arcs, np.full(n, HUGE), open_sieve(self._tree, n))
-        arcs = empty_arcs(n_arcs + np.bincount(guess.plan.rows, minlength=n))
+        i, j = np.concatenate([guess.plan[:2], guess.bids], axis=1)
+        arcs = empty_arcs(n_arcs + np.bincount(i, minlength=n))
         find_arcs(self._tree, floor, query, arcs)
         best, last = (arcs.cost[a] + prices[arcs.column[a]] for a in (arcs.start, arcs.stop - 1))
-        add_pairs(arcs, factors, rows, columns, *guess.plan[:2], n_arcs)
+        add_pairs(arcs, factors, rows, columns, i, j, np.full(m, -1))
         self.network = Network(arcs, m)
         #: At the guessed prices, each row's value and the rise from there to its last arc.
         self.values, self.ranges = best, last - best
@@ -111,4 +114,4 @@ def _all_below(tree: Tree, floor: Floor, query: Query) -> Arcs:
         # Memory stays linear: the more rows are wrong, the fewer arcs each one gets.
         if not 0 < query.n_arcs * len(full) <= 16 * len(query.rows):
             return arcs
-        arcs = union(arcs, cheapest_arcs(tree, floor, query), len(floor.prices))
+        arcs = union(arcs, cheapest_arcs(tree, floor, query), len(tree.points))

@@ -32,10 +32,11 @@ def drop_least(heap: Heap, size: int) -> None:
     keys, last = heap.key, U(size - 1)
     key, place, child = keys[last], U(0), U(1)
     while child < last:
-        third, fourth = min(child + U(2), last), min(child + U(3), last)
+        # Arithmetic picks the child, since a branch would be mispredicted half the time.
         left = child + U(keys[child + U(1)] < keys[child])
-        right = fourth if keys[fourth] < keys[third] else third
-        child = right if keys[right] < keys[left] else left
+        right = min(child + U(2), last)
+        right += U(keys[min(child + U(3), last)] < keys[right])
+        child = left + (right - left) * U(keys[right] < keys[left])
         if keys[child] >= key:
             break
         keys[place], heap.item[place] = keys[child], heap.item[child]

@@ -17,7 +17,7 @@ from .refine import refine, solve_complete
 _GROUP = 4
 _COARSEST = 64
 # With so many arcs in a row, few more are needed. A quarter more or less changes the time little.
-_ARCS, _ARCS_PER_DIMENSION, _FEWEST_ARCS, _MOST_ARCS = 10, 5, 6, 40
+_ARCS, _ARCS_PER_DIMENSION, _FEWEST_ARCS, _MOST_ARCS = 8, 5, 6, 40
 
 
 class Side(NamedTuple):
@@ -113,4 +113,9 @@ def _guess(problem: Problem, coarse: _Level, groups: Ints, plan: Plan) -> Guess:
     prices, bidders = best_offers(
         problem.factors, problem.columns, anchors, coarse.solution, coarse.arcs, starts
     )
-    return Guess(prices, anchors, bidders, plan)
+    # Between two modes, a row's cheapest arcs all go to one. The bids join them, so that the
+    # first solution does not put a wrong step between their prices.
+    order = bidders.argsort(kind="stable")
+    members = _GROUP * bidders[order] + np.arange(_GROUP)[:, None]
+    bids = np.array([members.ravel(), np.tile(order, _GROUP)])
+    return Guess(prices, anchors, bidders, plan, bids)

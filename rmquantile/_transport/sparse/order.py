@@ -4,7 +4,7 @@ import numpy as np
 
 from ..._base import Floats, Ints
 from ..._geometry import Manifold
-from .compiled import U, kernel, step
+from .compiled import HUGE, U, kernel, step
 
 
 def together(manifold: Manifold, vectors: Floats) -> Floats:
@@ -21,57 +21,68 @@ def together(manifold: Manifold, vectors: Floats) -> Floats:
 def spatial_order(flat: Floats) -> Ints:
     """Return the order in which every aligned run of 4, 8, 16, … rows is one cell of a k-d tree."""
     order = np.arange(len(flat))
-    _sort_cells(flat.copy(), order)
+    _sort_cells(np.ascontiguousarray(flat), order, np.empty(len(flat)))
     return order
 
 
 @kernel
-def _sort_cells(flat: Floats, order: Ints) -> None:
-    size = 1
-    while size < len(flat):
-        size *= 2
-    while size > 4:
-        for first in range(0, len(flat) - size // 2, size):
-            last = min(first + size, len(flat))
-            axis = _widest_axis(flat, first, last)
-            _partition(flat, order, axis, first, last - 1, first + size // 2)
-        size //= 2
+def _sort_cells(flat: Floats, order: Ints, keys: Floats) -> None:
+    """Halve the cells depth first, so that small ones are finished while they are in the cache."""
+    n, whole = len(flat), 1
+    while whole < n:
+        whole *= 2
+    for first in range(0, n, 8):
+        size = first & -first if first else whole
+        while size > 4:
+            if first + size // 2 < n:
+                last = min(first + size, n)
+                axis = _widest_axis(flat, order, first, last)
+                for j in range(U(first), U(last)):
+                    keys[j] = flat[U(order[j]), U(axis)]
+                _select(keys, order, first, last, first + size // 2)
+            size //= 2
 
 
 @step
-def _widest_axis(flat: Floats, first: int, last: int) -> int:
+def _widest_axis(flat: Floats, order: Ints, first: int, last: int) -> int:
     """Return the axis of largest extent. Variance would overlook a few far points, whose cells
     would then stay huge all the way down, and be opened by every search.
     """
     best, widest = 0, -1.0
     for k in range(flat.shape[1]):
-        low = high = flat[first, k]
+        low, high = HUGE, -HUGE
         for j in range(U(first), U(last)):
-            low, high = min(low, flat[j, k]), max(high, flat[j, k])
+            value = flat[U(order[j]), U(k)]
+            low, high = min(low, value), max(high, value)
         if high - low > widest:
             best, widest = k, high - low
     return best
 
 
 @step
-def _partition(flat: Floats, order: Ints, axis: int, low: int, high: int, cut: int) -> None:
-    """Quickselect: reorder rows low..high so that none before `cut` exceeds any from it on."""
-    while low < high:
+def _select(keys: Floats, order: Ints, low: int, high: int, cut: int) -> None:
+    """Quickselect: reorder low:high so that no key before `cut` exceeds any from it on."""
+    while low < cut < high:
         # A scrambled pivot position keeps sorted and periodic input from being the worst case.
-        pivot = flat[low + (low * 40503 + high * 2654435761) % 1000003 % (high - low + 1), axis]
-        i, j = low, high
-        while i <= j:
-            while flat[i, axis] < pivot:
-                i += 1
-            while flat[j, axis] > pivot:
-                j -= 1
-            if i <= j:
-                order[i], order[j] = order[j], order[i]
-                for k in range(flat.shape[1]):
-                    flat[i, k], flat[j, k] = flat[j, k], flat[i, k]
-                i += 1
-                j -= 1
-        if j < cut:
-            low = i
-        if cut < i:
-            high = j
+        scramble = (low * 40503 + high * 26544) % 65521
+        pivot = keys[U(low + (scramble * (high - low) >> 16))]
+        middle = _gather_below(keys, order, low, high, pivot, False)
+        if middle == low:
+            # Keys that equal the least need no order among them.
+            low = _gather_below(keys, order, low, high, pivot, True)
+        elif middle < cut:
+            low = middle
+        else:
+            high = middle
+
+
+@step
+def _gather_below(keys: Floats, order: Ints, low: int, high: int, pivot: float, equal: bool) -> int:
+    """Move the lower keys to the front, with no branch to mispredict, and return their end."""
+    end = low
+    for j in range(U(low), U(high)):
+        key, point = keys[j], order[j]
+        keys[j], order[j] = keys[U(end)], order[U(end)]
+        keys[U(end)], order[U(end)] = key, point
+        end += key <= pivot if equal else key < pivot
+    return end

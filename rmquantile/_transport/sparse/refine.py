@@ -27,7 +27,7 @@ def solve_complete(problem: Problem) -> tuple[Solution, Arcs]:
     factors, rows, a, columns, b = problem
     n, m = len(a), len(b)
     arcs = empty_arcs(np.full(n, m))
-    add_pairs(arcs, factors, rows, columns, *np.divmod(np.arange(n * m), m), 0)
+    add_pairs(arcs, factors, rows, columns, *np.divmod(np.arange(n * m), m), np.full(m, -1))
     # Prices that make all columns equally dear on average are a good start.
     costs = arcs.cost[: n * m].reshape(n, m)
     prices = -costs.mean(axis=0)

@@ -8,7 +8,7 @@ import numpy as np
 from ..._base import Floats, Ints
 from .compiled import HUGE, kernel, step
 from .costs import FIRST, KIND, LAST, PROJECTIVE, WEIGHT, arc, chords, gap, is_flat
-from .lanes import Lanes, greater, root
+from .lanes import LANES, Lanes, greater, if_below, least, lesser, load, root, spread
 
 LEAF = 16
 
@@ -21,6 +21,8 @@ class Tree(NamedTuple):
 
     factors: Ints
     points: Floats
+    #: The same in packets: each coordinate, and last the points' numbers, as lanes.
+    packets: Floats
     #: Each node's points are span[node, 0]:span[node, 1]; nodes past the last point are empty.
     span: Ints
     center: Floats
@@ -39,6 +41,7 @@ class Floor(NamedTuple):
     or a line. Each factor's term is multiplied by its weight.
     """
 
+    #: Padded to whole packets.
     prices: Floats
     height: Floats
     slope: Floats
@@ -56,7 +59,9 @@ def build_tree(factors: Ints, points: Floats) -> Tree:
     per_factor = (len(nodes), len(factors))
     center = np.zeros((len(nodes), points.shape[1]))
     middle = np.zeros(len(nodes), dtype=np.int64)
-    tree = Tree(factors, points, span, center, middle, np.zeros(per_factor), np.zeros(per_factor))
+    packets = np.zeros((points.shape[1] + 1, len(points) + -len(points) % LANES))
+    packets[:-1, : len(points)], packets[-1] = points.T, np.arange(packets.shape[1])
+    tree = Tree(factors, points, packets, span, center, middle, *np.zeros((2, *per_factor)))
     _enclose(tree)
     return tree
 
@@ -68,7 +73,8 @@ def fit_floor(tree: Tree, prices: Floats, rows: Floats, partners: Ints) -> Floor
     as the cost from a point's partner `rows[partners[j]]` rises.
     """
     height = np.zeros(len(tree.span))
-    floor = Floor(prices, height, np.zeros_like(tree.center), np.zeros_like(tree.reach))
+    padded = np.concatenate([prices, np.zeros(-len(prices) % LANES)])
+    floor = Floor(padded, height, np.zeros(tree.center.shape), np.zeros(tree.reach.shape))
     _fit_planes(tree, floor, rows, partners)
     return floor
 
@@ -151,10 +157,12 @@ def _fit_planes(tree: Tree, floor: Floor, rows: Floats, partners: Ints) -> None:
             continue
         for f in range(len(tree.factors)):
             _choose_slope(tree, floor, node, f, rows, partners[tree.middle[node]])
-        height = HUGE
-        for j in range(tree.span[node, 0], tree.span[node, 1]):
-            height = min(height, floor.prices[j] - _tilt(tree, floor, node, j))
-        floor.height[node] = height
+        start, stop, heights = tree.span[node, 0], tree.span[node, 1], spread(HUGE)
+        for packet in range(start // LANES, (stop - 1) // LANES + 1):
+            room = load(floor.prices, packet) - _tilt(tree, floor, node, packet)
+            j = load(tree.packets[-1], packet)
+            heights = lesser(heights, if_below(j, start, HUGE, if_below(j, stop, room, HUGE)))
+        floor.height[node] = least(heights)
 
 
 @step
@@ -176,14 +184,15 @@ def _choose_slope(tree: Tree, floor: Floor, node: int, f: int, rows: Floats, i: 
 
 
 @step
-def _tilt(tree: Tree, floor: Floor, node: int, j: int) -> float:
-    """Return how far the node's plane at point j lies above its height."""
-    total = 0.0
+def _tilt(tree: Tree, floor: Floor, node: int, packet: int) -> Lanes:
+    """Return how far the node's plane at a packet of points lies above its height."""
+    total = spread(0.0)
     for f in range(len(tree.factors)):
         first, last = tree.factors[f, FIRST], tree.factors[f, LAST]
         # On a sphere ⟨centre, e⟩ = −|e|²/2, so a circle is the case of rise 1.
         rise = 1.0 if is_flat(tree.factors, f) else floor.rise[node, f]
         for k in range(first, last):
-            offset = tree.points[j, k] - tree.center[node, k]
-            total += tree.factors[f, WEIGHT] * offset * (floor.slope[node, k] - rise * offset / 2)
+            offset = load(tree.packets[k], packet) - tree.center[node, k]
+            term = offset * (floor.slope[node, k] - rise / 2 * offset)
+            total = total + tree.factors[f, WEIGHT] * term
     return total
