@@ -79,11 +79,14 @@ def _parts(weights: np.ndarray) -> Ints:
 
 def staircase(a: Ints, b: Ints) -> Plan:
     """Return the plan that pours the masses `a` into the masses `b`, both in order."""
-    ends_a, ends_b = np.cumsum(a), np.cumsum(b)
-    ends = np.sort(np.concatenate([[0], ends_a, ends_b]), kind="stable")
+    ends = np.concatenate([[0], a.cumsum(), b.cumsum()])
+    order = ends.argsort(kind="stable")
+    ends = ends[order]
     mass = ends[1:] - ends[:-1]
-    ends = ends[1:][mass > 0]
-    return Plan(np.searchsorted(ends_a, ends), np.searchsorted(ends_b, ends), mass[mass > 0])
+    steps = mass.nonzero()[0]
+    # So many rows and columns have ended before each step.
+    columns = (order > len(a)).cumsum()[steps]
+    return Plan(steps - columns, columns, mass[steps])
 
 
 def split(plan: Plan, row_groups: Ints, a: Ints, column_groups: Ints, b: Ints) -> Plan:

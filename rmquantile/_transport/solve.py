@@ -98,11 +98,13 @@ def _costs(manifold: Manifold, x: Floats, y: Floats, plan: Plan) -> Floats:
 
 
 def _sampled_violation(manifold: Manifold, x: Floats, y: Floats, solution: Solution) -> float:
-    """Return the most by which u[i] + v[j] exceeds the cost, in a few whole rows.
+    """Return the most by which u[i] + v[j] exceeds the cost, in a few rows of the larger side.
 
     The solver's last search trusts the bounds that did its pruning, and this does not. The rows
     are spread over the range of u, from the easiest to serve to the hardest.
     """
+    if len(x) < len(y):
+        return _sampled_violation(manifold, y, x, solution.transposed())
     rows = np.argsort(solution.u)[np.linspace(0, len(x) - 1, _SAMPLED_ROWS, dtype=int)]
     worst = 0.0
     for start in range(0, len(y), _BLOCK):

@@ -30,14 +30,15 @@ class Problem(NamedTuple):
 
 
 class Guess(NamedTuple):
-    """Prices for the columns, a point `anchors[partners[j]]` that wants each, and any full plan."""
+    """Prices for the columns, a point `anchors[partners[j]]` that wants each, and any full plan.
+
+    Each anchor stands for an equal run of the rows.
+    """
 
     prices: Floats
     anchors: Floats
     partners: Ints
     plan: Plan
-    #: Rows, and columns that may want them although the rows' cheapest arcs lie elsewhere.
-    bids: Ints
 
 
 class Solver(Protocol):
@@ -54,7 +55,7 @@ class Graph:
         self._rows, self._tree, n_arcs = rows, build_tree(factors, columns), min(n_arcs, m)
         floor = fit_floor(self._tree, prices, guess.anchors, guess.partners)
         query = Query(rows, np.arange(n), n_arcs, np.full(n, HUGE), open_sieve(self._tree, n))
-        i, j = np.concatenate([guess.plan[:2], guess.bids], axis=1)
+        i, j = np.concatenate([guess.plan[:2], _bids(guess, n)], axis=1)
         arcs = empty_arcs(n_arcs + np.bincount(i, minlength=n))
         find_arcs(self._tree, floor, query, arcs)
         best, last = (arcs.cost[a] + prices[arcs.column[a]] for a in (arcs.start, arcs.stop - 1))
@@ -69,11 +70,11 @@ class Graph:
         """Solve, and add arcs until no pair undercuts the solution."""
         for _ in range(_MAX_ROUNDS):
             solution = solver.solve(self.network)
-            if not self._add_undercutting(solution):
+            if not self.add_undercutting(solution):
                 return solution
         raise RuntimeError(NOT_OPTIMAL)
 
-    def _add_undercutting(self, solution: Solution) -> bool:
+    def add_undercutting(self, solution: Solution) -> bool:
         """Add pairs that undercut these potentials, and return whether there were any."""
         Progress.pulse(f"{len(self._rows):,} points")
         # The solvers may leave half the tolerance. Each check allows a little more than the last,
@@ -93,6 +94,17 @@ class Graph:
         if found := bool(wrong.any()):
             self.network.add(missed)
         return found
+
+
+def _bids(guess: Guess, n_rows: int) -> Ints:
+    """Return the pairs of each column with the rows of its anchor.
+
+    Between two modes a row's cheapest arcs all go to one of them. These pairs join the modes, so
+    that the first solution does not put a wrong step between their prices.
+    """
+    run, order = n_rows // len(guess.anchors), guess.partners.argsort(kind="stable")
+    rows = run * guess.partners[order] + np.arange(run)[:, None]
+    return np.array([rows.ravel(), np.tile(order, run)])
 
 
 def partners(solution: Solution) -> Ints:

@@ -113,9 +113,4 @@ def _guess(problem: Problem, coarse: _Level, groups: Ints, plan: Plan) -> Guess:
     prices, bidders = best_offers(
         problem.factors, problem.columns, anchors, coarse.solution, coarse.arcs, starts
     )
-    # Between two modes, a row's cheapest arcs all go to one. The bids join them, so that the
-    # first solution does not put a wrong step between their prices.
-    order = bidders.argsort(kind="stable")
-    members = _GROUP * bidders[order] + np.arange(_GROUP)[:, None]
-    bids = np.array([members.ravel(), np.tile(order, _GROUP)])
-    return Guess(prices, anchors, bidders, plan, bids)
+    return Guess(prices, anchors, bidders, plan)

@@ -65,7 +65,10 @@ def _by_scaling(graph: Graph, guess: Guess) -> tuple[Floats, Floats, int]:
     if most < 1:
         return graph.values, guess.prices, 1
     paths, units = PathSolver(*_rounded(guess.plan, size), guess.prices), 1
-    paths.place(graph.network)
+    first = paths.solve(graph.network)
+    if most >= _FINER:
+        # A missing arc is cheap to bring in now, and dear once the units are small.
+        graph.add_undercutting(first)
     while units * _FINER <= most:
         units *= _FINER
         paths.rescale(*_rounded(guess.plan, units * size))
