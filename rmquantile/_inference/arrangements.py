@@ -8,18 +8,29 @@ import numpy as np
 
 from .._base import Ints
 
-# Picking a few rows costs about as much as shuffling this many for each, and this many besides.
-_PICK, _PICK_OVERHEAD = 4, 1000
+#: Picking a few rows costs about as much as shuffling this many for each.
+PICK = 16
 
 
 def permute(values: Ints, first: int, count: int, rng: np.random.Generator) -> Ints:
     """Rearrange one value for each row `count` times, and return those of the `first` rows."""
     # Sorted, the values do not show in which order the rows came.
     values = np.sort(np.asarray(values))
-    if len(values) > _PICK * first + _PICK_OVERHEAD:
-        return np.array([rng.choice(values, first, replace=False) for _ in range(count)])
+    if len(values) > PICK * first:
+        return values[_distinct(len(values), first, count, rng)]
     rows = np.tile(values, (count, 1))
     return rng.permuted(rows, axis=1, out=rows)[:, :first]
+
+
+def _distinct(n: int, size: int, count: int, rng: np.random.Generator) -> Ints:
+    """Draw rows of different numbers below n. Redrawing repeats favours no number over another."""
+    picks, rows = np.sort(rng.integers(n, size=(count, size))), np.arange(count)
+    while len(rows):
+        repeats, places = np.nonzero(np.diff(picks[rows]) == 0)
+        picks[rows[repeats], places] = rng.integers(n, size=len(repeats))
+        rows = rows[np.unique(repeats)]
+        picks[rows] = np.sort(picks[rows])
+    return rng.permuted(picks, axis=1, out=picks)
 
 
 def all_arrangements(sizes: Ints, most: int) -> Ints | None:

@@ -13,7 +13,7 @@ from ..distributions import FitError
 from . import nulls
 from .combination import gaussian_moments
 from .flips import flip_test
-from .one_sample import Sample, mean_score, recorded, reference_size
+from .one_sample import Sample, recorded, reference_size
 from .refits import is_ours, refits_of
 from .resampling import Outcome, Resampling, from_resamples, run_sums
 from .rounding import unround
@@ -93,14 +93,14 @@ class Bootstrap:
         y, size, rng = self._y, reference_size(len(self._y)), np.random.default_rng(0)
         huge = recorded(y, nulls.draw(self._fitted, y.manifold, size, rng))
         own, offset = (
-            mean_score(self.scores, rows) - self._expected(rows, size) for rows in (y.vectors, huge)
+            self.scores.mean(rows) - self._expected(rows, size) for rows in (y.vectors, huge)
         )
         return (own - offset)[0] / np.sqrt(1 / len(y) + 1 / size)
 
     def jackknife(self, units: Units) -> Floats:
         """Share the data's gap among the units, by refitting without each."""
         y, size = self._y, _DRAWS * _MOST_ROWS
-        sums = np.array([mean_score(self.scores, y.vectors[r]) * len(r) for r in units.members])
+        sums = np.array([self.scores.mean(y.vectors[r]) * len(r) for r in units.members])
         shares = np.bincount(units.index)[:, None] / len(y)
         means = (sums.sum(axis=0) - sums) / (len(y) * (1 - shares))
         rests = [np.flatnonzero(units.index != unit) for unit in range(len(sums))]

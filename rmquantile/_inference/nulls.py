@@ -87,8 +87,14 @@ class NullScores:
         self.weights = self._scorer.weights
 
     def __call__(self, vectors: Floats) -> Floats:
-        points = self._manifold.bounded(self._frame.apply(vectors))
-        return self._scorer(self._manifold.embed(points))
+        return self._scorer(self._embedded(vectors))
+
+    def mean(self, vectors: Floats) -> Floats:
+        """Return the mean of the rows' scores."""
+        return self._scorer.mean(self._embedded(vectors))
+
+    def _embedded(self, vectors: Floats) -> Floats:
+        return self._manifold.embed(self._manifold.bounded(self._frame.apply(vectors)))
 
 
 def as_family(family: Any, manifold: Manifold) -> Any:

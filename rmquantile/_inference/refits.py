@@ -15,7 +15,7 @@ from .._base import Floats, Ints
 from .._geometry import Points
 from ..distributions import Distribution, FitError, ProductFamily
 from . import nulls
-from .one_sample import mean_score, recorded
+from .one_sample import recorded
 from .resampling import run_sums
 
 # A draw with a smaller log weight than this counts for nothing, and would be subnormal and slow.
@@ -59,7 +59,7 @@ class Refits:
                     means[k] = self._reweighted(refitted.logpdf(self._pool)[None])[0]
                 else:
                     drawn = nulls.draw(refitted, self._y.manifold, draws, rng)
-                    means[k] = mean_score(self._scores, recorded(self._y, drawn))
+                    means[k] = self._scores.mean(recorded(self._y, drawn))
         return means
 
     def _logpdf(self, fitted: Any) -> Floats:

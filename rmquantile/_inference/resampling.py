@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from .._base import Bools, Floats, Ints, Seed, check_count, check_jobs, in_workers
-from .arrangements import all_arrangements, permute
+from .arrangements import PICK, all_arrangements, permute
 from .combination import SMALLEST_PVALUE, LimitLaw, Moments
 from .orbits import Orbits, orbit_size
 
@@ -34,6 +34,8 @@ _SETTLED, _MARGIN = 0.05, 1.1
 _DENSE, _FILLING = 0.05, 60
 # Orbits hold a copy of every row's scores, so they are used for no more numbers than this.
 _MOST_COPIED = 10_000_000
+# If all rows but this share have one value, it is quickest to deal only the others.
+_RARE = 0.02
 
 #: Simulates a given number of statistics under the null.
 Sampler = Callable[[int, np.random.Generator], Floats]
@@ -151,10 +153,13 @@ class Resampling:
         if every is not None:
             pieces = in_batches(every[1:], sums.cost)
             return judge(np.concatenate([statistic(sums.of(p), sums.sizes) for p in pieces]))
+        if rare := RareSums.of(sums):
+            return self.simulate(partial(_permuted, rare, statistic), rare.cost, judge)
         if orbits := sums.orbits(orbit_size(len(sums.pool), self.count), self.generator()):
             cost = len(groups) * (len(sums.pool) // orbits.size + 4 * table.shape[1])
             return self.permute_orbits(orbits, partial(_completed, sums, statistic), cost, observed)
-        return self.simulate(partial(_permuted, sums, statistic), sums.cost, judge)
+        cost = min(sums.cost, sums.drawn * (PICK + 3) + 4 * len(groups) * table.shape[1])
+        return self.simulate(partial(_permuted, sums, statistic), cost, judge)
 
 
 class GroupSums:
@@ -163,7 +168,7 @@ class GroupSums:
     def __init__(self, table: Floats, groups: list[Ints]) -> None:
         groups = sorted(groups, key=len)
         self.sizes = np.array([len(rows) for rows in groups])
-        self._table, self.pool = np.ascontiguousarray(table), np.concatenate(groups)
+        self.table, self.pool = np.ascontiguousarray(table), np.concatenate(groups)
         self._total = np.bincount(self.pool, minlength=len(table)) @ table
         self.drawn = int(self.sizes[:-1].sum())
         self.cost = 3 * self.drawn + len(self.pool) + 4 * len(groups) * table.shape[1]
@@ -180,21 +185,52 @@ class GroupSums:
     def orbits(self, size: int, rng: np.random.Generator) -> Orbits | None:
         """Return orbits of the labels of all but the last group, if they save work."""
         k, n = len(self.sizes), len(self.pool)
-        if (k - 1) * n > size * self.drawn or n * (k + self._table.shape[1]) > _MOST_COPIED:
+        if (k - 1) * n > size * self.drawn or n * (k + self.table.shape[1]) > _MOST_COPIED:
             return None
         # Groups of one size are numbered by their contents, which hides the order they came in.
         members = np.split(self.pool, self.sizes.cumsum()[:-1])
         members.sort(key=lambda rows: (len(rows), np.sort(rows).tolist()))
         labels = np.eye(k, k - 1), np.repeat(np.arange(k), self.sizes)
-        return Orbits((self._table, np.concatenate(members)), labels, size, rng)
+        return Orbits((self.table, np.concatenate(members)), labels, size, rng)
 
     def completed(self, sums: Floats) -> Floats:
         """Add the last group's sums to those of the others."""
         return np.concatenate([sums, self._total - sums.sum(axis=1, keepdims=True)], axis=1)
 
     def _of(self, rows: Ints) -> Floats:
-        sums = run_sums(self._table, rows.ravel(), np.tile(self.sizes[:-1], len(rows)))
-        return self.completed(sums.reshape(len(rows), len(self.sizes) - 1, self._table.shape[1]))
+        sums = run_sums(self.table, rows.ravel(), np.tile(self.sizes[:-1], len(rows)))
+        return self.completed(sums.reshape(len(rows), len(self.sizes) - 1, self.table.shape[1]))
+
+
+class RareSums(NamedTuple):
+    """The same sums where nearly all rows have one value: only the others are given groups."""
+
+    sizes: Ints
+    #: The scores of the common value, and how far each other row's are from them.
+    common: Floats
+    rare: Floats
+    cost: int
+
+    @classmethod
+    def of(cls, sums: GroupSums) -> "RareSums | None":
+        """Return None unless the other rows are few."""
+        usual = np.bincount(sums.pool).argmax()
+        rows, table = np.sort(sums.pool[sums.pool != usual]), sums.table
+        if len(rows) > min(_RARE * len(sums.pool), sums.drawn):
+            return None
+        cost = 3 * len(rows) + 4 * len(sums.sizes) * table.shape[1]
+        return cls(sums.sizes, table[usual], table[rows] - table[usual], cost)
+
+    def permuted(self, count: int, rng: np.random.Generator) -> Floats:
+        """Deal the rows to the groups at random, `count` times."""
+        from scipy.sparse import csc_array
+
+        k, rows = len(self.sizes), len(self.rare)
+        labels = permute(np.repeat(np.arange(k), self.sizes), rows, count, rng)
+        cells = (labels.T + k * np.arange(count)).ravel()
+        entries = np.ones(len(cells)), cells, count * np.arange(rows + 1)
+        sums = csc_array(entries, shape=(count * k, rows)) @ self.rare
+        return sums.reshape(count, k, len(self.common)) + np.outer(self.sizes, self.common)
 
 
 def in_batches(arrangements: Ints, cost: int) -> list[Ints]:
@@ -262,7 +298,7 @@ def _completed(
 
 
 def _permuted(
-    sums: GroupSums,
+    sums: GroupSums | RareSums,
     statistic: Callable[[Floats, Ints], Floats],
     count: int,
     rng: np.random.Generator,

@@ -118,21 +118,24 @@ def _compare(
     centered -= group_means(families, sizes * scales**2, centered)[families]
     values = (centered.repeat(sizes, axis=0) + residuals) * scales.repeat(sizes)[:, None]
     labels = np.repeat([s.group for s in strata], sizes)
-    if slacks is not None:
-        values = _discounted(values, labels, (slacks * scales).repeat(sizes))
+    # Where the pairs' term is large, a spread's variance is overstated already: its rows' term is
+    # often estimated below 0, and counts as 0.
+    doubt = max(1 - 2 * np.mean(by_pair / partners * scales**2), 0) if slacks is None else 1
+    slacks = np.zeros(len(strata)) if slacks is None else slacks
+    values = _discounted(values, labels, (slacks * scales).repeat(sizes), doubt)
     # The table is in an order that does not show the groups'.
     order = np.argsort(np.sum(values**2, axis=1), kind="stable")
     groups = [np.flatnonzero(labels == group) for group in np.unique(labels)]
     return exchange(Scores.linear(values[order], inverse_permutation(order)), groups)
 
 
-def _discounted(values: Floats, labels: Ints, slacks: Floats) -> Floats:
+def _discounted(values: Floats, labels: Ints, slacks: Floats, doubt: float) -> Floats:
     """Draw the groups' means together, for the errors that pseudo-values do not show.
 
     Rounding leaves a group's mean off by its slack, which adds to the variance between groups.
     And pseudo-values share their pairs, so that in groups of n they tell that variance less surely
-    than independent rows would. So its excess over chance loses the share 1 / (n − 2), which holds
-    the level from 5 rows on, in 2 to 12 dimensions.
+    than independent rows would. So its excess over chance loses the share doubt / (n − 2), which
+    holds the level from 5 rows on, in 2 to 12 dimensions.
     """
     sizes, values = np.bincount(labels), values - values.mean(axis=0)
     gaps = group_means(labels, np.ones(len(labels)), values)[labels]
@@ -140,7 +143,7 @@ def _discounted(values: Floats, labels: Ints, slacks: Floats) -> Floats:
     chance = np.sum((values - gaps) ** 2) * (len(sizes) - 1) / np.sum(sizes - 1)
     slack = slacks**2 @ (1 - sizes / len(labels))[labels]
     left = between * chance / (chance + slack) if slack else between
-    left -= max(left - chance, 0) / (sizes.mean() - 2)
+    left -= doubt * max(left - chance, 0) / (sizes.mean() - 2)
     return values - gaps * (1 - np.sqrt(left / between))
 
 

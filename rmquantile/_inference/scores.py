@@ -196,6 +196,14 @@ class Scorer:
             table[rows] = np.hstack([(values - mean) @ basis for values, mean, basis in families])
         return table
 
+    def mean(self, points: Floats) -> Floats:
+        """Return the mean of the points' scores, which is quicker than scoring each."""
+        sums = [
+            [values.sum(axis=0) for values in self._raw(points[r])] for r in blocks(len(points))
+        ]
+        families = zip(zip(*sums, strict=True), self._means, self._bases, strict=True)
+        return np.hstack([(sum(own) / len(points) - mean) @ basis for own, mean, basis in families])
+
     def _raw(self, points: Floats) -> list[Floats]:
         points = points - self._origin
         distances = self._distances(points)

@@ -7,6 +7,7 @@ from scipy import stats
 
 import rmquantile as rq
 from rmquantile._inference import resampling
+from rmquantile._inference.arrangements import permute
 from rmquantile._inference.orbits import Orbits
 from rmquantile._inference.resampling import (
     GroupSums,
@@ -37,6 +38,13 @@ def test_small_groups_are_drawn_from_a_large_pool_without_replacement():
     counts = sums.permuted(50, np.random.default_rng(0))
     assert np.isin(counts, (0, 1)).all()
     assert (counts.sum(axis=2) == [30, 40, 1430]).all()
+
+
+def test_a_few_rows_are_picked_evenly_and_in_any_order():
+    picks = permute(np.arange(50), 3, 100_000, np.random.default_rng(0))
+    pairs = np.bincount(50 * picks[:, 0] + picks[:, 2], minlength=2500).reshape(50, 50)
+    assert not pairs.diagonal().any()
+    assert stats.chisquare(pairs[~np.eye(50, dtype=bool)]).pvalue > 0.01
 
 
 @pytest.mark.parametrize(("sizes", "count"), [((5, 5), 252), ((2, 3, 3), 560), ((1, 9), 10)])
@@ -125,13 +133,15 @@ def test_an_orbit_holds_the_sums_of_permutations_that_move_whole_slots(n):
         np.testing.assert_allclose(member.mean(axis=0), 1 / n, atol=0.015)
 
 
-def test_orbits_give_the_hypergeometric_law_of_rare_values():
-    table, groups = np.array([[0.0], [1]]), [np.repeat([0, 1], c) for c in ([292, 8], [696, 4])]
+@pytest.mark.parametrize(("first", "second"), [(8, 4), (22, 25)], ids=["rare rows", "orbits"])
+def test_two_values_get_the_hypergeometric_law(first, second):
+    counts = [300 - first, first], [700 - second, second]
+    table, groups = np.array([[0.0], [1]]), [np.repeat([0, 1], own) for own in counts]
     pvalues = [
         Resampling(1999, seed, None).permute_groups(table, groups, lambda s, _: s[:, 0, 0]).pvalue
         for seed in range(20)
     ]
-    expected = stats.hypergeom.sf(7, 1000, 12, 300)
+    expected = stats.hypergeom.sf(first - 1, 1000, first + second, 300)
     assert np.mean(pvalues) == pytest.approx(expected + 1 / 2000, rel=0.15)
     assert np.std(pvalues) < 1.5 * np.sqrt(expected / 2000)
 
