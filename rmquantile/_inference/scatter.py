@@ -203,4 +203,4 @@ def _signs(pool: Pool, stack: Stack, grain: Grain | None) -> Iterator[Floats]:
         steps = half_steps(pool.manifold, *pair)
         squares = np.einsum("...i,...i", steps, steps)[..., None]
         lengths = np.sqrt(squares + (grain.softness if grain else 0))
-        yield steps / np.where(lengths > 10.0**-_PLACES, lengths, np.inf)
+        yield steps / np.where(squares > 100.0**-_PLACES, lengths, np.inf)
