@@ -76,7 +76,8 @@ class Scores:
                 own = _flat(part.weights, len(table)) if flat else _leading(part.weights, None)
                 tables.append(part.table[:, : len(own)])
                 weights.append(own / own[:1])
-        return Scores(np.hstack([table[:, :0], *tables]), index, block_diag(*weights))
+        # Equal rows have no parts at all.
+        return Scores(np.hstack([table[:, :0], *tables]), index, block_diag(np.eye(0), *weights))
 
     @cached_property
     def rows(self) -> Floats:

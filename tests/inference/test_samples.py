@@ -169,6 +169,8 @@ def test_rare_values_keep_the_permutation_law_and_agree_with_fisher():
 def test_equal_points_give_one(against):
     y = rq.latlon([10] * 15, [33] * 15)
     assert rq.two_sample_test(y[:5], y[5:], against, **QUICK).pvalue == 1
+    labels = np.arange(15)
+    assert rq.k_sample_test(y, labels < 5, against, clusters=labels, **QUICK).pvalue == 1
     assert rq.k_sample_test(y, [1, 2, 3] * 5, against, **QUICK).pvalue == 1
 
 
