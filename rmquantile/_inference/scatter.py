@@ -123,6 +123,8 @@ def _compare(
     doubt = max(1 - 2 * np.mean(by_pair / partners * scales**2), 0) if slacks is None else 1
     slacks = np.zeros(len(strata)) if slacks is None else slacks
     values = _discounted(values, labels, (slacks * scales).repeat(sizes), doubt)
+    # Their variance is about 1, unless they are rounding error alone.
+    values *= np.abs(values).max() > 10.0**-_PLACES
     # The table is in an order that does not show the groups'.
     order = np.argsort(np.sum(values**2, axis=1), kind="stable")
     groups = [np.flatnonzero(labels == group) for group in np.unique(labels)]

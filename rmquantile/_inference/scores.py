@@ -128,7 +128,7 @@ class Scores:
         Rare values make it large, and then the limit law is far off.
         """
         normal = self.weights.sum(axis=0) ** 2 + 2 * np.sum(self.weights**2, axis=0)
-        return float(np.max(self._fourth / np.maximum(normal, 1e-300)))
+        return float(np.max(self._fourth / np.maximum(normal, 1e-300), initial=0))
 
     @cached_property
     def _fourth(self) -> Floats:
