@@ -22,10 +22,8 @@ class OwnRows:
         _, firsts, values, counts = np.unique(
             sources, return_index=True, return_inverse=True, return_counts=True
         )
-        self._search, gains = (
-            Nearby(places[firsts]),
-            group_means(values, np.ones(len(gains)), gains),
-        )
+        self._search = Nearby(places[firsts])
+        gains = group_means(values, np.ones(len(gains)), gains)
         # A tied row that is left out lies on its twins. Any other is near a row whose gain, without
         # it, would be an ordinary one.
         others = gains
