@@ -76,7 +76,8 @@ class Scores:
                 own = _flat(part.weights, len(table)) if flat else _leading(part.weights, None)
                 tables.append(part.table[:, : len(own)])
                 weights.append(own / own[:1])
-        return Scores(np.hstack([table[:, :0], *tables]), index, block_diag(*weights))
+        # Equal rows have no parts at all.
+        return Scores(np.hstack([table[:, :0], *tables]), index, block_diag(np.eye(0), *weights))
 
     @cached_property
     def rows(self) -> Floats:
@@ -195,6 +196,14 @@ class Scorer:
             families = zip(self._raw(points[rows]), self._means, self._bases, strict=True)
             table[rows] = np.hstack([(values - mean) @ basis for values, mean, basis in families])
         return table
+
+    def mean(self, points: Floats) -> Floats:
+        """Return the mean of the points' scores, which is quicker than scoring each."""
+        sums = [
+            [values.sum(axis=0) for values in self._raw(points[r])] for r in blocks(len(points))
+        ]
+        families = zip(zip(*sums, strict=True), self._means, self._bases, strict=True)
+        return np.hstack([(sum(own) / len(points) - mean) @ basis for own, mean, basis in families])
 
     def _raw(self, points: Floats) -> list[Floats]:
         points = points - self._origin
