@@ -12,10 +12,13 @@ from .pairs import Pairs
 from .ruler import IGNORED, MOST_SLOPES
 from .strata import Lenders
 
-# A slope's prior weight, in rows. It steadies a window of few rows, and no other notices it.
+# The prior weight of a slope or a bend, in rows. It steadies a window of few rows, and no other.
 _RIDGE = 0.1
 # That of a class's effect, which rests on the class's own rows even if all count as strays.
 _CLASS_RIDGE = 1e-5
+# In spreads: a bandwidth that asks for a straight line, and the distance past which a value is not
+# squared, since a wild one's square would swamp the sums.
+_STRAIGHT, _FARTHEST = 2.0, 10.0
 # Held-out loss is least at a too narrow bandwidth rather often. So each degree of freedom is also
 # charged this many rows' loss: a slope then needs t > 2, and the best bandwidth is a fifth wider.
 _CHARGE = 2.0
@@ -148,17 +151,43 @@ class LocalLinear:
         """Return the columns that get a slope, in bandwidths or, if less, in spreads."""
         ruler = self._pairs.ruler
         scales = np.where(self._sloped(radii), np.minimum(radii, ruler.spreads), IGNORED)
-        return ruler.embed(places, scales)
+        features = ruler.embed(places, scales)
+        return np.column_stack([features, self._squared(features, radii) ** 2 / 2])
+
+    def _owners(self, radii: Floats) -> Ints:
+        """Return the covariate of each feature but the squares."""
+        owners = self._pairs.ruler.manifold.embedded_factors
+        return owners[self._sloped(radii)[owners]]
+
+    def _bent(self, radii: Floats) -> Ints:
+        """Return which features come squared too: a stratum reaches far from its few rows."""
+        ruler = self._pairs.ruler
+        bent = (ruler.widths == 1) & ~ruler.discrete & (radii < _STRAIGHT * ruler.spreads)
+        return np.flatnonzero(bent[self._owners(radii)] & self._stratifying.any())
 
     def _sloped(self, radii: Floats) -> Bools:
         return (radii < IGNORED) & (self._pairs.ruler.widths <= MOST_SLOPES) & ~self._stratifying
 
-    def _ridges(self, radii: Floats) -> Floats:
-        """Return the prior weight of the intercept and of each slope."""
-        ruler = self._pairs.ruler
-        owners = ruler.manifold.embedded_factors
-        discrete = ruler.discrete[owners[self._sloped(radii)[owners]]]
-        return np.append(0, np.where(discrete, _CLASS_RIDGE, _RIDGE))
+    def _squared(self, features: Floats, radii: Floats) -> Floats:
+        bent = self._bent(radii)
+        limits = _FARTHEST * np.maximum(self._pairs.ruler.spreads / radii, 1)
+        limits = limits[self._owners(radii)[bent]]
+        return features[:, bent].clip(-limits, limits)
+
+    def _ridges(self, radii: Floats, features: Floats) -> Floats:
+        """Return each cell's prior precision, for its intercept and its own slopes and bends."""
+        discrete, bent = self._pairs.ruler.discrete[self._owners(radii)], self._bent(radii)
+        ridges = np.concatenate(
+            [[0], np.where(discrete, _CLASS_RIDGE, _RIDGE), [_RIDGE] * len(bent)]
+        )
+        if not len(bent):
+            return np.diag(ridges)
+        # At u, the slope of a u + b u² / 2 is a + b u.
+        local = np.tile(np.eye(len(ridges)), (len(features), 1, 1))
+        local[:, 1 + bent, 1 + len(discrete) + np.arange(len(bent))] = self._squared(
+            features, radii
+        )
+        return local.mT * ridges @ local
 
     def _remembered(self, radii: Floats) -> Planes:
         """A search comes back to bandwidths that it has tried."""
@@ -171,7 +200,7 @@ class LocalLinear:
         features, weights = self.features(self.cells.places, radii), self.cells.weights
         found = (block.sums(radii, features, self._held_out, errors) for block in self._blocks)
         sums = Sums(*map(self._joined, zip(*found, strict=True)))
-        priors, pulls = self._priors(radii, sums)
+        priors, pulls = self._priors(radii, features, sums)
         inverses: Any = np.linalg.inv(sums.moments + priors)
         # Where a cell's own fold is left out, this is the share of its own that it would have had.
         odds = weights * inverses[:, 0, 0]
@@ -184,13 +213,13 @@ class LocalLinear:
             _errors(sums, priors, inverses, weights) if errors else None,
         )
 
-    def _priors(self, radii: Floats, sums: Sums) -> tuple[Floats, Floats]:
+    def _priors(self, radii: Floats, features: Floats, sums: Sums) -> tuple[Floats, Floats]:
         """Return each plane's prior precision, and its product with the prior mean.
 
         The mean is zero, or the other strata's slope. Their rows also count as the stratum's own
         would, as far as the kernel reaches from one class to another.
         """
-        priors = sums.steadying[:, None, None] * np.diag(self._ridges(radii))
+        priors = sums.steadying[:, None, None] * self._ridges(radii, features)
         pulls = np.zeros_like(sums.products)
         if self._lenders and pulls.shape[1] > 1:
             moments, products = self._lenders.pooled(

@@ -18,7 +18,7 @@ _BETTER = 1 - 1e-6
 _HALVINGS = 24
 # If neighbouring rows promise a loss under this share of ours, there is finer detail to find.
 _EXPLAINED = 0.75
-# A covariate that was turned away is tried again if its normal score has risen by this much.
+# A covariate that was turned away is tried again once another is in, or its score is this much up.
 _CLEARER = 1.0
 # The factors by which the best of those are then varied. A finer one gains under 1% of the error.
 _REFINEMENTS = (2.0, 2**0.5)
@@ -86,7 +86,7 @@ class Search:
                 best = _refined(ruler, finer := loss_on(best, True), best, varied)
                 worth = self._worth if radii[new[0]] >= IGNORED else _BETTER
                 if finer.of_rows(best) < least * worth:
-                    self.radii, scanned[new] = best, True
+                    self.radii, scanned[new], self._turned_away = best, True, {}
                     return finer
             self._turned_away[new.tobytes()] = score
         return None

@@ -1,8 +1,8 @@
 """Slopes that strata share.
 
 A category with a class too small for a slope, or with too many classes for a column each, splits
-the rows into *strata*. A stratum's own rows set its height, and its slope is drawn towards the
-others'. Slopes are carried across, not responses, so strata may lie anywhere on the manifold.
+the rows into *strata*. A stratum's own rows set its height, and its slope and bend are drawn
+towards the others'. Those are carried across, not responses, so strata may lie anywhere.
 """
 
 import numpy as np

@@ -143,6 +143,8 @@ class Trend:
         if cells:
             distances, near, radius = cells.around(self._embedded(places), _PLANES_BLENDED)
             shares = taper(distances, radius) / (distances / radius + 0.1) ** 2
+            # Where cells are few, as in a small class, the radius is many bandwidths.
+            shares *= np.exp(distances[:, :1] ** 2 - distances**2)
             shares /= shares.sum(axis=1, keepdims=True)
         features = fit.features(places, self.radii)
         centers = planes.at(manifold, near, features[:, None])

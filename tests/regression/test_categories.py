@@ -94,3 +94,16 @@ def test_large_categories_keep_their_own_slopes_beside_a_small_one():
     m = rq.quantile_regression(y, (u, np.array(list("abc"))[site]))
     found = m.median(([0.05, 0.95, 0.05, 0.95], list("aabb"))).coordinates
     np.testing.assert_allclose(found, [5, 95, -5, -95], atol=4)
+
+
+@pytest.mark.parametrize("wild", [False, True])
+@pytest.mark.parametrize("seed", range(3))
+def test_a_small_category_bends_with_the_others(seed, wild):
+    rng = np.random.default_rng(seed)
+    u, site = rng.random(300), np.append([3] * 3, rng.integers(3, size=297))
+    u[:3] = 0.2, 0.45, 0.8
+    y = degrees(80 * np.sin(2 * np.pi * u) + 30 * site + rng.normal(0, 4, 300))
+    u[-1] = 9999 if wild else u[-1]
+    m, at = rq.quantile_regression(y, (u, np.array(list("abcd"))[site])), np.array([0.1, 0.3, 0.9])
+    found = m.median((at, ["d"] * 3)).coordinates
+    np.testing.assert_allclose(found, 80 * np.sin(2 * np.pi * at) + 90, atol=12)
