@@ -240,6 +240,29 @@ def agreement(rng, effort):
     return str(scenario), np.abs(model.level(new, at) - singly).max()
 
 
+def small_category(rng, effort):
+    """Return the median's largest error wherever such a category is answered, on average."""
+    n, rows, slope = rng.choice([60, 200, 500]), rng.integers(2, 6), log_uniform(rng, 100, 600)
+    others, wavy = rng.choice([1, 3, n // 20]), rng.random() < 0.3
+    offsets = np.append(rng.normal(0, 30, others), rng.uniform(0, 180))
+    names, errors = np.char.add("site ", np.arange(others + 1).astype(str)), []
+
+    def points(u, site, noise=0):
+        path = np.sin(2 * np.pi * u) / 5 if wavy else u
+        return rq.circle((offsets[site] + slope * path + noise) % 360, "degrees")
+
+    for _ in range(2 * effort):
+        u, site = rng.random(n), np.append([others] * rows, rng.integers(others, size=n - rows))
+        model = rq.quantile_regression(points(u, site, rng.normal(0, 5, n)), (u, names[site]))
+        at = np.append(u[:rows], np.linspace(0, 1, 21))
+        found = model.median((at, [names[-1]] * len(at)), far="omit")
+        misses = found.manifold.distance(found.vectors, points(at, others).vectors)
+        # A category that is refused altogether counts as the worst miss.
+        errors.append(180 if found.missing.all() else np.degrees(np.nanmax(misses)))
+    shape = f"a wave of {slope / 5:.0f}°" if wavy else f"a line of {slope:.0f}°"
+    return f"n = {n}, {rows} rows beside {others} categories, {shape}", np.mean(errors)
+
+
 MEASURES = {
     "coverage300": Measure(
         "Mean error of coverage at n = 300, in points", partial(coverage, 300), 40, 5
@@ -254,6 +277,9 @@ MEASURES = {
     "idle": Measure("Error with two idle covariates over that without", idle, 30, 1.25),
     "modes": Measure(
         "Size of regions over that of `trend=False`: no trend, or two modes", no_trend, 24, 1.05
+    ),
+    "category": Measure(
+        "Largest error in a category of 2 to 5 rows, in degrees (noise 5°)", small_category, 40, 30
     ),
     "agreement": Measure("Largest difference of `level` from `at(x).level`", agreement, 16, 0.1),
 }

@@ -9,8 +9,8 @@ from .._base import Bools, Floats, Ints, tree_order
 from .pairs import Pairs
 from .ruler import IGNORED
 
-# In normal scores, what a slope must show, and what one of the ten or so scales must. An idle
-# covariate passes one time in eight, and is then turned away by the held-out loss.
+# In normal scores, what a slope must show, and what a bend or one of the scales must. An idle
+# covariate passes now and then, and is then turned away by the held-out loss.
 _SLOPE, _PATTERN = 1.65, 2.1
 # Features stop at this many spreads, so that no wild value decides a slope.
 _FARTHEST = 4.0
@@ -32,7 +32,11 @@ def suspects(
         alone = np.arange(len(radii)) == k
         scores[k] = screen.pattern(alone) - _PATTERN
         if not used[k]:
-            scores[k] = max(scores[k], screen.slope(alone, used) - _SLOPE)
+            scores[k] = max(
+                scores[k],
+                screen.slope(alone, used) - _SLOPE,
+                screen.slope(alone, used, 2) - _PATTERN,
+            )
         if not used[k] and used.any():
             scores[k] = max(scores[k], screen.pattern(alone | used) - _PATTERN)
     for k in np.argsort(-scores.round(6), kind="stable")[: np.count_nonzero(scores > 0)]:
@@ -63,9 +67,10 @@ class _Screen:
     def _main_axis(self) -> Floats:
         return np.linalg.eigh(self._covariance)[1][:, -1]
 
-    def slope(self, covariates: Bools, given: Bools) -> float:
-        """Return the normal score of a linear fit on some covariates, given others."""
+    def slope(self, covariates: Bools, given: Bools, power: int = 1) -> float:
+        """Return the normal score of a linear fit on a power of some covariates, given others."""
         own, others = (self._centered[:, chosen[self._owners]] for chosen in (covariates, given))
+        own = own**power - np.mean(own**power, axis=0)
         if given.any():
             own = own - others @ np.linalg.lstsq(others.T @ others, others.T @ own, 1e-9)[0]
         sizes, axes = np.linalg.eigh(own.T @ own)
