@@ -9,7 +9,7 @@ import numpy as np
 from .._base import Bools, Floats
 from .._geometry import Manifold, Points
 from .._quantiles import Fit, QuantileRegions, fit_of
-from .._regions import LevelFunction
+from .._regions import Landmarks, LevelFunction
 
 
 def dilate(manifold: Manifold, moving: Bools, vectors: Floats, about: Floats, by: Any) -> Floats:
@@ -27,18 +27,21 @@ def dilate(manifold: Manifold, moving: Bools, vectors: Floats, about: Floats, by
 
 @dataclass(frozen=True, eq=False)
 class Dilation:
-    """One dilation, of points in the frame of a fit."""
+    """One dilation, of the space of a fit."""
 
     fit: Fit
     moving: Bools
     about: Floats
     by: float
 
-    def __call__(self, points: Floats, power: int = 1) -> Floats:
+    def __call__(self, vectors: Floats, power: int = 1) -> Floats:
         """Dilate, or with a `power` of −1 undo that."""
-        frame, manifold = self.fit.ranking.frame, self.fit.layout.manifold
-        moved = dilate(manifold, self.moving, frame.invert(points), self.about, self.by**power)
-        return frame.apply(moved)
+        return dilate(self.fit.layout.manifold, self.moving, vectors, self.about, self.by**power)
+
+    def in_frame(self, points: Floats, power: int = 1) -> Floats:
+        """Do the same to points in the fit's frame."""
+        frame = self.fit.ranking.frame
+        return frame.apply(self(frame.invert(points), power))
 
 
 class _DilatedLevel(LevelFunction):
@@ -47,14 +50,14 @@ class _DilatedLevel(LevelFunction):
         self.manifold, self.frame = inner.manifold, inner.frame
 
     def __call__(self, points: Floats) -> Floats:
-        return self._inner(self._dilation(points, -1))
+        return self._inner(self._dilation.in_frame(points, -1))
 
-    def landmarks(self) -> Any:
+    def landmarks(self) -> Landmarks:
         return self._inner.landmarks()
 
     def boundaries(self, levels: list[float]) -> list[list[Floats]]:
         return [
-            [self.manifold.aligned(self._dilation(piece), piece) for piece in pieces]
+            [self.manifold.aligned(self._dilation.in_frame(piece), piece) for piece in pieces]
             for pieces in self._inner.boundaries(levels)
         ]
 
@@ -65,7 +68,7 @@ class DilatedRegions(QuantileRegions):
     def __init__(self, plain: QuantileRegions, moving: Bools, about: Floats, by: float) -> None:
         fit = fit_of(plain)
         self._plain, self._dilation = plain, Dilation(fit, moving, about, by)
-        ranking = replace(fit.ranking, points=self._dilation(fit.ranking.points))
+        ranking = replace(fit.ranking, points=self._dilation.in_frame(fit.ranking.points))
         super().__init__(
             replace(fit, ranking=ranking), self._moved(plain.data), plain.weights, plain._conformal
         )
@@ -85,7 +88,4 @@ class DilatedRegions(QuantileRegions):
         return _DilatedLevel(self._plain._function, self._dilation)
 
     def _moved(self, points: Points, power: int = 1) -> Points:
-        _, moving, about, by = vars(self._dilation).values()
-        return points.with_vectors(
-            dilate(points.manifold, moving, points.vectors, about, by**power)
-        )
+        return points.with_vectors(self._dilation(points.vectors, power))

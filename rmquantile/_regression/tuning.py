@@ -50,6 +50,9 @@ def tune(
         plain = _tuned(weights, some, len(pairs), layout, seed)
         losses = held_out_loss(carried, some, movement) - held_out_loss(plain, some, None)
         if losses.mean() > -_ERRORS_GAINED * losses.std() / len(losses) ** 0.5:
+            # Windows in other covariates may follow a cycle that the centre does not.
+            if len(plain.radii) == 1 or plain.radii.min() >= IGNORED:
+                check_detail(pairs, pairs, weights.like.names)
             return plain, None
     if some is not pairs:
         radii, moving = _narrowed(found.radii, some, len(pairs)), moving_part(pairs, layout)[0]
