@@ -210,6 +210,9 @@ place_text <- function(x) {
   known <- Position(function(f) identical(f, caller), list(match, `%in%`, merge.data.frame))
   if (!is.na(known)) {
     sides <- mget(if (known == 3) c("bx", "by") else c("x", "table"), parent.frame())
+    if (any(vapply(sides, is.numeric, NA))) {
+      refuse(NULL, "Points cannot be matched with plain numbers. Make points of those too.")
+    }
     sides <- Filter(function(side) inherits(side, "rmq_points"), sides)
     x <- vctrs::vec_cast(x, Reduce(vctrs::vec_ptype2, sides))
   }
@@ -266,6 +269,11 @@ refuse_statistics <- function(caller) {
 as.double.rmq_points <- function(x, ...) {
   refuse_statistics(parent.frame())
   as.double(as.matrix(x))
+}
+
+#' @export
+as.integer.rmq_points <- function(x, ...) {
+  as.integer(as.double(x))
 }
 
 #' @export

@@ -159,7 +159,9 @@ for (file in c("kept-0.1.0.rds", "kept-format-2.rds")) {
     expect_identical(rmq_pdf(kept$model, kept$wind), kept$density)
     expect_identical(as.data.frame(kept$quantiles)$rank, kept$quantiles$ranks)
     at_noon <- rmq_median(kept$regression, data.frame(hour = 12))
-    expect_equal(at_noon$coordinates, kept$local$median$coordinates)
+    # A trend is fitted again from the saved tuning. Format 1 has none, and keeps every digit.
+    tolerance <- if (file == "kept-0.1.0.rds") testthat_tolerance() else 1e-4
+    expect_equal(at_noon$coordinates, kept$local$median$coordinates, tolerance = tolerance)
     expect_length(predict(kept$local, kept$wind), 8)
     for (result in kept[c("test", "fit")]) {
       expect_output(print(summary(result)), paste0("p-value +", result$p.value, " "))
@@ -207,4 +209,13 @@ test_that("points are equal by their place, whatever the order and the units", {
   }
   expect_false(rmq_circle(1, "radians") %in% degrees(1))
   expect_length(unique(rmq_real(c(1e-20, 2e-20))), 2)
+})
+
+test_that("points are not matched with plain numbers, which state no units", {
+  y <- rmq_compass(c(10, 350, 90))
+  expect_identical(as.integer(y), c(10L, 350L, 90L))
+  skip_if(getRversion() < "4.2")
+  expect_error(y %in% c(350, 10), "plain numbers")
+  expect_error(match(350, y), "plain numbers")
+  expect_error(merge(data.frame(y = y), data.frame(y = 10)), "plain numbers")
 })
