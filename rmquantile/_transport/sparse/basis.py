@@ -83,7 +83,7 @@ def walk(basis: Basis, row: int, column: int, limit: float, time: int) -> tuple[
     x, y, k, up_x, up_y = U(row), U(column), 0, 0.0, 0.0
     end_x = end_y = -1
     asked = closed = False
-    while not closed:
+    while True:
         path[0, U(k)], path[1, U(k)], climbed[0, U(k)], climbed[1, U(k)] = x, y, up_x, up_y
         if met[x] < time:
             end_x = k if end_x < 0 and met[x] >= 0 else end_x
@@ -97,7 +97,7 @@ def walk(basis: Basis, row: int, column: int, limit: float, time: int) -> tuple[
         elif not met[y] & 1:
             end_x, end_y, closed = (met[y] - time) >> 1, k, True
             break
-        if not asked and min(end_x, end_y) >= 0:
+        if not asked and end_x >= 0 and end_y >= 0:
             asked = True
             if _estimate(basis, 0, end_x) - _estimate(basis, 1, end_y) <= limit:
                 break

@@ -3,8 +3,10 @@
 This file and `lanes` use private parts of Numba, which are why its version has an upper bound.
 """
 
+import gc
 import pickle
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from hashlib import sha256
 from typing import Any
 
@@ -42,12 +44,34 @@ U: Any = int if _INTERPRETED else np.uint64
 def kernel(function: Callable[..., Any]) -> Any:
     """Mark a loop that Python calls. It compiles at its first call, and is kept in the store."""
     compiled: Any = njit(**_OPTIONS)(function)
-    compiled._cache = _Stored(function.__name__)
+    if not _INTERPRETED:
+        compiled._cache = _Stored(function.__name__)
+        compiled.compile = _collector_paused()(compiled.compile)
     return compiled
 
 
-#: A piece of such a loop.
-step: Any = njit(**_OPTIONS, **_INLINED)
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """The compiler makes so many objects that collecting them takes a tenth of its time."""
+    running = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if running:
+            gc.enable()
+
+
+def step(function: Callable[..., Any]) -> Any:
+    """Mark a piece of such a loop."""
+    compiled: Any = njit(**_OPTIONS, **_INLINED)(function)
+    if not _INTERPRETED:
+        # Numba would compile it anew for each constant argument, and for a counter's first value.
+        template = compiled.get_call_template
+        compiled.get_call_template = lambda kinds, named: template(
+            tuple(map(types.unliteral, kinds)), named
+        )
+    return compiled
 
 
 class _Stored(caching.NullCache):

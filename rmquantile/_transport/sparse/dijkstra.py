@@ -151,7 +151,7 @@ def _search_from(
             i, reached = labels.heap.item[0], labels.heap.key[0]
             drop_least(labels.heap, size)
             size -= 1
-            prefetch_row(arcs, labels.heap.item[0])  # likely the next
+            prefetch_row(arcs, U(labels.heap.item[0]))  # likely the next
         else:
             break
     if goal >= 0:

@@ -63,8 +63,9 @@ def _climb(
         store(climb.best, 0, spread(-HUGE))
         while count:
             best, bidder = load(climb.best, 0), load(climb.best, 1)
-            for i in climb.waiting[:count]:
-                offer = coarse.values[U(i)] - packet_costs(factors, climb.columns, coarse.rows, i)
+            for k in range(count):
+                i = U(climb.waiting[U(k)])
+                offer = coarse.values[i] - packet_costs(factors, climb.columns, coarse.rows, i)
                 best, bidder = greater(best, offer), if_below(best, offer, float(i), bidder)
             store(climb.best, 0, best)
             store(climb.best, 1, bidder)

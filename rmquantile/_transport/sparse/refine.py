@@ -62,7 +62,8 @@ def _by_scaling(graph: Graph, guess: Guess) -> tuple[Floats, Floats, int]:
     few, size = sorted([len(graph.values), len(guess.prices)])
     # Where many points share each of a few, the simplex's tree is shallow and its pivots cheap.
     most = sqrt(few * sqrt(few / size) / _POINTS_PER_SQUARE)
-    if most < 1:
+    # The first rounding also pays for the paths' own arrays and the turned arcs.
+    if most < sqrt(_FINER):
         return graph.values, guess.prices, 1
     paths, units = PathSolver(*_rounded(guess.plan, size), guess.prices), 1
     first = paths.solve(graph.network)

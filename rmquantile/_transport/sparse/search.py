@@ -164,9 +164,9 @@ def _left_first(tree: Tree, floor: Floor, left: int, rows: Floats, guide: int) -
     """Compare real values for one row. Lower bounds would favour large, nearly empty nodes."""
     difference = 0.0
     for child in range(left, left + U(2)):
-        j = U(tree.middle[child])
+        j = tree.middle[child]
         difference = (
-            pair_cost(tree.factors, rows, guide, tree.points, j) + floor.prices[j] - difference
+            pair_cost(tree.factors, rows, guide, tree.points, j) + floor.prices[U(j)] - difference
         )
     return difference > 0
 
