@@ -13,6 +13,8 @@ _ROWS_TO_TRUST = 50
 # Rows count as this far from the median at least (a log), and scores stop at this logit. So an atom
 # at the median gets the lowest score, left out or not.
 _NEAREST, _DEEPEST = -20.0, -20.0
+# A step in the log distance that passes all of a tie.
+_TIED = 1e-5
 
 
 class Score:
@@ -57,7 +59,9 @@ class Caps(Score):
         )
         # A rounded value has one τ for its whole cell, which is compared with the cell's mean R.
         cells = np.unique(sample.sources, return_inverse=True)[1]
-        nearer = group_means(cells, sample.shares, self._nearer(radii))[cells]
+        # R jumps at an atom, whose τ is the middle of that jump too.
+        below, above = (self._nearer(radii.clip(_NEAREST) + side) for side in (-_TIED, _TIED))
+        nearer = group_means(cells, sample.shares, (below + above) / 2)[cells]
         levels = np.column_stack([fit.inner_shares[sample.sources], nearer])
         self._table = landscape.table(levels)
         self._trust = sample.size / (sample.size + _ROWS_TO_TRUST)

@@ -40,12 +40,12 @@ class Mesh:
         self, manifold: Manifold, function: Callable[[Floats], Floats], landmarks: Landmarks
     ) -> None:
         self._manifold, self._function = manifold, function
-        self._nodes, self._cells, self._twins, far, coarse = lay_out(manifold, *landmarks[:3])
+        rows = landmarks.points[evenly_by_weight(landmarks.shares, _ROWS)[0]]
+        self._nodes, self._cells, self._twins, far, coarse = lay_out(manifold, *landmarks[:3], rows)
         self._firsts = np.minimum(np.arange(len(far)), self._twins)
         self._coarse = self._firsts[coarse[self._firsts]]
         # Nodes move to the rows, so that each lies on its own side of a contour, and to the deepest
         # places, so that the thinnest regions hold some.
-        rows = landmarks.points[evenly_by_weight(landmarks.shares, _ROWS)[0]]
         deepest = landmarks.deepest
         moved = self._move_to(
             np.vstack([rows, deepest]) if isinstance(deepest, np.ndarray) else rows

@@ -66,11 +66,13 @@ class CrossValidated(LevelFunction):
             scores += self._ends.left_out(rows) / rate
         self._scale = ProbabilityScale(scores, shares, size, rate)
 
-        # The points of a full cell are made up, and have no rows at their places.
-        own = np.where(sample.full[rows], scores, self._scores(trials))
-        optimism = float(shares @ (self._scale(scores) - self._scale(own)))
+        # New draws meet an atom or a full cell as its rows do. A row that outweighs two twins
+        # lowers the scores far around it, and taking that back at its place would make a spike.
+        heaviness = np.maximum(shares * size - 1, 1)
+        gains = (scores - self._scores(trials)) * ~sample.full[rows] / heaviness**2
+        optimism = float(shares @ (self._scale(scores) - self._scale(scores - gains)))
         if (part := min(optimism / max(_HARMLESS, 1 / size) - 1, 1)) > 0:
-            self._own = OwnRows(places, sample.sources[rows], part * (scores - own))
+            self._own = OwnRows(places, sample.sources[rows], part * gains)
             self._scale = ProbabilityScale(scores + self._own.from_others, shares, size, rate)
 
         self._evenness = 0.0

@@ -30,14 +30,21 @@ class Net(NamedTuple):
     coarse: Ints
 
 
-def lay_out(manifold: Manifold, points: Floats, shares: Floats, scale: float) -> Net:
-    """Cover a space of one or two dimensions, finely over distances of `scale` near the points."""
+def lay_out(manifold: Manifold, points: Floats, shares: Floats, scale: float, rows: Floats) -> Net:
+    """Cover a space of one or two dimensions, finely over distances of `scale` near the points.
+
+    `rows` are those of the points that are to get a node.
+    """
     if manifold.factors[0].dim == 2:
         return _on_sphere(points, shares, scale, manifold.factors[0].signless)
     lines = [
         (_around if factor.compact else _along)(factor.flat(points[:, s])[:, 0], shares, scale)
         for factor, s in zip(manifold.factors, manifold.slices, strict=True)
     ]
+    if manifold.dim == 1:
+        # A curve has room for a node at each row, and one between each two.
+        own = np.unique(manifold.factors[0].flat(rows))
+        lines = [np.unique(np.concatenate([*lines, own, (own[:-1] + own[1:]) / 2]))]
     grids = np.meshgrid(*lines, indexing="ij")
     parts: list[Floats] = []
     far = np.zeros(grids[0].size, dtype=bool)

@@ -38,8 +38,8 @@ class Sample:
         Where each point is scored when it is left out. That is the recorded value, where a new
         draw would be, unless the point's cell is full.
     full : ndarray
-        Whether the cell is heavy, or has more than two points along each axis. Its trials then lie
-        towards its points, so that levels do not jump.
+        Whether the point is one of an atom, or of a cell that is heavy or has more than two points
+        along each axis. Such a cell's trials lie towards its points, so that levels do not jump.
     size : float
         The effective number of independent points.
     """
@@ -76,7 +76,7 @@ class Sample:
         counts = np.round(wanted * min(_MOST_COPIES / wanted.sum(), 1)).clip(min=1).astype(np.int64)
         sources = np.repeat(np.arange(len(points)), counts)
         filled = trials = points[sources]
-        full = np.zeros(len(sources), dtype=bool)
+        full = counts[sources] > _LARGEST_REPLICATE
         if rounded:
             edges = _cell_edges(manifold, like, frame, points[shares.argmax()])
             filled = _fill_cells(like, frame, points, counts, edges)

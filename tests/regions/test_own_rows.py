@@ -103,3 +103,29 @@ def test_rounded_draws_in_six_dimensions_are_covered_to_within_a_cell():
     for method in METHODS:
         levels = [method(draw(1000)).level(new) for _ in range(3)]
         np.testing.assert_allclose(inside(levels), LEVELS, atol=cell + 0.02)
+
+
+@pytest.mark.parametrize("share", [0.1, 0.2, 0.3])
+def test_levels_grow_outwards_from_an_atom_at_the_centre(share):
+    rng = np.random.default_rng(0)
+
+    def draw(n):
+        angles = rng.normal(0, 8, (n, 2)) * (np.arange(n) >= share * n)[:, None]
+        return rq.latlon(*angles.T)
+
+    q, out = rq.quantiles(draw(200)), np.array([0.01, 0.5, 2, 10, 20])
+    true = share + (1 - share) * (1 - np.exp(-(out**2) / 128))
+    np.testing.assert_allclose(q.level(rq.latlon(out, 0 * out)), true, atol=0.12)
+    assert q.level(rq.latlon([0], [0])) < share
+    np.testing.assert_allclose(inside(q.level(draw(2000))), LEVELS, atol=0.06)
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_a_heavy_row_is_no_spike_and_arcs_agree_with_contains(seed):
+    rng = np.random.default_rng(seed)
+    angles, weights = rng.normal(0, 8, 100), rng.lognormal(0, 1, 100)
+    regions = rq.density_regions(rq.circle(angles, "degrees"), weights=weights)
+    around = rq.circle(angles[weights.argmax()] + np.array([-0.1, 0, 0.1]), "degrees")
+    assert np.ptp(regions.level(around)) < 0.15
+    within = regions.contains(rq.circle(np.linspace(-40, 40, 20_001), "degrees"), 0.5)
+    assert len(regions.contour(0.5)) == np.sum(np.diff(within * 1) == 1)
