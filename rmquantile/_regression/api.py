@@ -252,7 +252,9 @@ def _read(archive: Archive) -> QuantileRegression:
         spread = Spread.none(pairs.ruler)
         if "spread" in archive:
             spread = Spread(pairs.ruler, archive.floats("spread", len(spread.coefficients)))
-        movement = Movement.of(pairs, layout, radii, robustness[pairs.rows], spread)
+        movement = Movement.of(
+            pairs, layout, radii, robustness[pairs.rows], header.get("logged") is True, spread
+        )
     estimator = _estimator(y[keep], nearness, movement, header.get("anchored") is True)
     held_out = None
     if "held_out_y" in header:

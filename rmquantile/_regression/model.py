@@ -104,7 +104,10 @@ class QuantileRegression:
 
     @property
     def trend_bandwidth(self) -> Floats | None:
-        """The bandwidths of that centre, in the units of `bandwidth`; None if there is no trend."""
+        """The bandwidths of that centre, in the units of `bandwidth`; None if there is no trend.
+
+        Where the summary says "on a log scale", they are standard deviations of the logarithm.
+        """
         movement = self._estimator.movement
         return movement.trend.radii.copy() if movement and movement.trend.moves else None
 

@@ -31,16 +31,22 @@ class Movement:
 
     @classmethod
     def of(
-        cls, pairs: Pairs, layout: Layout, radii: Floats, weights: Floats, spread: Spread
+        cls,
+        pairs: Pairs,
+        layout: Layout,
+        radii: Floats,
+        weights: Floats,
+        logged: bool,
+        spread: Spread,
     ) -> "Movement":
         """Build the movement that has these bandwidths, and a robustness weight for each pair."""
         moving, columns, scale = moving_part(pairs, layout)
-        return cls(pairs, Trend(moving, radii, weights), spread, columns, scale)
+        return cls(pairs, Trend.of(moving, radii, weights, logged), spread, columns, scale)
 
     def at(self, places: Floats) -> tuple[Floats, Floats]:
         """Return the centre and the width at each place."""
         centers, widening = self.trend(places)
-        return self._whole(centers), widening * self.spread(places)
+        return self._whole(centers), widening * self.spread(self.trend.scaled(places))
 
     @cached_property
     def moving(self) -> Bools:
@@ -70,7 +76,7 @@ class Movement:
     @cached_property
     def widths(self) -> Floats:
         """The width of each pair, about the centre that the other folds give it."""
-        return self.trend.held_out_scatter * self.spread(self.pairs.places)
+        return self.trend.held_out_scatter * self.spread(self.trend.pairs.places)
 
     @cached_property
     def _centers(self) -> Floats:

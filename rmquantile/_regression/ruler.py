@@ -9,6 +9,7 @@ from .._geometry import Factor, Line, Manifold, Points, Sphere
 from .._ranking import find_frame
 from .columns import as_vectors
 from .covariates import Covariates
+from .logarithms import Logarithm
 
 #: A covariate with this radius or more plays no part in a distance.
 IGNORED = 1000.0
@@ -64,6 +65,29 @@ class Ruler:
         """Return the rows as points of `manifold`."""
         units = self.units[self.manifold.column_factors]
         return ((x.table - self._origin) / units).clip(-1e100, 1e100)
+
+    def logged(self, places: Floats) -> Floats:
+        """Return the places with each skewed real covariate on its log scale."""
+        places = places.copy()
+        for k, logarithm in self.logarithms.items():
+            column = self.manifold.slices[k].start
+            places[:, column] = logarithm(places[:, column])
+        return places
+
+    @cached_property
+    def logarithms(self) -> dict[int, Logarithm]:
+        """The log scale of each real covariate that is skewed."""
+        places, columns = self.places(self._x), self.manifold.real_columns
+        found = {
+            k: Logarithm.of(
+                places[:, column], -self._origin[column] / self.units[k], self.spreads[k]
+            )
+            for k, column in zip(
+                self.manifold.column_factors[columns].tolist(), columns, strict=True
+            )
+            if not self.discrete[k]
+        }
+        return {k: logarithm for k, logarithm in found.items() if logarithm}
 
     def classes(self, places: Floats, covariate: int) -> Ints:
         """Number the places by their class in a discrete covariate; a number by the nearer one."""

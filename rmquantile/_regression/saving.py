@@ -38,6 +38,7 @@ def model_entries(
     by_row = pairs.positions
     arrays = {"radii": weights.radii, "units": pairs.units[by_row]}
     if movement:
+        header["logged"] = movement.trend.logged
         arrays |= {
             "trend_bandwidth": movement.trend.radii,
             "robustness": movement.trend.weights[by_row],

@@ -46,7 +46,12 @@ def describe(
             "Loss without it": [f"{loss:+.1%}" for loss in losses],
         }
         if movement and movement.trend.moves:
-            columns["Trend's bandwidth"] = _in_own_units(weights, movement.trend.radii)
+            columns["Trend's bandwidth"] = [
+                "on a log scale"
+                if movement.trend.logged and k in weights.ruler.logarithms and text != "ignored"
+                else text
+                for k, text in enumerate(_in_own_units(weights, movement.trend.radii))
+            ]
         if weights.bandwidth is not None:
             columns["Bandwidth"] = [f"{h:.3g}" if h < IGNORED else "ignored" for h in weights.radii]
             columns["In its own units"] = _in_own_units(weights, weights.radii)

@@ -32,15 +32,38 @@ _PLANES_BLENDED = 8
 
 @dataclass(frozen=True, eq=False)
 class Trend:
-    """The centre of `pairs` as a function of the place, from a robustness weight for each pair."""
+    """The centre of `pairs` as a function of the place, from a robustness weight for each pair.
+
+    If it is `logged`, its pairs have the skewed covariates on their log scales.
+    """
 
     pairs: Pairs
     radii: Floats
     weights: Floats
+    logged: bool
+
+    @classmethod
+    def of(cls, pairs: Pairs, radii: Floats, weights: Floats, logged: bool) -> "Trend":
+        """Build the trend of pairs that have their plain places."""
+        return cls(_logged(pairs) if logged else pairs, radii, weights, logged)
 
     @classmethod
     def tuned(cls, pairs: Pairs, forced: bool) -> "Trend":
-        """Choose the bandwidths, and weigh down strays. Unless `forced`, all may be ignored."""
+        """Choose the bandwidths, and weigh down strays. Unless `forced`, all may be ignored.
+
+        Skewed covariates go on their log scales, if the held-out rows then lie closer.
+        """
+        plain = cls._searched(pairs, forced, logged=False)
+        if not pairs.ruler.logarithms:
+            return plain
+        logged = cls._searched(_logged(pairs), forced, logged=True)
+        distances = np.array([plain.distances, logged.distances])
+        far = stray_distance(np.median(distances, axis=1).min(), pairs.manifold.dim)
+        before, after = np.mean(np.minimum(distances, far) ** 2, axis=1)
+        return logged if after < before * (1 - _ENTRY / len(pairs)) else plain
+
+    @classmethod
+    def _searched(cls, pairs: Pairs, forced: bool, logged: bool) -> "Trend":
         weights, search, manifold = np.ones(len(pairs)), Search(pairs, _ENTRY), pairs.manifold
         balanced = pairs
         for _ in range(_PASSES):
@@ -57,11 +80,14 @@ class Trend:
                 break
         # A row that the others could not foresee, as in a thin tail, is no stray. It is kept out of
         # the tuning, but it is the best witness of the centre at its own place.
-        trend = cls(balanced, search.radii, weights)
+        trend = cls(balanced, search.radii, weights, logged)
         weights = robustness(trend.distances / trend.held_out_scatter, manifold.dim)
-        return cls(
-            pairs, widest(pairs.ruler) if forced and not trend.moves else trend.radii, weights
-        )
+        radii = widest(pairs.ruler) if forced and not trend.moves else trend.radii
+        return cls(pairs, radii, weights, logged)
+
+    def scaled(self, places: Floats) -> Floats:
+        """Return places on the scales of this trend."""
+        return self.pairs.ruler.logged(places) if self.logged else places
 
     @property
     def moves(self) -> bool:
@@ -70,7 +96,7 @@ class Trend:
 
     def __call__(self, places: Floats) -> tuple[Floats, Floats]:
         """Return the centre at each place, and by what ratio its error widens the scatter."""
-        found = by_block(self._blend, places, "Centres")
+        found = by_block(self._blend, self.scaled(places), "Centres")
         return found[:, 1:], found[:, 0]
 
     @property
@@ -158,6 +184,10 @@ class Trend:
         ]
         widening = np.prod(self._widening(np.transpose(errors)) ** shares, axis=1)
         return np.column_stack([widening, manifold.normalize(centers)])
+
+
+def _logged(pairs: Pairs) -> Pairs:
+    return replace(pairs, places=pairs.ruler.logged(pairs.places))
 
 
 def _excess(manifold: Manifold, centers: Floats, y: Floats) -> Floats:

@@ -59,7 +59,7 @@ def tune(
         centers, widening = found(moving.places)
         distances = moving.manifold.distance(centers, moving.y) / widening
         movement = Movement.of(
-            pairs, layout, radii, robustness(distances, moving.manifold.dim), spread
+            pairs, layout, radii, robustness(distances, moving.manifold.dim), found.logged, spread
         )
     check_detail(pairs, movement.residuals, weights.like.names)
     return carried, movement
@@ -76,9 +76,12 @@ def importances(
         if movement and (ignored is not None or some is not pairs):
             radii, spread = movement.trend.radii.copy(), movement.spread
             if ignored is not None:
-                radii[ignored], spread = IGNORED, spread.without(ignored, some.places)
+                radii[ignored], spread = (
+                    IGNORED,
+                    spread.without(ignored, movement.trend.scaled(some.places)),
+                )
             kept = movement.trend.weights[pairs.positions[some.rows]]
-            reduced = Movement.of(some, layout, radii, kept, spread)
+            reduced = Movement.of(some, layout, radii, kept, movement.trend.logged, spread)
         return float(held_out_loss(weights, some, reduced).mean())
 
     used = weights.radii < IGNORED

@@ -86,3 +86,35 @@ def test_a_dilation_scales_short_distances_and_can_be_undone(ratio, seed):
     after = manifold.factor_distances(about, dilate(manifold, moving, close, about, ratio))
     expected = manifold.factor_distances(about, close) * np.where(moving, ratio, 1)
     np.testing.assert_allclose(after, expected, rtol=1e-3, atol=1e-9)
+
+
+@pytest.mark.parametrize("sense", [1, -1])
+def test_a_trend_in_the_logarithm_of_a_skewed_covariate_is_followed_to_its_ends(sense):
+    rng, covered, file = np.random.default_rng(0), [], io.BytesIO()
+    for _ in range(6):
+        dose = np.sort(rng.lognormal(0, 1.5, 400))
+        x, truth = sense * 1000 * dose, 20 * np.log(dose)
+        m = rq.quantile_regression(degrees(truth + rng.normal(0, 3, 400)), x)
+        ends = np.repeat(np.r_[:10, 390:400], 50)
+        covered.append(m.contains(degrees(truth[ends] + rng.normal(0, 3, 1000)), x[ends], 0.9))
+        np.testing.assert_allclose(m.median(x[:10]).coordinates, truth[:10], atol=10)
+    np.testing.assert_allclose(np.reshape(covered, (6, 2, -1)).mean(axis=(0, 2)), 0.9, atol=0.06)
+    assert "on a log scale" in m.summary()
+    m.save(file)
+    np.testing.assert_allclose(rq.load(file).median(x[:3]).vectors, m.median(x[:3]).vectors)
+
+
+def test_a_line_in_a_skewed_covariate_stays_on_its_own_scale():
+    rng = np.random.default_rng(0)
+    x = rng.lognormal(0, 1.2, 400)
+    m = rq.quantile_regression(degrees(5 * x + rng.normal(0, 3, 400)), x)
+    assert "log scale" not in m.summary()
+
+
+def test_a_few_rows_that_agree_by_chance_do_not_narrow_their_category():
+    rng = np.random.default_rng(0)
+    few = np.arange(400) < 5
+    y = degrees(40 * few + rng.normal(0, np.where(few, 1.5, 4)))
+    m = rq.quantile_regression(y, np.where(few, "b", "a"))
+    widths = [np.ptp(regions.contour(0.9)[0].coordinates) for regions in m.sweep(["a", "b"])]
+    assert widths[1] > 0.9 * widths[0]
