@@ -12,6 +12,8 @@ _STARTS = 6
 # The cost of axes has a ridge at right angles to every row, and so more local minima.
 _AXIAL_STARTS = 16
 _BATCH = 1 << 18
+# A smaller curvature would send Newton's step round the sphere.
+_FLATTEST = 1e-3
 # With more rows, or entries of the Hessian, local minima differ too little to pay for the search.
 _MANY_AXES = 5000
 # A gap is between modes if it is this many times as wide as the rest of the central 80%.
@@ -94,9 +96,13 @@ def _expand(vectors: Floats, shares: Floats, points: Floats, axial: bool) -> _Ex
     downhill = tangent @ ((stretch * pulls) @ vectors)[:, :, None]
     radial = (vectors.T * (shares * (1 - stretch * cosines) / squares)[:, None]) @ vectors
     hessian = tangent @ radial @ tangent + bend[:, None, None] * tangent + identity - tangent
-    # Taking the curvatures' sizes turns a step towards a saddle into one away from it.
-    curvatures, axes = np.linalg.eigh(hessian)
-    step = axes @ (axes.mT @ downhill / np.abs(curvatures).clip(1e-3, 1)[:, :, None])
+    if bend.min() >= _FLATTEST:
+        # Every curvature lies between λ and 1.
+        step = np.linalg.solve(hessian, downhill)
+    else:
+        # Taking the curvatures' sizes turns a step towards a saddle into one away from it.
+        curvatures, axes = np.linalg.eigh(hessian)
+        step = axes @ (axes.mT @ downhill / np.abs(curvatures).clip(_FLATTEST, 1)[:, :, None])
     step /= np.linalg.norm(step, axis=1, keepdims=True).clip(min=1)
     return _Expansion(distances**2 @ shares / 2, bend, step[:, :, 0])
 
