@@ -12,7 +12,14 @@ from .arrays import (
     realign,
 )
 from .cells import even_cells, tree_cells, tree_order
-from .checks import check_choice, check_count, check_level, check_levels, check_weights
+from .checks import (
+    check_choice,
+    check_count,
+    check_design,
+    check_level,
+    check_levels,
+    check_weights,
+)
 from .corrections import check_correction, corrected
 from .drawing import draw
 from .errors import RowError, refuse_rows
@@ -47,6 +54,7 @@ __all__ = [
     "check_choice",
     "check_correction",
     "check_count",
+    "check_design",
     "check_jobs",
     "check_length",
     "check_level",

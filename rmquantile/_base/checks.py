@@ -72,3 +72,18 @@ def check_level(level: Any) -> float:
     if levels.size != 1:
         raise ValueError(f"level must be one probability, not {levels.size:,} of them.")
     return float(levels.item())
+
+
+def check_design(flags: dict[str, Any], labels: dict[str, Any]) -> None:
+    """Refuse flags that are not True or False, and more than one of the flags and labels."""
+    for name, flag in flags.items():
+        if not isinstance(flag, bool | np.bool_):
+            raise TypeError(
+                Message("{name} must be True or False, not {flag!r}.", name=name, flag=flag)
+            )
+    names = [name for name in labels if labels[name] is not None]
+    if len(names := names + [name for name in flags if flags[name]]) > 1:
+        raise ValueError(
+            f"{names[0]}= and {names[1]}= cannot be combined. Give the largest sets of dependent "
+            "rows as clusters=, such as the site that holds the pairs, or the week of a series."
+        )

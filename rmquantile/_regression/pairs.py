@@ -9,8 +9,8 @@ import numpy as np
 from .._base import (
     Floats,
     Ints,
-    Message,
     Nearby,
+    check_design,
     group_sums,
     inverse_permutation,
     irrationals,
@@ -174,10 +174,7 @@ def _lattice_cells(places: Floats, folds: Ints, most: float, low: float) -> tupl
 
 def read_units(clusters: Any, serial: Any, n: int) -> Floats | None:
     """Return the number of each row's cluster or stretch of the series; NaN if it is missing."""
-    if not isinstance(serial, bool | np.bool_):
-        raise TypeError(Message("serial must be True or False, not {serial!r}.", serial=serial))
-    if serial and clusters is not None:
-        raise ValueError(Message("Give clusters= or serial=True, not both."))
+    check_design({"serial": serial}, {"clusters": clusters})
     if serial:
         # Stretches of √n rows grow longer than any fixed memory, and also more numerous.
         return np.arange(n) // np.ceil(n**0.5)

@@ -42,7 +42,7 @@ def fit(x=X, **options):
             ValueError,
             "clusters has missing values in row 0",
         ),
-        (lambda: fit(clusters=X, serial=True), ValueError, "not both"),
+        (lambda: fit(clusters=X, serial=True), ValueError, "cannot be combined"),
         (lambda: fit(k=20), ValueError, 'k goes with weights="knn"'),
         (lambda: fit(weights="knn", bandwidth=1), ValueError, "bandwidth goes with"),
         (lambda: fit(bandwidth=0), ValueError, "positive"),

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from ..._base import Index, Message, read_labels
+from ..._base import Index, check_design, read_labels
 from .clusters import Clusters
 from .design import Design
 from .matched import Blocks, Pairs
@@ -21,22 +21,7 @@ def read_design(
     serial: Any = False,
 ) -> Design:
     """Return the design that the arguments declare for n rows with these row labels."""
-    for name, flag in ("paired", paired), ("serial", serial):
-        if not isinstance(flag, bool | np.bool_):
-            raise TypeError(
-                Message("{name} must be True or False, not {flag!r}.", name=name, flag=flag)
-            )
-    given = {
-        "paired": paired,
-        "blocks": blocks is not None,
-        "clusters": clusters is not None,
-        "serial": serial,
-    }
-    if len(names := [name for name in given if given[name]]) > 1:
-        raise ValueError(
-            f"{names[0]}= and {names[1]}= cannot be combined. Give the largest sets of dependent "
-            "rows as clusters=, such as the site that holds the pairs, or the week of a series."
-        )
+    check_design({"paired": paired, "serial": serial}, {"blocks": blocks, "clusters": clusters})
     if paired:
         return Pairs(np.tile(np.arange(n // 2), 2))
     if blocks is not None:
