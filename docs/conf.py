@@ -62,7 +62,6 @@ def complete_page(app, name, source):
         for page in (
             "transport",
             "quantiles",
-            "spaces",
             "tests",
             "estimates",
             "regression",
