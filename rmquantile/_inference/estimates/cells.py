@@ -16,6 +16,8 @@ _SMALL = 1e-3
 _NEAR = 2.5
 # Rows share their rounding error in full if they are this share of all. Lone rows' errors cancel.
 _MODE = 0.2
+# With this variance in steps, the hidden error stays just above √(¼ − s²) until that runs out.
+_FADING = 0.23
 
 
 def spread_in_cells(y: Points, mirrored: bool = False) -> Floats:
@@ -77,7 +79,8 @@ def _hidden(places: Floats) -> float:
     """Return how far sorted rows may lie from their recorded places on average, in steps.
 
     If a row's neighbours have the variance s² < ¼, they could all lie at the edge between two
-    cells. That edge is √(¼ − s²) from their mean.
+    cells, √(¼ − s²) from their mean. A skewed mode hides some beyond that too, so the allowance
+    fades as ½ exp(−(s² / 0.23)²).
     """
     # Long gaps are shortened, which keeps the sums of squares small enough to subtract.
     places = np.append(0, np.diff(places).clip(max=2 * _NEAR).cumsum())
@@ -85,4 +88,4 @@ def _hidden(places: Floats) -> float:
     sums = np.pad(np.cumsum([places, places**2], axis=1), [(0, 0), (1, 0)])
     means, squares = (sums[:, high] - sums[:, low]) / (high - low)
     shared = np.minimum((high - low - 1) / (_MODE * max(len(places) - 1, 1)), 1)
-    return float(np.mean(shared * np.sqrt((0.25 - squares + means**2).clip(0, 0.25))))
+    return float(np.mean(shared * np.exp(-(((squares - means**2) / _FADING) ** 2)) / 2))

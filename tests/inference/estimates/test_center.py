@@ -297,3 +297,10 @@ def test_modes_that_each_fill_one_cell_widen_the_region_by_what_they_hide():
     c = rq.center(degrees(np.round(exact / 5) * 5, resolution=5))
     assert c.contains(rq.center(degrees(exact)).estimate, 0.95)
     assert c.radius() < 4
+
+
+@pytest.mark.parametrize("offset", [0, 0.25, 0.5, 0.75])
+def test_a_skewed_mode_of_half_a_step_is_covered_wherever_it_lies_in_its_cell(offset):
+    exact = 10 * (offset + 0.3 * np.random.default_rng(0).gamma(2, size=20_000))
+    c = rq.center(degrees(np.round(exact, -1), resolution=10))
+    assert c.contains(rq.center(degrees(exact)).estimate, 0.95)
