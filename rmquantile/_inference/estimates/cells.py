@@ -14,6 +14,8 @@ from ..rounding import is_rounded
 _SMALL = 1e-3
 # Rows more than this many steps apart may belong to different modes.
 _NEAR = 2.5
+# The rows within this many steps of the centre are its mode, if they are most of the rows.
+_CENTRAL = 1.5
 # Rows share their rounding error in full if they are this share of all. Lone rows' errors cancel.
 _MODE = 0.2
 # With this variance in steps, the hidden error stays just above √(¼ − s²) until that runs out.
@@ -65,7 +67,13 @@ class Slack(NamedTuple):
         steps = np.subtract(*(tangents(manifold, frame.apply(edge)) for edge in edges))
         inverse = np.linalg.pinv(steps, _SMALL)
         places = tangents(manifold, frame.apply(y.vectors)) @ inverse
-        hidden = [_hidden(np.sort(column)) for column in places.T]
+        # Strays can blur a narrow mode in one coordinate, so the central one is also taken alone.
+        factors = np.repeat(np.arange(len(y.charts)), [len(c.names) for c in y.charts])[columns]
+        central = ~((np.abs(places) > _CENTRAL) @ (factors[:, None] == factors))
+        hidden = [
+            max(_hidden(np.sort(column)), _hidden(np.sort(column[own])) if own.mean() > 0.5 else 0)
+            for column, own in zip(places.T, central.T, strict=True)
+        ]
         gap = np.abs(tangents(manifold, frame.apply(estimate)) @ inverse)
         return cls(steps, np.maximum(hidden, gap))
 

@@ -304,3 +304,10 @@ def test_a_skewed_mode_of_half_a_step_is_covered_wherever_it_lies_in_its_cell(of
     exact = 10 * (offset + 0.3 * np.random.default_rng(0).gamma(2, size=20_000))
     c = rq.center(degrees(np.round(exact, -1), resolution=10))
     assert c.contains(rq.center(degrees(exact)).estimate, 0.95)
+
+
+def test_strays_beside_a_narrow_mode_in_one_coordinate_do_not_blur_it():
+    rng = np.random.default_rng(0)
+    exact = rng.normal([12.5, 0], 1, (2000, 2)) + np.outer(rng.random(2000) < 0.15, [20, 90])
+    c = rq.center(rq.latlon(*np.round(exact, -1).T, resolution=10))
+    assert c.contains(rq.center(rq.latlon(*exact.T)).estimate, 0.95)
