@@ -1,6 +1,8 @@
 """The tests' speed and memory, and their results on real data."""
 
 import resource
+import subprocess
+import sys
 import time
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
@@ -8,11 +10,19 @@ from multiprocessing import get_context
 
 import numpy as np
 import pandas as pd
+from audit.scenarios import Recording
 from common import arguments, header, row, seconds
 from scipy import special, stats
 
 import rmquantile as rq
-from rmquantile.distributions import BivariateSine, VonMisesFisher
+from rmquantile.distributions import (
+    Bingham,
+    BivariateSine,
+    IsotropicRotation,
+    VonMises,
+    VonMisesFisher,
+    Watson,
+)
 
 FISHER = VonMisesFisher(rq.latlon(50, 10), 10)
 
@@ -55,6 +65,31 @@ def one_sample(_):
     }
     for name, case in cases.items():
         row(name, f"{seconds(partial(*case), 0.5):.2f}")
+
+
+def families(_):
+    """Time the test of each family where a third of the rows are strays, so that all refits run."""
+    unit = seconds(partial(subprocess.run, [sys.executable, "-c", "import scipy.stats"]), 2)
+    rng, axis = np.random.default_rng(0), rq.decinc(10, 20, axial=True)
+    turn = rq.rotations([30, 60, 90], euler="ZXZ", units="degrees")
+    header("Family, in imports", "45 rows", "In 10° steps", "480 rows", "In 10° steps")
+    for family, law in [
+        (VonMises, VonMises(60, 10, units="degrees")),
+        (VonMisesFisher, FISHER),
+        (BivariateSine, BivariateSine([60, 120], 5, 3, units="degrees")),
+        (Watson, Watson(axis, 8)),
+        (Bingham, Watson(axis, 8)),
+        (IsotropicRotation, IsotropicRotation(turn, 20)),
+    ]:
+        costs = []
+        for n in 45, 480:
+            y = law.rvs(n, rng)
+            strays = np.arange(n)[:, None] % 3 == 0
+            y = y.with_vectors(np.where(strays, y.manifold.uniform(n, rng), y.vectors))
+            for sample in y, Recording("steps", 10)(y.manifold, y.vectors):
+                test = partial(rq.goodness_of_fit_test, sample, family, rng=rng)
+                costs.append(np.median([seconds(test, 1e-9) for _ in range(3)]) / unit)
+        row(f"{family.__name__}, {law.manifold}", *(f"{cost:.2f}" for cost in costs))
 
 
 def large_test():
@@ -157,7 +192,13 @@ def sunspots(table):
 
 
 # Memory comes first, because a child process inherits its parent's peak.
-PARTS = {"memory": memory, "two-samples": two_samples, "one-sample": one_sample, "real": real}
+PARTS = {
+    "memory": memory,
+    "two-samples": two_samples,
+    "one-sample": one_sample,
+    "families": families,
+    "real": real,
+}
 
 if __name__ == "__main__":
     options = arguments(__doc__, list(PARTS))
