@@ -109,7 +109,9 @@ def small(_):
                     "fit to a family": partial(rq.goodness_of_fit_test, z, family),
                 }
                 for name, call in calls.items():
-                    cost = seconds(partial(call, rng=RNG), 0.05) / unit
+                    # One call alone may pay for an import, or meet other work.
+                    timed = [seconds(partial(call, rng=RNG), 1e-9) for _ in range(3)]
+                    cost = np.median(timed) / unit
                     times.setdefault(name, []).append((cost, f"{y.manifold}, {n} rows"))
     header("Test", "Median, in imports", "Worst", "There")
     for name, cases in times.items():
