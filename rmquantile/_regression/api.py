@@ -251,7 +251,7 @@ def _read(archive: Archive) -> QuantileRegression:
         radii = check_bandwidth(archive.floats("trend_bandwidth", count), count)
         spread = Spread.none(pairs.ruler)
         if "spread" in archive:
-            spread = Spread(pairs.ruler, archive.floats("spread", len(spread.coefficients)))
+            spread = spread.with_coefficients(archive.floats("spread", sum(map(len, spread.terms))))
         movement = Movement.of(
             pairs, layout, radii, robustness[pairs.rows], header.get("logged") is True, spread
         )

@@ -19,13 +19,11 @@ from .trend import Trend
 class Movement:
     """A trend in some `columns` of the responses, after they are divided by `scale`.
 
-    A response is its centre, plus a *standard* residual times a width: the `spread` at its place,
-    and more as far as the centre is uncertain there.
+    A response is its centre, plus a *standard* residual times the width at its place.
     """
 
     pairs: Pairs
     trend: Trend
-    spread: Spread
     columns: Ints
     scale: Floats
 
@@ -41,12 +39,12 @@ class Movement:
     ) -> "Movement":
         """Build the movement that has these bandwidths, and a robustness weight for each pair."""
         moving, columns, scale = moving_part(pairs, layout)
-        return cls(pairs, Trend.of(moving, radii, weights, logged), spread, columns, scale)
+        return cls(pairs, Trend.of(moving, radii, weights, logged, spread), columns, scale)
 
     def at(self, places: Floats) -> tuple[Floats, Floats]:
         """Return the centre and the width at each place."""
-        centers, widening = self.trend(places)
-        return self._whole(centers), widening * self.spread(self.trend.scaled(places))
+        centers, widths = self.trend(places)
+        return self._whole(centers), widths
 
     @cached_property
     def moving(self) -> Bools:
@@ -61,7 +59,7 @@ class Movement:
     def standard(self, pairs: Ints | slice, center: Floats) -> Floats:
         """Return the standard residuals of some pairs, about another centre."""
         carried = self.pairs.manifold.carry(self.pairs.y[pairs], self._centers[pairs], center)
-        return self.dilate(carried, center, 1 / self.widths[pairs])
+        return self.dilate(carried, center, 1 / self.trend.held_out_widths[pairs])
 
     @cached_property
     def residuals(self) -> Pairs:
@@ -72,11 +70,6 @@ class Movement:
     def common(self) -> Floats:
         """The mean of the centres."""
         return frechet_mean(self.pairs.manifold, self._centers[:: len(self._centers) // 1000 + 1])
-
-    @cached_property
-    def widths(self) -> Floats:
-        """The width of each pair, about the centre that the other folds give it."""
-        return self.trend.held_out_scatter * self.spread(self.trend.pairs.places)
 
     @cached_property
     def _centers(self) -> Floats:

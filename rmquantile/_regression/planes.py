@@ -162,7 +162,7 @@ class LocalLinear:
     def _bent(self, radii: Floats) -> Ints:
         """Return which features come squared too: a stratum reaches far from its few rows."""
         ruler = self._pairs.ruler
-        bent = (ruler.widths == 1) & ~ruler.discrete & (radii < _STRAIGHT * ruler.spreads)
+        bent = ruler.continuous & (radii < _STRAIGHT * ruler.spreads)
         return np.flatnonzero(bent[self._owners(radii)] & self._stratifying.any())
 
     def _sloped(self, radii: Floats) -> Bools:

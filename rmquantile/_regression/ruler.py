@@ -129,6 +129,15 @@ class Ruler:
         return np.bincount(self.manifold.embedded_factors)
 
     @cached_property
+    def continuous(self) -> Bools:
+        """Whether each covariate is real, and has more than two values."""
+        return (self.widths == 1) & ~self.discrete
+
+    def alone(self, covariate: int) -> Floats:
+        """Return the radii that measure one covariate in its spread, and ignore the others."""
+        return np.where(np.arange(len(self.spreads)) == covariate, self.spreads, IGNORED)
+
+    @cached_property
     def _splitting(self) -> Bools:
         found = self.discrete & (self.widths > MOST_SLOPES)
         for k, sizes in self.class_sizes.items():

@@ -42,7 +42,7 @@ def model_entries(
         arrays |= {
             "trend_bandwidth": movement.trend.radii,
             "robustness": movement.trend.weights[by_row],
-            "spread": movement.spread.coefficients,
+            "spread": np.concatenate(movement.trend.spread.terms),
         }
     return header, arrays
 

@@ -1,132 +1,175 @@
 """How the spread about the centre grows or falls along the covariates."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cache
 
 import numpy as np
 
 from .._base import Bools, Floats, Ints, group_sums
 from .pairs import Pairs
 from .ruler import Ruler
-from .trend import Trend
 
 # Beyond this many spreads of a covariate, few rows could show that the growth goes on.
 _FARTHEST = 3.0
-# Coefficients are shrunk by the share of their χ² that this much for each of them explains.
-# A square needs more, since it does most where rows are fewest.
-_CHANCE, _BENT = 2.0, 5.0
+# A term is shrunk by the share of its χ² that this much for each coefficient explains. One
+# covariate among p needs more, by the second number times log p.
+_CHANCE, _SEARCHED = 2.0, 1.5
 # That a class has the common spread weighs as so many rows, since a few say little about theirs.
 _CLASS_PRIOR = 10.0
-# One covariate among p needs a χ² that is larger by this times log p.
-_SEARCHED = 1.5
 # The log of the factor stays within this: a thousandfold either way.
 _MOST_CHANGE = 7.0
-# Each sweep is a Newton step, of at most 1 in the log, for each covariate in turn.
-_SWEEPS, _SETTLED = 12, 0.01
+# Each sweep is a Newton step for each covariate in turn.
+_SWEEPS, _SETTLED = 12, 0.02
+# A curve is known at so many even places, which resolve its sharpest shape.
+_KNOTS = 129
+# The prior chances of an exponential, of a power, of a dip or a bump, and of a step.
+_PRIORS = (0.4, 0.45, 0.1, 0.05)
 
 
 @dataclass(frozen=True, eq=False)
 class Spread:
-    """A factor exp(coefficients · features), which is 1 at the middle of the covariates.
+    """A factor whose log is a sum of terms, one for each covariate and each with a mean of 0.
 
-    The features are the covariates, and the squares of real ones. The rest is left to the weights.
+    A real covariate's term is a curve: its two ends, and then its values at even places between
+    them. Any other's is linear: an intercept, and then a slope for each column.
     """
 
     ruler: Ruler
-    coefficients: Floats
+    terms: tuple[Floats, ...]
 
     @classmethod
     def none(cls, ruler: Ruler) -> "Spread":
         """Return the spread that is the same everywhere."""
-        return cls(ruler, np.zeros(1 + len(_owners(ruler))))
+        sizes = np.where(ruler.continuous, 2 + _KNOTS, 1 + ruler.widths)
+        return cls(ruler, tuple(map(np.zeros, sizes)))
 
     @classmethod
-    def of(cls, trend: Trend) -> "Spread":
+    def of(cls, pairs: Pairs, distances: Floats) -> "Spread":
         """Fit by Huber's equations: a capped distance / factor has one mean everywhere."""
-        pairs = trend.pairs
-        # Each factor counts in its own median, so that all of them show the change.
-        parts = pairs.manifold.factor_distances(trend.held_out_centers, pairs.y)
-        parts *= np.sqrt(pairs.manifold.dims) / (np.median(parts, axis=0) + 1e-9)
-        distances = np.linalg.norm(parts, axis=1) / trend.held_out_scatter
-        ruler, features = pairs.ruler, _features(pairs.ruler, pairs.places)
-        middle = features.mean(axis=0)
-        features, slopes, tilts = features - middle, np.zeros(len(middle)), np.eye(len(middle))
-        owners, linear = _owners(ruler), np.arange(len(middle)) < ruler.widths.sum()
-        for square in np.flatnonzero(~linear):
-            # A square should hold nothing of its own covariate, since each is shrunk alone.
-            own = np.argmax(owners == owners[square])
-            tilts[own, square] = -np.linalg.lstsq(features[:, [own]], features[:, square])[0][0]
-        features = features @ tilts
-        blocks = [
-            (linear & (owners == k), _CHANCE, _CLASS_PRIOR * is_class)
-            for k, is_class in enumerate(ruler.discrete)
+        ruler, count = pairs.ruler, len(pairs.ruler.widths)
+        columns = [_columns(ruler, pairs.places, k) for k in range(count)]
+        fitters = [
+            _Curve(x[:, 0]) if ruler.continuous[k] else _Plane(x, _CLASS_PRIOR * ruler.discrete[k])
+            for k, x in enumerate(columns)
         ]
-        blocks += [(np.arange(len(middle)) == k, _BENT, 0) for k in np.flatnonzero(~linear)]
+        terms, logs = list(cls.none(ruler).terms), np.zeros((count, len(pairs)))
+        scores = _scores(distances, pairs.manifold.dim)
         for _ in range(_SWEEPS):
-            before = slopes.copy()
-            for columns, *rules in blocks:
-                ratios = distances * np.exp(-features @ slopes)
-                slopes[columns] = _step(
-                    pairs, features[:, columns], slopes[columns], ratios, *rules
-                )
-            if np.abs(slopes - before).max() < _SETTLED:
+            before = logs.copy()
+            for k, fitter in enumerate(fitters):
+                terms[k], fitted = fitter(logs[k], scores, pairs.units, _SEARCHED * np.log(count))
+                if fitted.any() or logs[k].any():
+                    logs[k] = fitted
+                    scores = _scores(distances * np.exp(-logs.sum(axis=0)), pairs.manifold.dim)
+            if np.abs(logs - before).max() < _SETTLED:
                 break
-        slopes = tilts @ slopes
-        return cls(ruler, np.append(-middle @ slopes, slopes))
+        return cls(ruler, tuple(terms))
+
+    def with_coefficients(self, coefficients: Floats) -> "Spread":
+        """Return the spread whose terms, end to end, are these numbers."""
+        ends = np.cumsum([len(term) for term in self.terms])
+        return replace(self, terms=tuple(np.split(coefficients, ends[:-1])))
 
     @property
     def covariates(self) -> Bools:
         """Whether it changes along each covariate."""
-        return np.bincount(_owners(self.ruler), self.coefficients[1:] != 0) > 0
+        return np.array([term.any() for term in self.terms])
 
     def __call__(self, places: Floats) -> Floats:
         """Return the factor at each place."""
-        slopes = self.coefficients[1:]
-        if not slopes.any():
-            return np.ones(len(places))
-        logs = self.coefficients[0] + _features(self.ruler, places) @ slopes
+        logs = np.zeros(len(places))
+        for k in np.flatnonzero(self.covariates).tolist():
+            x, term = _columns(self.ruler, places, k), self.terms[k]
+            if self.ruler.continuous[k]:
+                logs += np.interp(x[:, 0], np.linspace(term[0], term[1], _KNOTS), term[2:])
+            else:
+                logs += term[0] + x @ term[1:]
         return np.exp(logs.clip(-_MOST_CHANGE, _MOST_CHANGE))
 
-    def without(self, covariate: int, places: Floats) -> "Spread":
-        """Return the spread that ignores one covariate, and is on average the same at `places`."""
-        lost = self.coefficients[1:] * (_owners(self.ruler) == covariate)
-        shift = _features(self.ruler, places).mean(axis=0) @ lost
-        return Spread(self.ruler, self.coefficients + np.append(shift, -lost))
+    def without(self, covariate: int) -> "Spread":
+        """Return the spread that ignores one covariate."""
+        return replace(self, terms=tuple(t * (k != covariate) for k, t in enumerate(self.terms)))
 
 
-def _features(ruler: Ruler, places: Floats) -> Floats:
-    linear = ruler.embed(places, ruler.spreads).clip(-_FARTHEST, _FARTHEST)
-    return np.hstack([linear, linear[:, _squared(ruler)] ** 2])
+def _columns(ruler: Ruler, places: Floats, covariate: int) -> Floats:
+    return ruler.embed(places, ruler.alone(covariate)).clip(-_FARTHEST, _FARTHEST)
 
 
-def _squared(ruler: Ruler) -> Bools:
-    return ((ruler.widths == 1) & ~ruler.discrete)[ruler.manifold.embedded_factors]
-
-
-def _owners(ruler: Ruler) -> Ints:
-    """Return the covariate of each feature."""
-    owners = ruler.manifold.embedded_factors
-    return np.append(owners, owners[_squared(ruler)])
-
-
-def _step(
-    pairs: Pairs, features: Floats, slopes: Floats, ratios: Floats, chance: float, prior: float
-) -> Floats:
-    """Return one covariate's slopes after a Newton step, shrunk towards zero.
+def _scores(ratios: Floats, dim: int) -> Floats:
+    """Return by how much each row asks the log of its factor to grow.
 
     A normal law seldom passes the cap, and a stray counts as if it lay there.
     """
-    cap = (1 + 1.5 / pairs.manifold.dim**0.5) * np.median(ratios)
-    scores, gain = np.minimum(ratios, cap), np.mean(ratios * (ratios < cap))
-    sizes, axes = np.linalg.eigh(features.T @ features)
-    kept = sizes > 1e-9 * len(features)
-    if not (gain > 0 and kept.any()):
-        return np.zeros_like(slopes)
-    # In these coordinates, independent rows give each coefficient the variance of a score.
-    basis = axes[:, kept] / (sizes[kept] + prior) ** 0.5
-    whitened, scores = features @ basis, (scores - scores.mean()) / gain
-    step = basis @ (whitened.T @ scores - prior * basis.T @ slopes)
-    slopes = slopes + step / max(np.abs(step).max(), 1)
-    shared = np.sum(group_sums(pairs.units, scores, whitened) ** 2)
-    chance += _SEARCHED * np.log(len(pairs.ruler.widths)) / kept.sum()
-    chance *= max(kept.sum() * scores.var(), shared)
-    return slopes * max(1 - chance / (np.sum((features @ slopes) ** 2) + 1e-300), 0)
+    cap = (1 + 1.5 / dim**0.5) * np.median(ratios)
+    capped, gain = np.minimum(ratios, cap), np.mean(ratios * (ratios < cap))
+    return (capped - capped.mean()) / gain if gain > 0 else 0 * ratios
+
+
+def _variance(scores: Floats, units: Ints, whitened: Floats) -> float:
+    """Return that of the scores' products with orthonormal columns; more if a unit's rows agree."""
+    shared = np.sum(group_sums(units, scores, whitened) ** 2) / max(whitened.shape[1], 1)
+    return max(scores.var(), shared, 1e-12)
+
+
+class _Plane:
+    """Fits a term that is linear in some columns, with a `prior` weight in rows on no slope."""
+
+    def __init__(self, x: Floats, prior: float) -> None:
+        self._middle = x.mean(axis=0)
+        self._x = x - self._middle
+        sizes, axes = np.linalg.eigh(self._x.T @ self._x)
+        kept = sizes > 1e-9 * len(x)
+        self._basis = axes[:, kept] / (sizes[kept] + prior) ** 0.5
+
+    def __call__(
+        self, logs: Floats, scores: Floats, units: Ints, searched: float
+    ) -> tuple[Floats, Floats]:
+        """Return the term after a Newton step from `logs`, and its value at each row."""
+        whitened = self._x @ self._basis
+        slopes = self._basis @ (whitened.T @ (logs + scores))
+        chance = (_CHANCE * whitened.shape[1] + searched) * _variance(scores, units, whitened)
+        slopes *= max(1 - chance / (np.sum((self._x @ slopes) ** 2) + 1e-300), 0)
+        return np.append(-self._middle @ slopes, slopes), self._x @ slopes
+
+
+class _Curve:
+    """Fits each of the `_shapes` alone, and averages them by their posterior chances."""
+
+    def __init__(self, x: Floats) -> None:
+        self._ends = x.min(), x.max()
+        self._knots = np.rint((x - x.min()) / (np.ptp(x) or 1) * (_KNOTS - 1)).astype(np.int64)
+        counts = np.bincount(self._knots, minlength=_KNOTS)
+        shapes = _shapes()[0] - (_shapes()[0] @ counts / len(x))[:, None]
+        self._shapes = shapes / np.sqrt(shapes**2 @ counts + 1e-9)[:, None]
+
+    def __call__(
+        self, logs: Floats, scores: Floats, units: Ints, searched: float
+    ) -> tuple[Floats, Floats]:
+        """Return the term after a Newton step from `logs`, and its value at each row."""
+        sizes = self._shapes @ np.bincount(self._knots, logs + scores, _KNOTS)
+        likeliest = self._shapes[np.argmax(sizes**2), self._knots, None]
+        squares = sizes**2 / _variance(scores, units, likeliest)
+        chances = _shapes()[1] * np.exp((squares - squares.max()) / 2)
+        # This is the χ² of one shape that would be as strong evidence as all of them are.
+        evidence = squares.max() + 2 * np.log(chances.sum())
+        if evidence <= _CHANCE + searched:
+            return np.zeros(2 + _KNOTS), 0 * logs
+        curve = chances / chances.sum() * sizes @ self._shapes
+        curve *= 1 - (_CHANCE + searched) / evidence
+        return np.append(self._ends, curve), curve[self._knots]
+
+
+@cache
+def _shapes() -> tuple[Floats, Floats]:
+    """Return shapes of the log spread along t in [0, 1], and their prior chances.
+
+    Beside t itself they are log |t − z|, so the spread is a power of the distance from z. With z
+    beyond an end, that covers any straight line and its root. With z above the range it is a dip
+    or a bump, and the angle of t − z is a step.
+    """
+    t, gaps = np.linspace(0, 1, _KNOTS), 0.5 ** np.arange(8)
+    above = np.add.outer(np.arange(1, 16) / 16, 1j * gaps[1::2]).ravel()
+    beyond, inside = (np.log(t - z[:, None] + 0j) for z in (np.append(-gaps, 1 + gaps), above))
+    kinds = [t[None], beyond.real, inside.real, inside.imag]
+    counts = np.array([len(kind) for kind in kinds])
+    return np.vstack(kinds), np.repeat(_PRIORS / counts, counts)

@@ -28,8 +28,8 @@ def describe(
         "Weights": weights.name,
         "Trend": "followed" if movement and movement.trend.moves else "none",
     }
-    if movement and isinstance(weights, Nearness) and movement.spread.covariates.any():
-        names = compress(weights.like.names, movement.spread.covariates)
+    if movement and isinstance(weights, Nearness) and movement.trend.spread.covariates.any():
+        names = compress(weights.like.names, movement.trend.spread.covariates)
         facts["Spread"] = f"rescaled along {', '.join(names)}"
     table: list[tuple[str, ...]] = []
     if pairs and isinstance(weights, Nearness):

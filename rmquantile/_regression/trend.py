@@ -12,6 +12,7 @@ from .pairs import Pairs
 from .planes import LocalLinear, Planes
 from .ruler import IGNORED
 from .search import Search, widest
+from .spread import Spread
 
 # Even a stray keeps this weight, so that a peak which a first fit missed can be found again.
 _LEAST_WEIGHT = 1e-3
@@ -20,6 +21,9 @@ _PASSES, _SETTLED = 3, 0.01
 # Real factors are rescaled to the directions' scatter, until the log of the change is under this.
 # No scatter counts as less than the given share of the greatest.
 _EVEN, _LEAST_SCATTER = 0.4, 0.05
+# Where the spread varies by more than this ratio, the error of an unweighted centre hides the least
+# of it. It is then fitted again, about the weighted centre.
+_UNEVEN = 4.0
 # So many rows, each with so many neighbours, tell one mode from several.
 _ROWS_COMPARED, _NEIGHBOURS, _CLOSEST = 1000, 39, 5
 # A fifth of strays seldom make up this share of those neighbours.
@@ -34,36 +38,39 @@ _PLANES_BLENDED = 8
 class Trend:
     """The centre of `pairs` as a function of the place, from a robustness weight for each pair.
 
-    If it is `logged`, its pairs have the skewed covariates on their log scales.
+    If it is `logged`, its pairs have the skewed covariates on their log scales. A row also weighs
+    as 1 / `spread`², so that the centre is surest where the regions are narrowest.
     """
 
     pairs: Pairs
     radii: Floats
     weights: Floats
     logged: bool
+    spread: Spread
 
     @classmethod
-    def of(cls, pairs: Pairs, radii: Floats, weights: Floats, logged: bool) -> "Trend":
+    def of(cls, pairs: Pairs, radii: Floats, weights: Floats, logged: bool, spread: Spread) -> "Trend":
         """Build the trend of pairs that have their plain places."""
-        return cls(_logged(pairs) if logged else pairs, radii, weights, logged)
+        return cls(_logged(pairs) if logged else pairs, radii, weights, logged, spread)
 
     @classmethod
-    def tuned(cls, pairs: Pairs, forced: bool) -> "Trend":
+    def tuned(cls, pairs: Pairs, forced: bool, spreading: bool) -> "Trend":
         """Choose the bandwidths, and weigh down strays. Unless `forced`, all may be ignored.
 
-        Skewed covariates go on their log scales, if the held-out rows then lie closer.
+        Skewed covariates go on their log scales, if the held-out rows then lie closer. The spread
+        is fitted if it may be `spreading`.
         """
-        plain = cls._searched(pairs, forced, logged=False)
+        plain = cls._searched(pairs, forced, spreading, logged=False)
         if not pairs.ruler.logarithms:
             return plain
-        logged = cls._searched(_logged(pairs), forced, logged=True)
+        logged = cls._searched(_logged(pairs), forced, spreading, logged=True)
         distances = np.array([plain.distances, logged.distances])
         far = stray_distance(np.median(distances, axis=1).min(), pairs.manifold.dim)
         before, after = np.mean(np.minimum(distances, far) ** 2, axis=1)
         return logged if after < before * (1 - _ENTRY / len(pairs)) else plain
 
     @classmethod
-    def _searched(cls, pairs: Pairs, forced: bool, logged: bool) -> "Trend":
+    def _searched(cls, pairs: Pairs, forced: bool, spreading: bool, logged: bool) -> "Trend":
         weights, search, manifold = np.ones(len(pairs)), Search(pairs, _ENTRY), pairs.manifold
         balanced = pairs
         for _ in range(_PASSES):
@@ -80,10 +87,21 @@ class Trend:
                 break
         # A row that the others could not foresee, as in a thin tail, is no stray. It is kept out of
         # the tuning, but it is the best witness of the centre at its own place.
-        trend = cls(balanced, search.radii, weights, logged)
-        weights = robustness(trend.distances / trend.held_out_scatter, manifold.dim)
+        trend = cls(balanced, search.radii, weights, logged, Spread.none(pairs.ruler))
+        weights = robustness(trend.distances / trend.held_out_widths, manifold.dim)
         radii = widest(pairs.ruler) if forced and not trend.moves else trend.radii
-        return cls(pairs, radii, weights, logged)
+        spread = trend._fitted_spread() if spreading else trend.spread
+        trend = cls(pairs, radii, weights, logged, spread)
+        if trend._spreads.max() > _UNEVEN * trend._spreads.min():
+            return replace(trend, spread=trend._fitted_spread())
+        return trend
+
+    def _fitted_spread(self) -> Spread:
+        """Each factor counts in its own median, so that all of them show the change."""
+        pairs = self.pairs
+        parts = pairs.manifold.factor_distances(self.held_out_centers, pairs.y)
+        parts *= np.sqrt(pairs.manifold.dims) / (np.median(parts, axis=0) + 1e-9)
+        return Spread.of(pairs, np.linalg.norm(parts, axis=1) / self.held_out_widths * self._spreads)
 
     def scaled(self, places: Floats) -> Floats:
         """Return places on the scales of this trend."""
@@ -95,7 +113,7 @@ class Trend:
         return bool(self.radii.min() < IGNORED)
 
     def __call__(self, places: Floats) -> tuple[Floats, Floats]:
-        """Return the centre at each place, and by what ratio its error widens the scatter."""
+        """Return the centre at each place, and the width: the spread, and the centre's error."""
         found = by_block(self._blend, self.scaled(places), "Centres")
         return found[:, 1:], found[:, 0]
 
@@ -105,9 +123,9 @@ class Trend:
         return self._held_out[0]
 
     @cached_property
-    def held_out_scatter(self) -> Floats:
-        """By what ratio the error of that centre widens the scatter about it."""
-        return self._widening(self._held_out[1])
+    def held_out_widths(self) -> Floats:
+        """Each pair's width about that centre."""
+        return self._widths(self._spreads, self._held_out[1])
 
     @cached_property
     def distances(self) -> Floats:
@@ -137,15 +155,19 @@ class Trend:
 
     @cached_property
     def _held_out(self) -> tuple[Floats, Floats]:
-        fit = LocalLinear(self.pairs, self.weights, self.radii, fitted=True)
+        fit = LocalLinear(self.pairs, self.weights / self._spreads**2, self.radii, fitted=True)
         planes, cells = fit.fit(self.radii, errors=True), np.arange(len(fit.cells.places))
         assert planes.errors is not None
         errors = planes.errors.at(cells, np.zeros_like(planes.features), np.zeros(len(cells)))
         return fit.centers(planes, self.radii), errors[fit.cells.of]
 
-    def _widening(self, errors: Floats) -> Floats:
-        """Return √(1 + error). But no centre is further off than two rows are from each other."""
-        return np.sqrt(np.minimum(1 + errors, self._most_variance))
+    @cached_property
+    def _spreads(self) -> Floats:
+        return self.spread(self.pairs.places)
+
+    def _widths(self, spreads: Floats, errors: Floats) -> Floats:
+        """Return √(spread² + error). But no centre is further off than two rows are apart."""
+        return np.sqrt(spreads**2 + np.minimum(errors, self._most_variance - 1))
 
     @cached_property
     def _most_variance(self) -> float:
@@ -155,7 +177,7 @@ class Trend:
 
     @cached_property
     def _planes(self) -> tuple[LocalLinear, Planes, Nearby | None]:
-        fit = LocalLinear(self.pairs, self.weights, self.radii, fitted=True, held_out=False)
+        fit = LocalLinear(self.pairs, self.weights / self._spreads**2, self.radii, fitted=True, held_out=False)
         cells = Nearby(self._embedded(fit.cells.places)) if self.moves else None
         return fit, fit.fit(self.radii, errors=True), cells
 
@@ -163,7 +185,7 @@ class Trend:
         return self.pairs.ruler.embed(places, self.pairs.ruler.apart(self.radii))
 
     def _blend(self, places: Floats) -> Floats:
-        """Average the planes of the cells around each place. The first column is the widening."""
+        """Average the planes of the cells around each place. The first column is the width."""
         (fit, planes, cells), manifold, ruler = self._planes, self.pairs.manifold, self.pairs.ruler
         near, shares = np.zeros((len(places), 1), dtype=np.int64), np.ones((len(places), 1))
         if cells:
@@ -182,8 +204,8 @@ class Trend:
             planes.errors.at(k, features - planes.features[k], np.sum((here - there[k]) ** 2, 1))
             for k in near.T
         ]
-        widening = np.prod(self._widening(np.transpose(errors)) ** shares, axis=1)
-        return np.column_stack([widening, manifold.normalize(centers)])
+        widths = self._widths(self.spread(places)[:, None], np.transpose(errors))
+        return np.column_stack([np.prod(widths**shares, axis=1), manifold.normalize(centers)])
 
 
 def _logged(pairs: Pairs) -> Pairs:

@@ -12,7 +12,6 @@ from .pairs import Pairs, evenly
 from .ruler import IGNORED
 from .search import widest
 from .shape import tune_kernel, tune_nearest
-from .spread import Spread
 from .trend import Trend, robustness
 from .weights import Kernel, Nearest, Nearness
 
@@ -35,12 +34,9 @@ def tune(
     if trend is False:
         return _tuned(weights, some, len(pairs), layout, seed), None
     moving, columns, scale = moving_part(some, layout)
-    found = Trend.tuned(moving, trend is True)
     # Given weights say themselves how fast the spread may change.
-    spread = Spread.none(pairs.ruler)
-    if weights.tuned:
-        spread = Spread.of(found)
-    movement = Movement(some, found, spread, columns, scale)
+    found = Trend.tuned(moving, trend is True, spreading=weights.tuned)
+    movement, spread = Movement(some, found, columns, scale), found.spread
     if not (found.moves or spread.covariates.any()):
         check_detail(pairs, pairs, weights.like.names)
         return _tuned(weights, some, len(pairs), layout, seed), None
@@ -56,8 +52,8 @@ def tune(
             return plain, None
     if some is not pairs:
         radii, moving = _narrowed(found.radii, some, len(pairs)), moving_part(pairs, layout)[0]
-        centers, widening = found(moving.places)
-        distances = moving.manifold.distance(centers, moving.y) / widening
+        centers, widths = found(moving.places)
+        distances = moving.manifold.distance(centers, moving.y) / widths
         movement = Movement.of(
             pairs, layout, radii, robustness(distances, moving.manifold.dim), found.logged, spread
         )
@@ -74,11 +70,11 @@ def importances(
     def loss(weights: Nearness, ignored: int | None) -> float:
         reduced = movement
         if movement and (ignored is not None or some is not pairs):
-            radii, spread = movement.trend.radii.copy(), movement.spread
+            radii, spread = movement.trend.radii.copy(), movement.trend.spread
             if ignored is not None:
                 radii[ignored], spread = (
                     IGNORED,
-                    spread.without(ignored, movement.trend.scaled(some.places)),
+                    spread.without(ignored)
                 )
             kept = movement.trend.weights[pairs.positions[some.rows]]
             reduced = Movement.of(some, layout, radii, kept, movement.trend.logged, spread)
@@ -86,7 +82,7 @@ def importances(
 
     used = weights.radii < IGNORED
     if movement:
-        used |= (movement.trend.radii < IGNORED) | movement.spread.covariates
+        used |= (movement.trend.radii < IGNORED) | movement.trend.spread.covariates
     whole = loss(weights, None)
     return np.array(
         [
@@ -117,7 +113,7 @@ def held_out_loss(weights: Nearness, pairs: Pairs, movement: Movement | None) ->
     y = pairs.y[picks]
     if movement:
         y = movement.dilate(
-            movement.residuals.y[picks], movement.common, movement.widths[rows, None]
+            movement.residuals.y[picks], movement.common, movement.trend.held_out_widths[rows, None]
         )
     y, draws = y[:, :1] / scale, y[:, 1:] / scale
     misses, spreads = (

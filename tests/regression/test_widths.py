@@ -41,6 +41,26 @@ def test_regions_follow_the_spread_out_to_the_edges(slope):
     assert "rescaled along x" in m.summary()
 
 
+@pytest.mark.parametrize(
+    ("sd", "at"),
+    [
+        (lambda x: 1 + 20 * x, [0, 0.03, 0.5, 1]),
+        (lambda x: np.sqrt(400 - 398 * x), [0, 0.5, 0.9, 0.98]),
+        (lambda x: 1 + 30 * np.abs(x - 0.4), [0, 0.3, 0.45, 1]),
+        (lambda x: np.where(x < 0.3, 3, 12), [0, 0.2, 0.4, 1]),
+    ],
+    ids=["line", "root", "dip", "step"],
+)
+def test_regions_hold_their_share_whatever_the_shape_of_the_spread(sd, at):
+    rng, covered = np.random.default_rng(0), []
+    new = np.repeat(at, 200).astype(float)
+    draws = degrees(60 * new + sd(new) * np.tile(norm.ppf((np.arange(200) + 0.5) / 200), 4))
+    for x in rng.random((8, 600)):
+        m = rq.quantile_regression(degrees(60 * x + rng.normal(0, sd(x))), x)
+        covered.append(m.contains(draws, new, 0.5).reshape(4, -1).mean(axis=1))
+    np.testing.assert_allclose(np.mean(covered, axis=0), 0.5, atol=0.07)
+
+
 @pytest.mark.parametrize("space", ["sphere", "axes", "cylinder"])
 def test_all_that_widened_regions_say_agrees(space):
     rng = np.random.default_rng(0)
