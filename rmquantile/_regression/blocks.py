@@ -32,6 +32,8 @@ class Sums(NamedTuple):
     #: By how much the squared bandwidth grew, and how much of that was to reach enough rows.
     widening: Floats
     steadying: Floats
+    #: The kernel of a cell that lies far from all others is scaled up. Times this, it is not.
+    nearness: Floats
     #: For the errors of the planes: Σ K² w z zᵀ, and Σ K w z u² for u in bandwidths.
     squared_moments: Floats
     curvatures: Floats
@@ -80,7 +82,7 @@ class Block:
         squares += 1e-13 * np.arange(len(means))
         near = np.argpartition(squares, count - 1, axis=1)[:, :count]
         near = np.take_along_axis(near, np.take_along_axis(squares, near, 1).argsort(axis=1), 1)
-        shares = self._weights[near]
+        shares, self._nearest = self._weights[near], near[:, 0]
         if self._ruler.discrete[self._used].any():
             classes = self._ruler.spreads * _OTHER_CLASS
             apart = self._distances(np.where(self._ruler.discrete, classes, IGNORED))
@@ -94,10 +96,25 @@ class Block:
         shares = shares / shares.sum(axis=1, keepdims=True)
         return manifold.normalize(np.einsum("ak,akw->aw", shares, aligned))
 
+    def unroll(self, manifold: Manifold, means: Floats, features: Floats, slopes: Floats) -> None:
+        """Follow a stratum's tangents past the antipode, where these slopes expect them there.
+
+        Such a tangent is the expected one, plus its residual rolled back along that geodesic.
+        """
+        rows, features = np.arange(len(self.own)), features[self.around]
+        start = self._tangents[:, rows, self._nearest].T
+        a, b = np.nonzero(~self._foreign)
+        offsets = features[b] - features[self._nearest[a]]
+        expected = start[a] + np.einsum("iq,iqw->iw", offsets, slopes[self.own[a]])
+        far = np.linalg.norm(expected, axis=1) > manifold.diameters.min() / 2
+        a, b, expected, bases = a[far], b[far], expected[far], self.bases[a[far]]
+        halfway = manifold.reflect(means[self.around[b]], manifold.exp(bases, expected / 2))
+        self._tangents[:, a, b] = (expected - manifold.log(bases, halfway)).T
+
     def sums(self, radii: Floats, features: Floats, held_out: bool, errors: bool) -> Sums:
         """Return the sums for these bandwidths; the last two are empty without `errors`."""
         size = features.shape[1] + 1
-        kernel, widening, steadying = self._kernel(radii, size, held_out)
+        kernel, *scales = self._kernel(radii, size, held_out)
         origin = np.sort(features[self.own], axis=0)[len(self.own) // 2]
         design = np.column_stack([np.ones(len(self.around)), features[self.around] - origin])
         weighted = design * self._weights[:, None]
@@ -116,9 +133,9 @@ class Block:
         if errors:
             squares = self._distances(np.where(self._ruler.discrete, IGNORED, radii))
             extras = moments(kernel * kernel), products(squares[None])  # type: ignore[assignment]
-        return Sums(moments(kernel), products(self._tangents), widening, steadying, *extras)
+        return Sums(moments(kernel), products(self._tangents), *scales, *extras)
 
-    def _kernel(self, radii: Floats, size: int, held_out: bool) -> tuple[Floats, Floats, Floats]:
+    def _kernel(self, radii: Floats, size: int, held_out: bool) -> tuple[Floats, ...]:
         discrete, squares = self._ruler.discrete, self._distances(radii)
         left = len(self.around)
         if held_out:
@@ -134,10 +151,13 @@ class Block:
         squares /= -widening[:, None]
         if self._stratified:
             squares -= _OTHER_STRATUM * self._foreign
+        lifts = np.zeros(len(squares))
         if classed or self._stratified:
-            squares -= (squares.max(axis=1, keepdims=True) + 2).clip(max=0)
+            lifts = (squares.max(axis=1) + 2).clip(max=0)
+            squares -= lifts[:, None]
         # The floor keeps clear of subnormal numbers, which are slow.
-        return np.exp(np.maximum(squares, -200, out=squares), out=squares), widening, steadying
+        kernel = np.exp(np.maximum(squares, -200, out=squares), out=squares)
+        return kernel, widening, steadying, np.exp(lifts.clip(-200))
 
     def _distances(self, radii: Floats) -> Floats:
         total = np.zeros(self._together.shape)

@@ -10,7 +10,7 @@ from .._geometry import Manifold
 from .blocks import BLOCK, NEAREST, Block, Sums, in_blocks
 from .pairs import Pairs
 from .ruler import IGNORED, MOST_SLOPES
-from .strata import Lenders
+from .strata import Lenders, common_slopes
 
 # The prior weight of a slope or a bend, in rows. It steadies a window of few rows, and no other.
 _RIDGE = 0.1
@@ -95,6 +95,11 @@ class LocalLinear:
         self._positions = inverse_permutation(np.concatenate([b.own for b in self._blocks]))
         self._bases = self._joined([block.bases for block in self._blocks])
         self._lenders = Lenders(cells, self._shared_places(radii)) if cells.strata.any() else None
+        if self._lenders:
+            features = ruler.embed(cells.places, np.where(self._sloped(radii), ruler.spreads, IGNORED))
+            slopes = common_slopes(manifold, cells, means, features, self._bases)
+            for block in self._blocks:
+                block.unroll(manifold, means, features, slopes)
         self._planes: dict[bytes, Planes] = {}
 
     def __call__(self, radii: Floats) -> float:

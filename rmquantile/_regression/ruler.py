@@ -19,8 +19,8 @@ RARE = 20
 MOST_SLOPES = 16
 #: Classes are wholly separate at this share of a spread. Any narrower, and rounding error decides.
 SEPARATE = 1 / 16
-# A class of fewer rows cannot show a slope of its own.
-_SLOPED_ROWS = 10
+# A class of fewer rows leaves windows too empty for a slope and a height of its own.
+_SLOPED_ROWS = 50
 # A value is wild if it is this many times as far from the median as nine tenths of the others are.
 # A lognormal sample of a million has none.
 _WILD = 50.0
@@ -109,7 +109,7 @@ class Ruler:
     def stratifying(self, radii: Floats) -> Bools:
         """Return which covariates split a trend of these bandwidths into strata."""
         used = radii < IGNORED
-        return used & self._splitting & np.any(used & ~self.discrete)
+        return used & self.splitting & np.any(used & ~self.discrete)
 
     def strata(self, places: Floats, radii: Floats) -> Ints:
         """Number the places by their stratum."""
@@ -138,7 +138,8 @@ class Ruler:
         return np.where(np.arange(len(self.spreads)) == covariate, self.spreads, IGNORED)
 
     @cached_property
-    def _splitting(self) -> Bools:
+    def splitting(self) -> Bools:
+        """Whether each covariate has a class too small, or classes too many, for slopes."""
         found = self.discrete & (self.widths > MOST_SLOPES)
         for k, sizes in self.class_sizes.items():
             found[k] |= sizes.min() < _SLOPED_ROWS

@@ -14,6 +14,8 @@ from .ruler import IGNORED
 _SLOPE, _PATTERN = 1.65, 2.1
 # Features stop at this many spreads, so that no wild value decides a slope.
 _FARTHEST = 4.0
+# So many pairs of rows place the median of their distances to within a point or two.
+_PAIRS = 2000
 
 
 def suspects(
@@ -41,6 +43,8 @@ def suspects(
             scores[k] = max(scores[k], screen.pattern(alone | used) - _PATTERN)
     for k in np.argsort(-scores.round(6), kind="stable")[: np.count_nonzero(scores > 0)]:
         yield np.array([k]), scores[k]
+    if (found := screen.within_classes(used)) and found[1] > 0:
+        yield found
     if np.count_nonzero(~used) > 1:
         pair, score = screen.product(~used)
         if score > 0:
@@ -49,11 +53,16 @@ def suspects(
         yield np.arange(len(radii)), score
 
 
+def _chance(count: int) -> float:
+    """Return what the best of so many normal scores must show. Theirs is about √(2 log count)."""
+    return _SLOPE / 2 + np.sqrt(2 * np.log(count + 1))
+
+
 class _Screen:
     """Compares the part of the residuals that some contrasts explain with its χ² law."""
 
     def __init__(self, pairs: Pairs, residuals: Floats) -> None:
-        ruler = pairs.ruler
+        self._pairs, ruler = pairs, pairs.ruler
         self._residuals = centered = residuals - residuals.mean(axis=0)
         self._features = ruler.embed(pairs.places, ruler.spreads)
         self._centered = self._features.clip(-_FARTHEST, _FARTHEST)
@@ -66,6 +75,15 @@ class _Screen:
     @cached_property
     def _main_axis(self) -> Floats:
         return np.linalg.eigh(self._covariance)[1][:, -1]
+
+    def _gaps(self, a: Ints, b: Ints) -> Floats:
+        return np.linalg.norm(self._residuals[a] - self._residuals[b], axis=1)
+
+    @cached_property
+    def _usual_gap(self) -> float:
+        """Half of all pairs of rows have residuals that are closer than this."""
+        rows = np.random.default_rng(0).integers(len(self._residuals), size=(2, _PAIRS))
+        return float(np.median(self._gaps(*rows))) * (1 - 1e-6)
 
     def slope(self, covariates: Bools, given: Bools, power: int = 1) -> float:
         """Return the normal score of a linear fit on a power of some covariates, given others."""
@@ -86,9 +104,29 @@ class _Screen:
         scores = np.abs(weighted.T @ features) / np.sqrt(weighted.T**2 @ features**2 + 1e-300)
         scores[owners[:, None] >= owners] = 0
         best = np.unravel_index(scores.round(6).argmax(), scores.shape)
-        # The greatest of m normal scores is about √(2 log m).
-        chance = _SLOPE / 2 + np.sqrt(2 * np.log(np.count_nonzero(owners[:, None] < owners) + 1))
-        return owners[list(best)], float(scores[best] - chance)
+        return owners[list(best)], scores[best] - _chance(np.sum(owners[:, None] < owners))
+
+    def within_classes(self, used: Bools) -> tuple[Ints, float] | None:
+        """Return the like for a category and a number, from rows of one class that lie close.
+
+        A steep slope that starts from another place in each class shows in neither alone. This is
+        a sign test, since many residuals then wrap round.
+        """
+        ruler, places, scores = self._pairs.ruler, self._pairs.places, {}
+        for k in np.flatnonzero(ruler.splitting).tolist():
+            classes = ruler.classes(places, k)
+            for j in np.flatnonzero(~ruler.discrete & ~(used & used[k])).tolist():
+                values = self._features[:, np.argmax(self._owners == j)]
+                order = np.lexsort((values, classes))
+                same = np.flatnonzero(np.diff(classes[order]) == 0)
+                close = same[np.argsort(np.diff(values[order])[same], kind="stable")]
+                close = close[: len(close) // 3]
+                alike = self._gaps(order[close], order[close + 1]) < self._usual_gap
+                scores[k, j] = (2 * alike.sum() - len(close)) / max(len(close), 1) ** 0.5
+        if not scores:
+            return None
+        pair = np.array(max(scores, key=scores.__getitem__))
+        return pair[~used[pair]], max(scores.values()) - _chance(len(scores))
 
     def pattern(self, covariates: Bools) -> float:
         """Return the greatest normal score of the means of 2, 4, 8, … neighbouring rows."""

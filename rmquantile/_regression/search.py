@@ -111,14 +111,17 @@ def _scan(
     floors = SEPARATE * ruler.spreads * ruler.discrete
     start[new] = ruler.spreads[new]
     loss, best, least = loss_on(start, False), start, np.inf
+    # Strata share their slopes in full, until there is a bandwidth at which to compare them.
+    shared = np.intersect1d(new, np.flatnonzero(ruler.stratifying(start)))
     for step in range(_HALVINGS):
         trial = start.copy()
         # Between the widest bandwidth and a quarter of it, little changes.
         trial[new] = np.maximum(limits / 2 ** (step + (step > 0)), floors)[new]
+        trial[shared] = limits[shared]
         value = loss(trial)
         if value < least * _BETTER or step == 0:
             best, least = trial, value
-        if value == np.inf or (trial <= floors)[new].all():
+        if value == np.inf or (trial <= floors)[np.setdiff1d(new, shared)].all():
             break
     if len(new) > 1 or ruler.discrete[new[0]]:
         return best

@@ -12,8 +12,13 @@ from .._geometry import Manifold
 from .blocks import Sums
 from .pairs import Cells
 
-# The slopes of so many other strata are a steady mean.
-_LENDERS = 12
+# Where strata have a row or two in a window, it takes so many of them to show a bend.
+_LENDERS = 30
+# A first slope comes from each cell and so many next to it, with this bandwidth in spreads. Over
+# an even covariate, it can make three turns before a pair that counts is half a turn apart.
+_CHORDS, _CLOSE = 4, 0.25
+# In spreads, a distance that no kernel crosses.
+_APART = 1e3
 # Tangents are carried as steps this much shorter, which stay clear of antipodes.
 _SHORT = 1e-4
 
@@ -37,13 +42,32 @@ class Lenders:
         means = sums.moments[:, 1:, :1] / sums.moments[:, :1, :1]
         moments = sums.moments[:, 1:, 1:] - means * sums.moments[:, :1, 1:]
         products = sums.products[:, 1:] - means * sums.products[:, :1]
-        step = _SHORT / (1 + np.abs(products).max(axis=(1, 2), keepdims=True))
-        ends = manifold.exp(bases[:, None], step * products)[self.cells]
-        here = bases[:, None, None]
-        carried = manifold.log(here, manifold.carry(ends, bases[self.cells][:, :, None], here))
+        carried = _carried(manifold, products[self.cells], bases[self.cells], bases[:, None])
         squares = np.sum((places[self.cells] - places[:, None]) ** 2, axis=2)
-        kernel = np.exp(-np.minimum(squares, 200))[:, :, None, None]
-        return (
-            np.sum(kernel * moments[self.cells], axis=1),
-            np.sum(kernel * carried / step[self.cells], axis=1),
-        )
+        kernel = (np.exp(-np.minimum(squares, 200)) * sums.nearness[self.cells])[:, :, None, None]
+        return np.sum(kernel * moments[self.cells], axis=1), np.sum(kernel * carried, axis=1)
+
+
+def common_slopes(
+    manifold: Manifold, cells: Cells, means: Floats, features: Floats, bases: Floats
+) -> Floats:
+    """Return the one slope that suits close cells in all strata, carried to each base.
+
+    `features` are in spreads.
+    """
+    places = np.column_stack([features, _APART * cells.strata])
+    distances, near = Nearby(places).nearest(places, min(_CHORDS + 1, len(places)))
+    weights = np.minimum(cells.weights[:, None], cells.weights[near])
+    offsets = features[near] - features[:, None]
+    weighted = offsets.mT * (weights * np.exp(-((distances / _CLOSE) ** 2)))[:, None]
+    products = weighted @ manifold.log(means[:, None], means[near])
+    total = _carried(manifold, products, means, means[:1]).sum(axis=0)
+    slopes = np.linalg.lstsq((weighted @ offsets).sum(axis=0), total)[0]
+    return _carried(manifold, slopes[None], means[:1], bases)
+
+
+def _carried(manifold: Manifold, tangents: Floats, start: Floats, end: Floats) -> Floats:
+    """Move the rows of tangents at each start to its end."""
+    step = _SHORT / (1 + np.abs(tangents).max(axis=(-2, -1), keepdims=True))
+    start, end = start[..., None, :], end[..., None, :]
+    return manifold.log(end, manifold.carry(manifold.exp(start, step * tangents), start, end)) / step

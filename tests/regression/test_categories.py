@@ -87,6 +87,19 @@ def test_a_small_category_takes_the_slope_of_the_others(n, others, rows, slope, 
     assert np.degrees(np.nanmax(errors)) < 15
 
 
+@pytest.mark.parametrize(("count", "rows"), [(20, 10), (8, 12), (30, 6)])
+@pytest.mark.parametrize(("slope", "scatter"), [(360, 30), (600, 30), (600, 1000)])
+def test_many_small_categories_follow_a_steep_common_slope(count, rows, slope, scatter):
+    rng = np.random.default_rng(0)
+    offsets, names = rng.normal(0, scatter, count), np.char.add("s", np.arange(count).astype(str))
+    u, site = rng.random(count * rows), np.repeat(np.arange(count), rows)
+    m = rq.quantile_regression(degrees(slope * u + rng.normal(offsets[site], 5)), (u, names[site]))
+    u, site = np.tile(np.linspace(0, 1, 11), count), np.repeat(np.arange(count), 11)
+    found = m.median((u, names[site]), far="omit").coordinates
+    assert np.isfinite(found).mean() > 0.7
+    assert np.nanmax(np.abs(degrees(found - slope * u - offsets[site]).coordinates)) < 12
+
+
 def test_large_categories_keep_their_own_slopes_beside_a_small_one():
     rng = np.random.default_rng(0)
     u, site = rng.random(300), np.append([2] * 3, rng.integers(2, size=297))
