@@ -9,7 +9,7 @@ from .arrays import Floats, Ints
 from .sequences import inverse_permutation
 from .threads import in_threads
 
-_BLOCK = 10_000
+_BLOCK, _LEAF = 10_000, 24
 # A tree prunes nothing among points this wide, and a matrix product is several times faster.
 _WIDEST_FOR_A_TREE = 16
 _PAIRS_AT_ONCE = 1 << 18
@@ -22,13 +22,17 @@ class Nearby:
         from scipy.spatial import cKDTree
 
         self._points = points
-        self._tree = cKDTree(points) if points.shape[1] <= _WIDEST_FOR_A_TREE else None
+        # Splits at midpoints follow clusters, and halve a search's time in six dimensions.
+        narrow = points.shape[1] <= _WIDEST_FOR_A_TREE
+        self._tree = cKDTree(points, _LEAF, balanced_tree=False) if narrow else None
 
     def nearest(self, queries: Floats, k: int = 1) -> tuple[Floats, Ints]:
         """Return the distances and rows of the `k` nearest points, in k columns."""
         search = (
             partial(self._tree.query, k=range(1, k + 1)) if self._tree else partial(self._scan, k=k)
         )
+        if len(queries) <= _BLOCK:
+            return search(queries)
         distances, rows = zip(*in_threads(search, _blocks(queries), "Neighbours"), strict=True)
         return np.concatenate(distances), np.concatenate(rows)
 
@@ -69,7 +73,7 @@ def by_block(function: Callable[[Floats], Floats], points: Floats, label: str) -
 
 def _blocks(points: Floats) -> list[Floats]:
     """Cut rows into pieces for threads. A piece is not cut again, so threads do not nest."""
-    return [points[start : start + _BLOCK] for start in range(0, max(len(points), 1), _BLOCK)]
+    return [points[start : start + _BLOCK] for start in range(0, len(points), _BLOCK)]
 
 
 def _rough_order(points: Floats) -> Ints:

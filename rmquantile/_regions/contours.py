@@ -7,7 +7,8 @@ import numpy as np
 
 from .._base import Bools, Floats, Ints, Nearby, evenly_by_weight
 from .._geometry import Manifold
-from .nets import lay_out
+from .nets import FINE, ROUGH, lay_out
+from .scale import logit
 
 # So many rows get a node of their own, and leave most nodes where they were.
 _ROWS = 2000
@@ -34,14 +35,24 @@ class Mesh:
 
     Its cells are intervals on the circle, and anticlockwise triangles in two dimensions. The
     space of axes has no "anticlockwise", so its mesh is one of the sphere, with every axis twice.
+
+    A `rough` mesh is for small pictures. It has fewer nodes, and interpolates between them.
     """
 
     def __init__(
-        self, manifold: Manifold, function: Callable[[Floats], Floats], landmarks: Landmarks
+        self,
+        manifold: Manifold,
+        function: Callable[[Floats], Floats],
+        landmarks: Landmarks,
+        rough: bool,
     ) -> None:
-        self._manifold, self._function = manifold, function
+        self._manifold, self._function, self._rough = manifold, function, rough
         rows = landmarks.points[evenly_by_weight(landmarks.shares, _ROWS)[0]]
-        self._nodes, self._cells, self._twins, far, coarse = lay_out(manifold, *landmarks[:3], rows)
+        rows = rows[:0] if rough and manifold.dim > 1 else rows
+        net = lay_out(manifold, *landmarks[:3], rows, ROUGH if rough else FINE)
+        self._nodes, cells, self._twins, far, coarse = net
+        # A row for each corner, and a column for each cell.
+        self._corners = np.ascontiguousarray(cells.T)
         self._firsts = np.minimum(np.arange(len(far)), self._twins)
         self._coarse = self._firsts[coarse[self._firsts]]
         # Nodes move to the rows, so that each lies on its own side of a contour, and to the deepest
@@ -55,16 +66,22 @@ class Mesh:
         twinned = self._firsts < np.arange(len(far))
         self._nodes[twinned] = -self._nodes[self._firsts[twinned]]
         self._levels = np.where(far, 1, np.nan)
-        self._seeds = far | np.isin(self._firsts, np.append(self._coarse, self._firsts[moved]))
+        seeded = np.zeros(len(far), dtype=bool)
+        seeded[self._coarse] = seeded[self._firsts[moved]] = True
+        self._seeds = far | seeded[self._firsts]
 
     def boundaries(self, levels: list[float]) -> list[list[Floats]]:
         """Return the pieces of each boundary, largest first, with the region on their left."""
         trace = self._arcs if self._manifold.dim == 1 else self._loops
-        inner, outer, paths = zip(*(trace(self._inside(level)) for level in levels), strict=True)
+        at_nodes, cells = self._follow(levels)
+        inner, outer, paths = zip(*(trace(at_nodes <= k, cells) for k in levels), strict=True)
         counts = list(map(len, inner))
-        crossings = self._crossings(
-            np.concatenate(inner), np.concatenate(outer), self._function, np.repeat(levels, counts)
-        )
+        first, second, values = np.hstack(inner), np.hstack(outer), np.repeat(levels, counts)
+        if self._rough:
+            low, wanted, high = map(logit, (at_nodes[first], values, at_nodes[second]))
+            crossings = self._along(first, second, (wanted - low) / (high - low + 1e-300))
+        else:
+            crossings = self._crossings(first, second, self._function, values)
         return list(map(self._pieces, np.split(crossings, np.cumsum(counts)[:-1]), paths))
 
     def _pieces(self, crossings: Floats, paths: list[Ints]) -> list[Floats]:
@@ -73,8 +90,8 @@ class Mesh:
         loops = sorted((_thinned(crossings, loop) for loop in paths), key=len, reverse=True)
         return [crossings[np.append(loop, loop[0])] for loop in loops if len(loop) > 2]
 
-    def _loops(self, inside: Bools) -> _Crossed:
-        corners, following = self._cells, np.roll(self._cells, -1, axis=1)
+    def _loops(self, inside: Bools, corners: Ints) -> _Crossed:
+        following = corners[:, [1, 2, 0]]
         # A triangle that the boundary crosses has one side that leaves the region and one that
         # returns to it. The latter is the side by which the next triangle leaves.
         leaving = inside[corners] & ~inside[following]
@@ -91,31 +108,36 @@ class Mesh:
         numbers = np.split(np.arange(len(kept)), np.cumsum([len(loop) for loop in loops]))
         return inner[kept], outer[kept], numbers[:-1]
 
-    def _inside(self, level: float) -> Bools:
-        """Return which nodes a region holds.
+    def _follow(self, levels: list[float]) -> tuple[Floats, Ints]:
+        """Return a level for each node, and the corners of the cells that any boundary crosses.
 
-        A node is taken to lie with its coarse neighbour, until the boundary crosses its cell.
+        A node is taken to lie with its coarse neighbour, until a boundary crosses its cell.
         """
-        known, corners = self._seeds.copy(), self._cells.T
-        while True:
-            wanted = np.unique(self._firsts[known & np.isnan(self._levels[self._firsts])])
-            if len(wanted):
+        known, limits = self._seeds.copy(), np.sort(levels)
+        fresh, at_nodes = np.flatnonzero(known), self._levels.copy()
+        bands = np.zeros(len(known), dtype=np.int16)
+        changed, sources = np.arange(len(known)), np.where(known, self._firsts, self._coarse)
+        while len(fresh):
+            wanted = np.unique(self._firsts[fresh])
+            if len(wanted := wanted[np.isnan(self._levels[wanted])]):
                 self._levels[wanted] = self._function(self._nodes[wanted])
-            inside = self._levels[np.where(known, self._firsts, self._coarse)] <= level
-            sides = inside[corners]
-            crossed = corners[:, sides.any(axis=0) != sides.all(axis=0)]
-            if known[crossed].all():
-                return inside
-            known[crossed] = known[self._twins[crossed]] = True
+            at_nodes[changed] = self._levels[sources]
+            bands[changed] = limits.searchsorted(at_nodes[changed])
+            sides = bands.take(self._corners)
+            crossed = self._corners.compress((sides[1:] != sides[0]).any(axis=0), axis=1)
+            fresh = crossed[~known[crossed]]
+            changed = fresh = np.append(fresh, self._twins[fresh])
+            known[fresh], sources = True, self._firsts[fresh]
+        return at_nodes, crossed.T
 
     def _move_to(self, points: Floats) -> Ints:
         """Move the nearest node to each point, or to the last that claims it."""
-        embed, firsts = self._manifold.embed, np.unique(self._firsts)
+        embed, firsts = self._manifold.embed, np.flatnonzero(np.bincount(self._firsts))
         nearest = firsts[Nearby(embed(self._nodes[firsts])).nearest(embed(points))[1][:, 0]]
         self._nodes[nearest] = self._manifold.aligned(points, self._nodes[nearest])
         return nearest
 
-    def _arcs(self, inside: Bools) -> _Crossed:
+    def _arcs(self, inside: Bools, _: Ints) -> _Crossed:
         starts = np.flatnonzero(inside & ~np.roll(inside, 1))
         ends = np.flatnonzero(inside & ~np.roll(inside, -1))
         if len(ends) and ends[0] < starts[0]:
@@ -130,25 +152,24 @@ class Mesh:
         """Return where `function` takes its value, on each edge between two nodes."""
         from scipy.optimize.elementwise import find_root
 
-        def along(t: Floats, edges: Ints) -> Floats:
-            a, b = self._nodes[first[edges]], self._nodes[second[edges]]
-            return self._manifold.normalize(a + t[:, None] * (b - a))
-
-        edges = np.arange(len(first))
         found = find_root(
-            lambda t, edges: function(along(t, edges.astype(int))) - values[edges.astype(int)],
-            (np.zeros(len(edges)), np.ones(len(edges))),
-            args=(edges,),
+            lambda t, a, b, value: function(self._along(a.astype(int), b.astype(int), t)) - value,
+            (np.zeros(len(first)), np.ones(len(first))),
+            args=(first, second, values),
             tolerances={"xatol": _ALONG_AN_EDGE},
         )
         # Rounding can hide the change of sign when the crossing is at a node.
         at_node = np.abs(found.f_bracket[1]) < np.abs(found.f_bracket[0])
-        return along(np.where(np.isnan(found.x), at_node, found.x), edges)
+        return self._along(first, second, np.where(np.isnan(found.x), at_node, found.x))
+
+    def _along(self, first: Ints, second: Ints, shares: Floats) -> Floats:
+        a, b = self._nodes[first], self._nodes[second]
+        return self._manifold.normalize(a + shares[:, None] * (b - a))
 
     def _move_onto_curve(self, side: Callable[[Floats], Floats]) -> Ints:
         """Move one end of each edge on which `side` changes sign to that place, if it is deeper."""
         sides = side(self._nodes)
-        edges = np.stack([self._cells.ravel(), np.roll(self._cells, -1, axis=1).ravel()])
+        edges = np.stack([self._corners.T.ravel(), np.roll(self._corners, -1, axis=0).T.ravel()])
         edges = edges[:, (sides[edges[0]] > 0) & (sides[edges[1]] <= 0)]
         zeros = self._crossings(edges[0], edges[1], side, np.zeros(edges.shape[1]))
         levels = self._function(self._nodes[edges.ravel()]).reshape(edges.shape)

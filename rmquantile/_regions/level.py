@@ -25,15 +25,20 @@ class LevelFunction(ABC):
     def landmarks(self) -> Landmarks:
         """Say where the function changes fast, and where it is least."""
 
-    def boundaries(self, levels: list[float]) -> list[list[Floats]]:
-        """Return each region's boundary in pieces, largest first, with the region on their left."""
-        proper = [level for level in levels if 0 < level < 1]
-        found = dict(zip(proper, self._mesh.boundaries(proper), strict=True)) if proper else {}
+    def boundaries(self, levels: list[float], rough: bool = False) -> list[list[Floats]]:
+        """Return each region's boundary in pieces, largest first, with the region on their left.
+
+        `rough` ones are quicker to find, and good enough for a picture an inch wide.
+        """
+        found = {}
+        if proper := [level for level in levels if 0 < level < 1]:
+            mesh = Mesh(self.manifold, self, self.landmarks(), rough) if rough else self._mesh
+            found = dict(zip(proper, mesh.boundaries(proper), strict=True))
         return [found.get(level, []) for level in levels]
 
     @cached_property
     def _mesh(self) -> Mesh:
-        return Mesh(self.manifold, self, self.landmarks())
+        return Mesh(self.manifold, self, self.landmarks(), rough=False)
 
 
 class Bands(LevelFunction):
@@ -53,10 +58,10 @@ class Bands(LevelFunction):
     def landmarks(self) -> Landmarks:
         return self._inner.landmarks()
 
-    def boundaries(self, levels: list[float]) -> list[list[Floats]]:
+    def boundaries(self, levels: list[float], rough: bool = False) -> list[list[Floats]]:
         outer = [(1 + level) / 2 if level > 0 else 0 for level in levels]
         inner = [1 - edge if edge and 1 - edge > self._least else 0 for edge in outer]
-        found = self._inner.boundaries(outer + inner)
+        found = self._inner.boundaries(outer + inner, rough)
         return list(map(self._between, found[: len(levels)], found[len(levels) :]))
 
     def _between(self, outer: list[Floats], inner: list[Floats]) -> list[Floats]:

@@ -127,7 +127,7 @@ class Regions(ABC):
         """
         return self._contours([check_level(level)])[0]
 
-    def _contours(self, levels: list[float]) -> list[list[Points]]:
+    def _contours(self, levels: list[float], rough: bool = False) -> list[list[Points]]:
         """Trace several levels, which takes little longer than one."""
         if self.manifold.dim > 2:
             raise ValueError(
@@ -140,7 +140,8 @@ class Regions(ABC):
             )
         if self._conformal:
             levels = list(map(self._conformal.plain_level, levels))
-        return [list(map(self._oriented, pieces)) for pieces in self._function.boundaries(levels)]
+        found = self._function.boundaries(levels, rough)
+        return [list(map(self._oriented, pieces)) for pieces in found]
 
     def calibrate(self, held_out: Points, *, nan_policy: str = "raise") -> Self:
         """Return a copy with split-conformal levels, whose coverage holds in finite samples.

@@ -55,10 +55,10 @@ class _DilatedLevel(LevelFunction):
     def landmarks(self) -> Landmarks:
         return self._inner.landmarks()
 
-    def boundaries(self, levels: list[float]) -> list[list[Floats]]:
+    def boundaries(self, levels: list[float], rough: bool = False) -> list[list[Floats]]:
         return [
             [self.manifold.aligned(self._dilation.in_frame(piece), piece) for piece in pieces]
-            for pieces in self._inner.boundaries(levels)
+            for pieces in self._inner.boundaries(levels, rough)
         ]
 
 

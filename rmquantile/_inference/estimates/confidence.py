@@ -58,7 +58,7 @@ class ConfidenceLevel(LevelFunction):
             pole[None], np.ones(1), float(np.trace(self._fit.give.covariance)) ** 0.5, pole
         )
 
-    def boundaries(self, levels: list[float]) -> list[list[Floats]]:
+    def boundaries(self, levels: list[float], rough: bool = False) -> list[list[Floats]]:
         return [
             [from_tangents(self.manifold, self._edge(level))] if 0 < level < self.ceiling else []
             for level in levels
