@@ -7,6 +7,9 @@ from .neighbours import Nearby
 from .sequences import oblique
 from .sums import evenly_by_weight, group_means
 
+# So many points place a cell's centre, but there is no time to gain below this many in all.
+_PER_CELL, _QUICK = 16, 5000
+
 
 def tree_cells(points: Floats, count: int) -> Ints:
     """Number the points by their cell, among `count` (a power of 2) equally full k-d cells."""
@@ -28,10 +31,12 @@ def even_cells(points: Floats, weights: Floats, count: int) -> Ints:
     if len(points) <= count:
         return np.arange(len(points))
     # A fixed trace decides where a rounded point is equally far from two centres.
-    points = points + 1e-9 * points.std() * oblique(points.size).reshape(points.shape)
-    order = tree_order(points, 2 * count)
-    cells = _nearest(points[order[evenly_by_weight(weights[order], count)[0]]], points)
-    return _nearest(group_means(cells, weights, points), points)
+    points = points + 1e-9 * points.std() * np.outer(*map(oblique, points.shape))
+    rows, weights = evenly_by_weight(weights, max(_PER_CELL * count, _QUICK))
+    some = points.take(rows, axis=0)
+    order = tree_order(some, 2 * count)
+    cells = _nearest(some[order[evenly_by_weight(weights[order], count)[0]]], some)
+    return _nearest(group_means(cells, weights, some), points)
 
 
 def tree_order(points: Floats, leaves: int) -> Ints:

@@ -6,11 +6,18 @@ import numpy as np
 
 from .arrays import Floats, Ints
 
+# So many values are added up in the time that it takes to set up a sparse matrix.
+_FEW_VALUES = 10_000
+
 
 def group_sums(groups: Ints, weights: np.ndarray, values: np.ndarray | None = None) -> np.ndarray:
     """Return the sum of the weights in each group, or the weighted sum of the rows of `values`."""
     if values is None or values.ndim == 1:
         return np.bincount(groups, weights if values is None else weights * values)
+    if 0 < values.size <= _FEW_VALUES:
+        width = values.shape[1]
+        places = groups[:, None] * width + np.arange(width)
+        return np.bincount(places.ravel(), (weights[:, None] * values).ravel()).reshape(-1, width)
     from scipy.sparse import csc_array
 
     entries = np.asarray(weights, dtype=np.float64), groups, np.arange(len(groups) + 1)

@@ -20,6 +20,7 @@ _ENOUGH = 25_000
 # These measure a share of the space to within a point or two. A smaller sample needs no more than
 # so many for each row, and a tiny one as many as 30 rows do.
 _PROBES, _PROBES_PER_ROW, _FEWEST_PROBES = 1000, 10, 300
+_FEW_PROBES = 60
 # Stands for the share of a region that holds no probe.
 _SMALLEST_AREA = 1e-6
 # A weight that moves no level by a tenth of a point.
@@ -27,6 +28,8 @@ _NEGLIGIBLE = 1e-3
 # Rows whose own levels are on average too low by less than this, or than one rank, keep them, and
 # contours stay smooth. From twice as much on they get their left-out levels in full.
 _HARMLESS = 0.04
+# So many rows find that average to within a few tenths of a point.
+_ROWS_FOR_A_MEAN = 2000
 
 
 class Score(Protocol):
@@ -66,25 +69,44 @@ class CrossValidated(LevelFunction):
             scores += self._ends.left_out(rows) / rate
         self._scale = ProbabilityScale(scores, shares, size, rate)
 
-        # New draws meet an atom or a full cell as its rows do. A row that outweighs two twins
-        # lowers the scores far around it, and taking that back at its place would make a spike.
-        heaviness = np.maximum(shares * size - 1, 1)
-        gains = (scores - self._scores(trials)) * ~sample.full[rows] / heaviness**2
-        optimism = float(shares @ (self._scale(scores) - self._scale(scores - gains)))
+        #: The sample's points that were scored, from the lowest left-out score to the highest.
+        self._by_score = rows[np.argsort(scores, kind="stable")]
+
+        def gains_of(some: slice) -> Floats:
+            # New draws meet an atom or a full cell as its rows do. A row that outweighs two twins
+            # lowers the scores far around it, and taking that back at its place would make a spike.
+            heaviness = np.maximum(shares[some] * size - 1, 1)
+            gains = scores[some] - self._scores(trials[some])
+            return gains * ~sample.full[rows[some]] / heaviness**2
+
+        some = slice(None, None, 1 + len(rows) // _ROWS_FOR_A_MEAN)
+        gains = gains_of(some)
+        falls = self._scale(scores[some]) - self._scale(scores[some] - gains)
+        optimism = float(np.average(falls, weights=shares[some]))
         if (part := min(optimism / max(_HARMLESS, 1 / size) - 1, 1)) > 0:
+            gains = gains if len(gains) == len(rows) else gains_of(slice(None))
             self._own = OwnRows(places, sample.sources[rows], part * gains)
             self._scale = ProbabilityScale(scores + self._own.from_others, shares, size, rate)
 
         self._evenness = 0.0
         if not self._ends:
             count = int(np.clip(_PROBES_PER_ROW * len(rows), _FEWEST_PROBES, _PROBES))
-            at_probes = np.sort(self._scores(even_points(manifold, count)))
-            areas = np.searchsorted(at_probes, self._scale.knots) / count
-            self._evenness = np.exp(-size * _divergence(self._scale.levels, areas).max() / 4)
-            self._areas = ProbabilityScale(at_probes, np.ones(count), count, rate)
+            self._compare_with_areas(even_points(manifold, count), size)
 
     def __call__(self, points: Floats) -> Floats:
         return by_block(self._levels, points, "Levels")
+
+    def _compare_with_areas(self, probes: Floats, size: float) -> None:
+        def evenness(at_probes: Floats, margin: float) -> float:
+            inside = np.searchsorted(at_probes, self._scale.knots)
+            areas = (np.sqrt(inside) + margin) ** 2 / len(at_probes)
+            return np.exp(-size * _divergence(self._scale.levels, areas).max() / 4)
+
+        # A few probes show that most samples are far from uniform. The root of a count has sd ½.
+        if evenness(np.sort(self._scores(probes[:: len(probes) // _FEW_PROBES])), 1) > _NEGLIGIBLE:
+            at_probes, count = np.sort(self._scores(probes)), len(probes)
+            self._evenness = evenness(at_probes, 0)
+            self._areas = ProbabilityScale(at_probes, np.ones(count), count, self._rate)
 
     def _scores(self, points: Floats) -> Floats:
         places = self._score.metric(points)

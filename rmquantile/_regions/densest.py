@@ -54,9 +54,10 @@ class DensityLevel(CrossValidated):
 
     @cached_property
     def densest(self) -> int:
-        """The number of the sample's point that has the lowest level."""
-        levels = self(self._sample.points)
-        return int(np.argmax(levels <= levels.min() * (1 + 1e-9)))
+        """The number of the sample's point that has the lowest level, among the likeliest."""
+        rows = np.sort(self._by_score[:_ROWS_JUDGED])
+        levels = self(self._sample.points[rows])
+        return int(rows[np.argmax(levels <= levels.min() * (1 + 1e-9))])
 
     def landmarks(self) -> Landmarks:
         points, shares = self._sample.points, self._sample.shares

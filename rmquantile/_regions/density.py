@@ -82,7 +82,7 @@ class DensityRegions(Regions):
 
     @property
     def mode(self) -> Points:
-        """The densest place among the rows."""
+        """The densest place among the rows; of a large sample, among 25,000 of them."""
         return self._points(self._distinct[self._sample.sources[self._function.densest]])
 
     def save(self, path: File) -> None:

@@ -42,7 +42,9 @@ class Net(NamedTuple):
     coarse: Ints
 
 
-def lay_out(manifold: Manifold, points: Floats, shares: Floats, scale: float, rows: Floats, detail: Detail) -> Net:
+def lay_out(
+    manifold: Manifold, points: Floats, shares: Floats, scale: float, rows: Floats, detail: Detail
+) -> Net:
     """Cover a space of one or two dimensions, finely over distances of `scale` near the points.
 
     `rows` are those of the points that are to get a node.
@@ -50,7 +52,9 @@ def lay_out(manifold: Manifold, points: Floats, shares: Floats, scale: float, ro
     if manifold.factors[0].dim == 2:
         return _on_sphere(points, shares, scale, manifold.factors[0].signless, detail)
     lines = [
-        (_around if factor.compact else _along)(factor.flat(points[:, s])[:, 0], shares, scale, detail)
+        (_around if factor.compact else _along)(
+            factor.flat(points[:, s])[:, 0], shares, scale, detail
+        )
         for factor, s in zip(manifold.factors, manifold.slices, strict=True)
     ]
     if manifold.dim == 1:

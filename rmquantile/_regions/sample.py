@@ -22,6 +22,8 @@ _MOST_SEARCHED = 40_000
 # Replicates are nearer than these fractions of the distance to the 16th neighbour, on a curve and
 # elsewhere. Independent points have such a twin one time in twenty-five at most.
 _TWIN_ON_A_CURVE, _TWIN = 0.001, 0.05
+# A large sample is not searched if, of so many rows, no more have a twin than chance explains.
+_PROBED, _BY_CHANCE = 2000, 0.06
 # Even if all rows are equal, they make this many points, so that some can be left out.
 _FEWEST_COPIES = 10
 
@@ -138,8 +140,16 @@ def _replicates(points: Floats, dim: int) -> Ints:
         return np.arange(len(points))
     # A fifth of a small sample may be a cluster, which is no replicate.
     k = min(_LARGEST_REPLICATE, len(points) // 5) + 1
-    distances, rows = Nearby(points).nearest(points, k)
+    search = Nearby(points)
+    if len(points) > 2 * _PROBED:
+        twins = _close(search.nearest(points[:: len(points) // _PROBED], k)[0], dim)[:, 1]
+        if twins.mean() < _BY_CHANCE:
+            return np.arange(len(points))
+    distances, rows = search.nearest(points, k)
+    return np.where(_close(distances, dim), rows, np.arange(len(points))[:, None]).min(axis=1)
+
+
+def _close(distances: Floats, dim: int) -> Bools:
     # The neighbours of a small cluster lie in other clusters, and are no measure of its spacing.
     reach = np.minimum(distances[:, -1:], np.median(distances[:, -1]))
-    close = distances < (_TWIN_ON_A_CURVE if dim == 1 else _TWIN) * reach
-    return np.where(close, rows, np.arange(len(points))[:, None]).min(axis=1)
+    return distances < (_TWIN_ON_A_CURVE if dim == 1 else _TWIN) * reach

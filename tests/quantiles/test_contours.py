@@ -107,3 +107,13 @@ def test_clockwise_angles_give_the_same_arcs_and_signs():
     q, other = rq.quantiles(plain), rq.quantiles(compass)
     np.testing.assert_allclose(other.signs, q.signs)
     np.testing.assert_allclose(other.contour(0.5)[0].coordinates, q.contour(0.5)[0].coordinates)
+
+
+@pytest.mark.parametrize(
+    ("name", "regions"), [("S2", "caps"), ("Sa", "strips"), ("T3", "caps"), ("S1", "bands")]
+)
+def test_rough_contours_are_near_their_level(name, regions):
+    q = rq.quantiles(paper_model(name).rvs(200, 0), regions)
+    for level, curves in zip((0.5, 0.9), q._contours([0.5, 0.9], rough=True), strict=True):
+        misses = np.concatenate([q.level(curve) for curve in curves]) - level
+        assert np.abs(misses).mean() < 0.02

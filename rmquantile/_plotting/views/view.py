@@ -10,6 +10,8 @@ from ..axis import Axis
 from ..scene import Scene
 
 _STEP = np.radians(0.5)
+# These find where a step leaves the picture to within 10⁻⁷ of it.
+_ROUNDS, _SECTIONS = 4, 64
 
 
 class View(ABC):
@@ -51,10 +53,12 @@ class View(ABC):
         seen = self.visible(curve)
         changes = np.flatnonzero(seen[1:] != seen[:-1])
         inner, outer = curve[changes + ~seen[changes]], curve[changes + seen[changes]]
-        for _ in range(24 if len(changes) else 0):
-            middle = self.manifold.normalize((inner + outer) / 2)
-            shown = self.visible(middle)[:, None]
-            inner, outer = np.where(shown, middle, inner), np.where(shown, outer, middle)
+        each = np.arange(len(changes))
+        for _ in range(_ROUNDS if len(changes) else 0):
+            steps = self.manifold.normalize(np.linspace(inner, outer, _SECTIONS + 1))
+            shown = self.visible(steps[1:-1].reshape(-1, curve.shape[1])).reshape(-1, len(each))
+            last = shown.cumprod(axis=0).sum(axis=0)
+            inner, outer = steps[last, each], steps[last + 1, each]
         pieces = split_at(self.project(curve), changes, self.project(inner), self.project(inner))
         return pieces[int(not seen[0]) :: 2]
 
