@@ -59,7 +59,7 @@ def bands_scene(
     columns = np.linspace(max(x.low, places[0]), min(x.high, places[-1]), _COLUMNS)
     columns = np.union1d(columns, places.clip(x.low, x.high))
     rows = np.linspace(low, high, _ROWS)
-    contours = [fit._contours(style.levels) if fit else [] for fit in fits]
+    contours = [fit._contours(style.levels, rough=True) if fit else [] for fit in fits]
     for k, (level, color) in enumerate(zip(style.levels, style.colors, strict=True)):
         arcs = [
             None if fit is None else _arcs(fit, level, own[k], chart, period)

@@ -114,9 +114,8 @@ def quantile_regression(
     )
     keep = _usable_rows(y, missing_rows(x) if callable(weights) else x.missing, units, nan_policy)
     if callable(weights):
-        return QuantileRegression(
-            y, x, Estimator(y[keep], Custom(weights, x, keep), None, False), recipe
-        )
+        estimator = Estimator(y[keep], Custom(weights, x, keep), None, False, recipe)
+        return QuantileRegression(y, x, estimator)
 
     # A row without a cluster counts as one without a response from here on.
     if (lost := ~(keep | y.missing | x.missing)).any():
@@ -136,7 +135,7 @@ def quantile_regression(
     nearness, movement = tune(nearness, pairs, layout, trend, seed)
     anchored = tuned and trend is not False
     return QuantileRegression(
-        y, x, _estimator(y[keep], nearness, movement, anchored), recipe, pairs
+        y, x, _estimator(y[keep], nearness, movement, anchored, recipe), pairs
     )
 
 
@@ -193,7 +192,7 @@ def _nearness(
 
 
 def _estimator(
-    y: Points, nearness: Nearness, movement: Movement | None, anchored: bool
+    y: Points, nearness: Nearness, movement: Movement | None, anchored: bool, recipe: Recipe
 ) -> Estimator:
     """Settle how far from the rows the model answers, now that its bandwidths are known."""
     reach = nearness.reach
@@ -205,7 +204,7 @@ def _estimator(
             if nearness.tuned
             else nearness.radii.clip(max=IGNORED / 2)
         )
-    return Estimator(y, replace(nearness, reach=reach), movement, anchored)
+    return Estimator(y, replace(nearness, reach=reach), movement, anchored, recipe)
 
 
 def check_bandwidth(bandwidth: Any, count: int) -> Floats:
@@ -255,10 +254,10 @@ def _read(archive: Archive) -> QuantileRegression:
         movement = Movement.of(
             pairs, layout, radii, robustness[pairs.rows], header.get("logged") is True, spread
         )
-    estimator = _estimator(y[keep], nearness, movement, header.get("anchored") is True)
+    estimator = _estimator(y[keep], nearness, movement, header.get("anchored") is True, recipe)
     held_out = None
     if "held_out_y" in header:
         new, at = read_pairs(archive, "held_out_")
         complete_rows("raise", y=check_points(new, "held_out_y", y.manifold), x=at.missing)
         held_out = new, Covariates.read(at, "held_out_x", x)
-    return QuantileRegression(y, x, estimator, recipe, pairs, held_out)
+    return QuantileRegression(y, x, estimator, pairs, held_out)

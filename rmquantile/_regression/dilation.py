@@ -1,15 +1,16 @@
-"""Widening points, and the regions that they give, about a centre."""
+"""Widening points, about a centre, and moving an anchor's regions to a site."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Callable
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
-from .._base import Bools, Floats
+from .._base import Bools, Floats, realign
 from .._geometry import Manifold, Points
-from .._quantiles import Fit, QuantileRegions, fit_of
+from .._quantiles import QuantileRegions, fit_of
 from .._regions import Landmarks, LevelFunction
+from .local import carried_fit, with_ranking
 
 
 def dilate(manifold: Manifold, moving: Bools, vectors: Floats, about: Floats, by: Any) -> Floats:
@@ -25,67 +26,59 @@ def dilate(manifold: Manifold, moving: Bools, vectors: Floats, about: Floats, by
     return manifold.normalize(manifold.exp(about, tangents * ratios[..., manifold.column_factors]))
 
 
-@dataclass(frozen=True, eq=False)
-class Dilation:
-    """One dilation, of the space of a fit."""
-
-    fit: Fit
-    moving: Bools
-    about: Floats
-    by: float
-
-    def __call__(self, vectors: Floats, power: int = 1) -> Floats:
-        """Dilate, or with a `power` of −1 undo that."""
-        return dilate(self.fit.layout.manifold, self.moving, vectors, self.about, self.by**power)
-
-    def in_frame(self, points: Floats, power: int = 1) -> Floats:
-        """Do the same to points in the fit's frame."""
-        frame = self.fit.ranking.frame
-        return frame.apply(self(frame.invert(points), power))
-
-
 class _DilatedLevel(LevelFunction):
-    def __init__(self, inner: LevelFunction, dilation: Dilation) -> None:
+    def __init__(self, inner: LevelFunction, dilation: Callable[[Floats, int], Floats]) -> None:
         self._inner, self._dilation = inner, dilation
         self.manifold, self.frame = inner.manifold, inner.frame
 
     def __call__(self, points: Floats) -> Floats:
-        return self._inner(self._dilation.in_frame(points, -1))
+        return self._inner(self._dilation(points, -1))
 
     def landmarks(self) -> Landmarks:
         return self._inner.landmarks()
 
     def boundaries(self, levels: list[float], rough: bool = False) -> list[list[Floats]]:
         return [
-            [self.manifold.aligned(self._dilation.in_frame(piece), piece) for piece in pieces]
+            [self.manifold.aligned(self._dilation(piece, 1), piece) for piece in pieces]
             for pieces in self._inner.boundaries(levels, rough)
         ]
 
 
-class DilatedRegions(QuantileRegions):
-    """The image of `plain` regions under a dilation: a point has the level of its preimage."""
+class MovedRegions(QuantileRegions):
+    """The image of `plain` regions that are carried from `start` to `end`, and dilated about it.
 
-    def __init__(self, plain: QuantileRegions, moving: Bools, about: Floats, by: float) -> None:
-        fit = fit_of(plain)
-        self._plain, self._dilation = plain, Dilation(fit, moving, about, by)
-        ranking = replace(fit.ranking, points=self._dilation.in_frame(fit.ranking.points))
+    A point has the level of its preimage. Carrying only changes the frame, in which all else is.
+    """
+
+    def __init__(
+        self, plain: QuantileRegions, moving: Bools, start: Floats, end: Floats, by: float
+    ) -> None:
+        manifold, fit = plain.manifold, carried_fit(fit_of(plain), plain.manifold, start, end)
+        self._plain, self._moving, self._end, self._by = plain, moving, end, by
+        self._frame = fit.ranking.frame
+        data = dilate(manifold, moving, manifold.carry(plain.data.vectors, start, end), end, by)
         super().__init__(
-            replace(fit, ranking=ranking), self._moved(plain.data), plain.weights, plain._conformal
+            with_ranking(fit, points=self._dilated(fit.ranking.points, 1)),
+            plain.data.with_vectors(data),
+            plain.weights,
+            plain._conformal,
         )
 
     @cached_property
     def median(self) -> Points:
-        return self._moved(self._plain.median)
+        return self._points(self._dilated(self._fit.median, 1))
 
     def cdf(self, new: Points, *, nan_policy: str = "raise") -> Points:
-        self._enter(new, "new", nan_policy)
-        return self._plain.cdf(self._moved(new, -1), nan_policy=nan_policy)
+        keep, points = self._enter(new, "new", nan_policy)
+        return self._points(realign(keep, self._plain._caps.images(self._dilated(points, -1))))
 
     def __repr__(self) -> str:
         return super().__repr__().replace(type(self).__name__, QuantileRegions.__name__, 1)
 
     def _level_function(self) -> LevelFunction:
-        return _DilatedLevel(self._plain._function, self._dilation)
+        return _DilatedLevel(self._plain._function, self._dilated)
 
-    def _moved(self, points: Points, power: int = 1) -> Points:
-        return points.with_vectors(self._dilation(points.vectors, power))
+    def _dilated(self, points: Floats, power: int) -> Floats:
+        """Dilate points of the frame, or with a `power` of −1 undo that."""
+        vectors, by = self._frame.invert(points), self._by**power
+        return self._frame.apply(dilate(self._plain.manifold, self._moving, vectors, self._end, by))

@@ -1,18 +1,20 @@
-"""The sample that is transported at a site: the rows near it, carried along the trend."""
+"""The answers at sites, from fits to the rows near their anchors."""
 
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
-from .._base import Floats, Ints, evenly_by_weight, inverse_permutation, tree_order
+from .._base import Floats, Ints, evenly_by_weight, in_workers, inverse_permutation, tree_order
 from .._geometry import Points
-from .._quantiles import Core, Fit, QuantileRegions
+from .._quantiles import Core, QuantileRegions
 from .._ranking import find_frame
 from .._regions import Conformal
-from .dilation import DilatedRegions
-from .local import LARGEST_DEFAULT_GRID, Local, carried_fit, robust_mean
+from .anchors import Anchors
+from .dilation import MovedRegions
+from .local import LARGEST_DEFAULT_GRID, Local, Recipe, robust_mean
 from .movement import Movement
 from .weights import Nearness, Weights, Window
 
@@ -28,15 +30,57 @@ class Estimator:
     weights: Weights
     movement: Movement | None
     anchored: bool
+    recipe: Recipe
 
-    def stand_ins(self, sites: Any, exact: bool) -> tuple[Any, Ints]:
-        """Return the sites at which to fit, and the position among them of each given one's."""
-        if exact and not self.anchored:
-            return sites, np.arange(len(sites))
-        return self.weights.anchors(sites)
+    def regions(
+        self, sites: Any, conformal: Conformal | None, n_jobs: int | None
+    ) -> list[QuantileRegions]:
+        """Return the regions at each site. Those of one anchor share its level function."""
+        anchors, nearest = self._stand_ins(sites, exact=True)
+        samples = [self.local(anchor) for anchor in anchors]
+        fits = _each(self.recipe.fit, zip(samples), len(anchors), n_jobs)
+        plain = [
+            QuantileRegions(fit, local.y, local.weights / local.weights.sum(), conformal)
+            for fit, local in zip(fits, samples, strict=True)
+        ]
+        if self.movement is None:
+            return [plain[k] for k in nearest]
+        starts, moving = self.movement.at(anchors)[0], self.movement.moving
+        return [
+            MovedRegions(plain[k], moving, starts[k], end, width)
+            for k, end, width in zip(nearest, *self.movement.at(sites), strict=True)
+        ]
+
+    def medians(self, sites: Any, n_jobs: int | None) -> Floats:
+        """Return the median of caps at each site."""
+        anchors, nearest = self._stand_ins(sites, exact=True)
+        found = _each(self.recipe.median, zip(map(self.local, anchors)), len(anchors), n_jobs)
+        medians = np.reshape(list(found), (-1, self.y.manifold.width))[nearest]
+        if self.movement is None:
+            return medians
+        starts, (ends, widths) = self.movement.at(anchors)[0][nearest], self.movement.at(sites)
+        return self.movement.dilate(self.y.manifold.carry(medians, starts, ends), ends, widths)
+
+    def levels(self, y: Points, sites: Any, which: Ints, exact: bool, n_jobs: int | None) -> Floats:
+        """Return the plain level of each response, at the site `which` it has.
+
+        Each is carried to its anchor, so that one task serves all the rows of an anchor.
+        """
+        anchors, nearest = self._stand_ins(sites, exact)
+        own = nearest[which]
+        if self.movement:
+            (starts, widths), ends = self.movement.at(sites), self.movement.at(anchors)[0][own]
+            carried = y.manifold.carry(y.vectors, starts[which], ends)
+            y = y.with_vectors(self.movement.dilate(carried, ends, 1 / widths[which]))
+        groups = np.split(np.argsort(own, kind="stable"), np.bincount(own).cumsum())[:-1]
+        tasks = ((self.local(at, exact), y[rows]) for at, rows in zip(anchors, groups, strict=True))
+        found, levels = _each(self.recipe.levels, tasks, len(anchors), n_jobs), np.empty(len(y))
+        for part, rows in zip(found, groups, strict=True):
+            levels[rows] = part
+        return levels
 
     def local(self, site: Any, exact: bool = True) -> Local:
-        """Return the responses that stand for those at one of the `stand_ins`."""
+        """Return the responses that stand for those at a site or an anchor."""
         rows, weights = self._window(site, exact)
         if self.movement is None:
             return Local(self.y[rows], weights, self._pooled[1] if self.anchored else None)
@@ -44,42 +88,24 @@ class Estimator:
         vectors = self.movement.standard(self.movement.pairs.positions[rows], here)
         return Local(self.y.with_vectors(vectors), weights, here)
 
-    def to_anchors(self, vectors: Floats, sites: Any, anchors: Any) -> Floats:
-        """Turn responses at sites into standard residuals about the centres at their anchors."""
-        if self.movement is None:
-            return vectors
-        (start, widths), (end, _) = self.movement.at(sites), self.movement.at(anchors)
-        return self.movement.dilate(self.y.manifold.carry(vectors, start, end), end, 1 / widths)
-
-    def to_sites(self, vectors: Floats, anchors: Any, sites: Any) -> Floats:
-        """Undo `to_anchors`."""
-        if self.movement is None:
-            return vectors
-        (start, _), (end, widths) = self.movement.at(anchors), self.movement.at(sites)
-        return self.movement.dilate(self.y.manifold.carry(vectors, start, end), end, widths)
-
-    def regions(
-        self, fit: Fit, local: Local, site: Any, conformal: Conformal | None
-    ) -> QuantileRegions:
-        """Return the regions at a site, from the sample and the fit at its anchor."""
-        shares = local.weights / local.weights.sum()
-        if self.movement is None:
-            return QuantileRegions(fit, local.y, shares, conformal)
-        assert local.expected is not None
-        manifold, start, ((end,), (width,)) = (
-            self.y.manifold,
-            local.expected,
-            self.movement.at(site[None]),
+    def _stand_ins(self, sites: Any, exact: bool) -> tuple[Any, Ints]:
+        """Return the sites at which to fit, and the position among them of each given one's."""
+        return (
+            self._anchors.near(sites) if self._anchoring(exact) else (sites, np.arange(len(sites)))
         )
-        y = local.y.with_vectors(manifold.carry(local.y.vectors, start, end))
-        plain = QuantileRegions(carried_fit(fit, manifold, start, end), y, shares, conformal)
-        return DilatedRegions(plain, self.movement.moving, end, width)
+
+    def _anchoring(self, exact: bool) -> bool:
+        return self.anchored or (not exact and isinstance(self.weights, Nearness))
+
+    @cached_property
+    def _anchors(self) -> Anchors:
+        assert isinstance(self.weights, Nearness)
+        return Anchors(self.weights)
 
     def _window(self, site: Any, exact: bool) -> Window:
         """At an anchor, more rows than a grid can resolve are thinned evenly over the responses."""
         window = self.weights.window(site)
-        at_anchor = self.anchored or (not exact and isinstance(self.weights, Nearness))
-        if not at_anchor or window.size <= LARGEST_DEFAULT_GRID:
+        if not self._anchoring(exact) or window.size <= LARGEST_DEFAULT_GRID:
             return window
         order = np.argsort(self._pooled[0][window.rows])
         some, shares = evenly_by_weight(window.weights[order], LARGEST_DEFAULT_GRID)
@@ -101,3 +127,9 @@ class Estimator:
         return inverse_permutation(order)[inverse], frame.invert(
             robust_mean(manifold, points, shares, median)
         )
+
+
+def _each(
+    function: Callable[..., Any], tasks: Iterator[Any], count: int, n_jobs: int | None
+) -> Iterator[Any]:
+    return in_workers(function, tasks, count, n_jobs, "Local fits")

@@ -1,4 +1,4 @@
-"""The two steps of §4.2 at one value of the covariates, and at many of them in parallel."""
+"""The two steps of §4.2 at one value of the covariates."""
 
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
@@ -63,6 +63,15 @@ class Recipe:
         )
         return _steadied(fit, local) if steadied else fit
 
+    def levels(self, local: Local, new: Points) -> Floats:
+        """Fit, and return the plain levels of new points."""
+        return QuantileRegions(self.fit(local), local.y).level(new)
+
+    def median(self, local: Local) -> Floats:
+        """Fit, and return the vectors of the median."""
+        fit = self.fit(local)
+        return fit.ranking.frame.invert(fit.median)
+
 
 def is_one_mode(distances: Floats, weights: Floats, dim: int) -> bool:
     """Return whether rows at these distances from a centre form one mode around it.
@@ -120,15 +129,11 @@ def carried_fit(fit: Fit, manifold: Manifold, start: Floats, end: Floats) -> Fit
     turn = manifold.carry(np.eye(manifold.width), end, start) - shift
     frame = fit.ranking.frame
     frame = replace(frame, axes=turn @ frame.axes, origin=frame.origin - shift)
-    return replace(fit, ranking=replace(fit.ranking, frame=frame))
+    return with_ranking(fit, frame=frame)
 
 
-def levels_at(recipe: Recipe, local: Local, new: Points) -> Floats:
-    """Fit, and return the plain levels of new points."""
-    return QuantileRegions(recipe.fit(local), local.y).level(new)
-
-
-def median_at(recipe: Recipe, local: Local) -> Floats:
-    """Fit, and return the vectors of the median."""
-    fit = recipe.fit(local)
-    return fit.ranking.frame.invert(fit.median)
+def with_ranking(fit: Fit, **changes: Any) -> Fit:
+    """Return a fit with another frame or points, that keeps the median found in its frame."""
+    changed = replace(fit, ranking=replace(fit.ranking, **changes))
+    vars(changed)["median"] = fit.median
+    return changed

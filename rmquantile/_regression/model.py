@@ -6,38 +6,17 @@ from typing import Any, Self
 
 import numpy as np
 
-from .._base import (
-    Bools,
-    Floats,
-    Ints,
-    Message,
-    RowError,
-    Summary,
-    check_choice,
-    check_level,
-    draw,
-    in_workers,
-    printable,
-)
-from .._geometry import Manifold, Points, check_points, complete_rows
+from .._base import Bools, Floats, Message, Summary, check_level, draw, printable
+from .._geometry import Manifold, Points, check_points
 from .._quantiles import QuantileRegions
 from .._regions import Conformal
-from .._storage import File, write
-from .classes import RareClasses
+from .._storage import File
 from .covariates import Covariates, aligned_covariates, covariates_index
 from .estimator import Estimator
-from .local import Recipe, levels_at, median_at
 from .pairs import Pairs
-from .saving import model_entries, pair_entries
+from .saving import save_model
+from .sites import Sites
 from .summary import describe
-from .weights import Nearness
-
-_NO_DATA = "There are no data near {}, so nothing can be said about the response there."
-_TOO_RARE = (
-    "The category of {} has very few rows, and they lie far from the other categories'. They may "
-    "be strays, or the category may differ: add rows, or merge it with another."
-)
-_FITS = "Local fits"
 
 
 class QuantileRegression:
@@ -69,12 +48,12 @@ class QuantileRegression:
         y: Points,
         x: Any,
         estimator: Estimator,
-        recipe: Recipe,
         pairs: Pairs | None = None,
         held_out: tuple[Points, Any] | None = None,
     ) -> None:
         self.y, self.x = y, x
-        self._estimator, self._weights, self._recipe = estimator, estimator.weights, recipe
+        self._estimator, self._weights = estimator, estimator.weights
+        self._layout, self._sites = estimator.recipe.layout, Sites(estimator, pairs)
         self._pairs, self._held_out = pairs, held_out
 
     @property
@@ -85,7 +64,7 @@ class QuantileRegression:
     @property
     def roles(self) -> tuple[str, ...]:
         """The role of each factor of the response: "pole", "equator" or "free"."""
-        return self._recipe.layout.roles
+        return self._layout.roles
 
     @property
     def bandwidth(self) -> Floats | None:
@@ -132,12 +111,7 @@ class QuantileRegression:
         >>> m.at(40).median
         <1 point on S¹: angle = 40>
         """
-        sites, _ = self._weights.sites(self._weights.read_one(x0), np.ones(1, dtype=bool))
-        if not self._weights.supported(sites)[0]:
-            raise ValueError(_NO_DATA.format("x0"))
-        if self._contradicted(sites)[0]:
-            raise ValueError(_TOO_RARE.format("x0"))
-        return self._regions_at(sites, None)[0]
+        return self._estimator.regions(self._sites.one(x0), self._conformal, None)[0]
 
     def sweep(
         self, x: Any, *, nan_policy: str = "raise", far: str = "raise", n_jobs: int | None = None
@@ -153,8 +127,8 @@ class QuantileRegression:
         >>> [len(regions.data) for regions in m.sweep([20, 50])]
         [21, 21]
         """
-        sites, which = self._sites(*self._weights.read(x, "x"), nan_policy, far)
-        found = self._regions_at(sites, n_jobs)
+        sites, which = self._sites.many(*self._weights.read(x, "x"), nan_policy, far)
+        found = self._estimator.regions(sites, self._conformal, n_jobs)
         return [found[k] if k >= 0 else None for k in which]
 
     def median(
@@ -174,17 +148,11 @@ class QuantileRegression:
         >>> m.median([20, 50]).coordinates.round(6)
         array([20., 50.])
         """
-        sites, which = self._sites(*self._weights.read(x, "x"), nan_policy, far)
-        if self._recipe.layout.median_dim:
-            medians = [regions.median for regions in self._regions_at(sites, n_jobs)]
-            return [medians[k] if k >= 0 else None for k in which]
-        anchors, nearest = self._estimator.stand_ins(sites, exact=True)
-        tasks = ((self._recipe, self._estimator.local(anchor)) for anchor in anchors)
-        found = np.reshape(
-            list(in_workers(median_at, tasks, len(anchors), n_jobs, _FITS)),
-            (-1, self.manifold.width),
-        )
-        vectors = self._estimator.to_sites(found[nearest], anchors[nearest], sites)
+        if self._layout.median_dim:
+            found = self.sweep(x, nan_policy=nan_policy, far=far, n_jobs=n_jobs)
+            return [regions and regions.median for regions in found]
+        sites, which = self._sites.many(*self._weights.read(x, "x"), nan_policy, far)
+        vectors = self._estimator.medians(sites, n_jobs)
         rows = self.y.with_vectors(np.vstack([vectors, [np.nan] * self.manifold.width])[which])
         index = covariates_index(x)
         return rows.with_index(index) if index is not None and len(index) == len(rows) else rows
@@ -285,7 +253,7 @@ class QuantileRegression:
         ...
         """
         omitted = len(self.y) - len(self._estimator.y)
-        return describe(self._estimator, self._pairs, omitted, self._recipe, self.n_held_out)
+        return describe(self._estimator, self._pairs, omitted, self.n_held_out)
 
     def save(self, path: File) -> None:
         """Write the model, with its data, to a path or a binary file that `load` can read.
@@ -309,16 +277,7 @@ class QuantileRegression:
                     "Keep its data and fit it again, which costs nothing, or pickle it."
                 )
             )
-        entries = [
-            model_entries(self._estimator, self._pairs, self._recipe),
-            pair_entries("", self.y, self.x),
-        ]
-        entries += [pair_entries("held_out_", *self._held_out)] if self._held_out else []
-        header, arrays = (
-            {k: v for part in parts for k, v in part.items()}
-            for parts in zip(*entries, strict=True)
-        )
-        write(path, "regression", header, arrays)
+        save_model(path, self.y, self._estimator, self._pairs, self._held_out)
 
     def plot(self, *args: Any, **options: Any) -> Any:
         """Draw the regions along the covariates; the arguments are those of `plot`."""
@@ -329,7 +288,7 @@ class QuantileRegression:
         calibrated = f", calibrated on {self.n_held_out:,}" if self._held_out else ""
         return printable(
             f"<QuantileRegression of {len(self._estimator.y):,} points on {self.manifold}{given}: "
-            f"{self._recipe.layout}, {self._weights.name}{calibrated}>"
+            f"{self._layout}, {self._weights.name}{calibrated}>"
         )
 
     @cached_property
@@ -346,45 +305,6 @@ class QuantileRegression:
         """Check new responses, and return their covariates and which of those are missing."""
         return self._weights.read(aligned_covariates(x, check_points(y, "y", self.y).index), "x")
 
-    def _sites(
-        self, x: Any, missing: Bools, nan_policy: str, far: str, **others: Points
-    ) -> tuple[Any, Ints]:
-        """Return the distinct sites that have data near them, and each row's; −1 if it has none."""
-        check_choice(far, "far", ("raise", "omit"))
-        keep = complete_rows(nan_policy, **others, x=missing)
-        sites, inverse = self._weights.sites(x, keep)
-        empty, contradicted = ~self._weights.supported(sites), self._contradicted(sites)
-        for refused, reason in (empty, _NO_DATA), (contradicted, _TOO_RARE):
-            if far == "raise" and refused.any():
-                advice = Message(' Pass far="omit" to leave such rows out.')
-                rows = np.flatnonzero(keep)[refused[inverse]]
-                raise RowError(reason.format("x in {rows}") + advice, rows)
-        near = ~(empty | contradicted)
-        which = np.full(len(keep), -1)
-        which[keep] = np.where(near, near.cumsum() - 1, -1)[inverse]
-        return sites[near], which
-
-    def _contradicted(self, sites: Any) -> Bools:
-        rare = self._rare_classes
-        return rare.contradicted(sites) if rare else np.zeros(len(sites), dtype=bool)
-
-    @cached_property
-    def _rare_classes(self) -> RareClasses | None:
-        """With given weights, how far a class borrows is the user's choice."""
-        if self._pairs and isinstance(self._weights, Nearness) and self._weights.tuned:
-            return RareClasses(self._estimator, self._pairs)
-        return None
-
-    def _regions_at(self, sites: Any, n_jobs: int | None) -> list[QuantileRegions]:
-        anchors, nearest = self._estimator.stand_ins(sites, exact=True)
-        samples = [self._estimator.local(anchor) for anchor in anchors]
-        tasks = ((sample,) for sample in samples)
-        fits = list(in_workers(self._recipe.fit, tasks, len(anchors), n_jobs, _FITS))
-        return [
-            self._estimator.regions(fits[k], samples[k], site, self._conformal)
-            for site, k in zip(sites, nearest, strict=True)
-        ]
-
     def _plain_levels(
         self,
         y: Points,
@@ -395,22 +315,7 @@ class QuantileRegression:
         far: str,
         n_jobs: int | None,
     ) -> Floats:
-        """Carry each response to its anchor, so that one task serves all the rows of an anchor."""
-        sites, which = self._sites(x, missing, nan_policy, far, y=y)
-        anchors, nearest = self._estimator.stand_ins(sites, exact)
-        rows = np.flatnonzero(which >= 0)
-        own = nearest[which[rows]]
-        carried = y.with_vectors(
-            self._estimator.to_anchors(y.vectors[rows], sites[which[rows]], anchors[own])
-        )
-        groups = np.split(np.argsort(own, kind="stable"), np.bincount(own).cumsum())[:-1]
-        tasks = (
-            (self._recipe, self._estimator.local(anchor, exact), carried[group])
-            for anchor, group in zip(anchors, groups, strict=True)
-        )
-        levels = np.full(len(y), np.nan)
-        for found, group in zip(
-            in_workers(levels_at, tasks, len(anchors), n_jobs, _FITS), groups, strict=True
-        ):
-            levels[rows[group]] = found
+        sites, which = self._sites.many(x, missing, nan_policy, far, y=y)
+        used, levels = which >= 0, np.full(len(y), np.nan)
+        levels[used] = self._estimator.levels(y[used], sites, which[used], exact, n_jobs)
         return levels

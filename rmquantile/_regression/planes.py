@@ -96,7 +96,9 @@ class LocalLinear:
         self._bases = self._joined([block.bases for block in self._blocks])
         self._lenders = Lenders(cells, self._shared_places(radii)) if cells.strata.any() else None
         if self._lenders:
-            features = ruler.embed(cells.places, np.where(self._sloped(radii), ruler.spreads, IGNORED))
+            features = ruler.embed(
+                cells.places, np.where(self._sloped(radii), ruler.spreads, IGNORED)
+            )
             slopes = common_slopes(manifold, cells, means, features, self._bases)
             for block in self._blocks:
                 block.unroll(manifold, means, features, slopes)

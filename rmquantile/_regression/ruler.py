@@ -171,15 +171,6 @@ class Ruler:
         scales = radii[self.manifold.embedded_factors]
         return (self.manifold.embed(places @ self._axes) / scales)[:, scales < IGNORED]
 
-    def rounded(self, places: Floats, steps: Floats) -> Floats:
-        """Move places to a lattice, with a step for each covariate; an ignored one to its pole."""
-        manifold = self.manifold
-        steps = steps[..., manifold.column_factors]
-        turned = manifold.canonical(places @ self._axes)
-        # The offset keeps whole numbers of steps from lying half way between two sites.
-        sites = np.where(np.isfinite(steps), np.floor(turned / steps + 0.5001), 0)
-        return manifold.normalize(sites * np.nan_to_num(steps, posinf=0)) @ self._axes.T
-
     @cached_property
     def _axes(self) -> Floats:
         """Each covariate's own frame. Covariates keep their order, since bandwidths differ.

@@ -5,22 +5,31 @@ from typing import Any
 import numpy as np
 
 from .._geometry import Points
-from .._storage import Archive, points_entry
+from .._storage import Archive, File, points_entry, write
 from .columns import EPOCH, MAX_CATEGORIES
 from .covariates import MAX_COVARIATES, Covariates
 from .estimator import Estimator
-from .local import Recipe
 from .pairs import Pairs
 from .weights import Nearness
 
 _MICROSECOND = np.timedelta64(1, "us")
 
 
-def model_entries(
-    estimator: Estimator, pairs: Pairs, recipe: Recipe
-) -> tuple[dict[str, Any], dict[str, Any]]:
-    """Return the header and the arrays of the options and the tuning."""
-    weights, movement = estimator.weights, estimator.movement
+def save_model(
+    path: File, y: Points, estimator: Estimator, pairs: Pairs, held_out: tuple[Points, Any] | None
+) -> None:
+    """Write the data, the options and the tuning."""
+    assert isinstance(estimator.weights, Nearness)
+    entries = [_model_entries(estimator, pairs), _pair_entries("", y, estimator.weights.like)]
+    entries += [_pair_entries("held_out_", *held_out)] if held_out else []
+    header, arrays = (
+        {k: v for part in parts for k, v in part.items()} for parts in zip(*entries, strict=True)
+    )
+    write(path, "regression", header, arrays)
+
+
+def _model_entries(estimator: Estimator, pairs: Pairs) -> tuple[dict[str, Any], dict[str, Any]]:
+    weights, movement, recipe = estimator.weights, estimator.movement, estimator.recipe
     assert isinstance(weights, Nearness)
     header = {
         "roles": recipe.layout.regions,
@@ -47,7 +56,7 @@ def model_entries(
     return header, arrays
 
 
-def pair_entries(prefix: str, y: Points, x: Covariates) -> tuple[dict[str, Any], dict[str, Any]]:
+def _pair_entries(prefix: str, y: Points, x: Covariates) -> tuple[dict[str, Any], dict[str, Any]]:
     """Return the header and the arrays of responses and their covariates."""
     header: dict[str, Any] = {}
     arrays: dict[str, Any] = {}

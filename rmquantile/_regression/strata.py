@@ -70,4 +70,6 @@ def _carried(manifold: Manifold, tangents: Floats, start: Floats, end: Floats) -
     """Move the rows of tangents at each start to its end."""
     step = _SHORT / (1 + np.abs(tangents).max(axis=(-2, -1), keepdims=True))
     start, end = start[..., None, :], end[..., None, :]
-    return manifold.log(end, manifold.carry(manifold.exp(start, step * tangents), start, end)) / step
+    return (
+        manifold.log(end, manifold.carry(manifold.exp(start, step * tangents), start, end)) / step
+    )

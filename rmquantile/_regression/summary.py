@@ -7,21 +7,15 @@ import numpy as np
 from .._base import Floats, Summary, summarize
 from .._geometry import Points
 from .estimator import Estimator
-from .local import Recipe
 from .pairs import Pairs
 from .ruler import IGNORED
 from .tuning import importances
 from .weights import Nearness
 
-# The median of so many windows is a typical one.
-_WINDOWS_MEASURED = 15
 
-
-def describe(
-    estimator: Estimator, pairs: Pairs | None, n_omitted: int, recipe: Recipe, n_held_out: int
-) -> Summary:
+def describe(estimator: Estimator, pairs: Pairs | None, n_omitted: int, n_held_out: int) -> Summary:
     """Describe the fit, its weights, and how much each covariate matters."""
-    weights, movement = estimator.weights, estimator.movement
+    weights, movement, recipe = estimator.weights, estimator.movement, estimator.recipe
     facts = {
         "Rows": f"{len(estimator.y):,}" + (f" ({n_omitted:,} omitted)" if n_omitted else ""),
         "Regions": str(recipe.layout),
@@ -34,9 +28,7 @@ def describe(
     table: list[tuple[str, ...]] = []
     if pairs and isinstance(weights, Nearness):
         facts["Weights"] += ", chosen by cross-validation" if weights.tuned else ""
-        typical = np.median(
-            [weights.window(p).size for p in weights.some_places(_WINDOWS_MEASURED)]
-        )
+        typical = np.median(weights.typical_sizes)
         facts["Neighbours"] = f"{typical:,.0f} effective rows at a typical x"
         facts["Grid"] = f"{recipe.grid_size(float(typical)):,} points there"
         losses = importances(weights, pairs, movement, recipe.layout)

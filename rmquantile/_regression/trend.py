@@ -49,7 +49,9 @@ class Trend:
     spread: Spread
 
     @classmethod
-    def of(cls, pairs: Pairs, radii: Floats, weights: Floats, logged: bool, spread: Spread) -> "Trend":
+    def of(
+        cls, pairs: Pairs, radii: Floats, weights: Floats, logged: bool, spread: Spread
+    ) -> "Trend":
         """Build the trend of pairs that have their plain places."""
         return cls(_logged(pairs) if logged else pairs, radii, weights, logged, spread)
 
@@ -101,7 +103,9 @@ class Trend:
         pairs = self.pairs
         parts = pairs.manifold.factor_distances(self.held_out_centers, pairs.y)
         parts *= np.sqrt(pairs.manifold.dims) / (np.median(parts, axis=0) + 1e-9)
-        return Spread.of(pairs, np.linalg.norm(parts, axis=1) / self.held_out_widths * self._spreads)
+        return Spread.of(
+            pairs, np.linalg.norm(parts, axis=1) / self.held_out_widths * self._spreads
+        )
 
     def scaled(self, places: Floats) -> Floats:
         """Return places on the scales of this trend."""
@@ -177,7 +181,9 @@ class Trend:
 
     @cached_property
     def _planes(self) -> tuple[LocalLinear, Planes, Nearby | None]:
-        fit = LocalLinear(self.pairs, self.weights / self._spreads**2, self.radii, fitted=True, held_out=False)
+        fit = LocalLinear(
+            self.pairs, self.weights / self._spreads**2, self.radii, fitted=True, held_out=False
+        )
         cells = Nearby(self._embedded(fit.cells.places)) if self.moves else None
         return fit, fit.fit(self.radii, errors=True), cells
 

@@ -72,10 +72,7 @@ def importances(
         if movement and (ignored is not None or some is not pairs):
             radii, spread = movement.trend.radii.copy(), movement.trend.spread
             if ignored is not None:
-                radii[ignored], spread = (
-                    IGNORED,
-                    spread.without(ignored)
-                )
+                radii[ignored], spread = (IGNORED, spread.without(ignored))
             kept = movement.trend.weights[pairs.positions[some.rows]]
             reduced = Movement.of(some, layout, radii, kept, movement.trend.logged, spread)
         return float(held_out_loss(weights, some, reduced).mean())

@@ -30,11 +30,8 @@ _EQUAL = 1 + 1e-9
 _FEWEST_ROWS = 20
 # Lighter rows together hold less mass than any grid point does.
 _NEGLIGIBLE = 1e-11
-# Anchors are this share of a window's radius apart, times the number of covariates up to three. A
-# window moved by half of that is a few percent wider in effect. Directions get at most the last.
-_ANCHOR_STEP, _LONGEST_ANCHOR_STEP = 0.2, 0.25
-# So many rows, or neighbours, tell a typical spacing to within a quarter.
-_ROWS_MEASURED, _NEIGHBOURS_MEASURED = 500, 32
+# So many rows tell a typical spacing, and so many windows a typical size, to within a quarter.
+_ROWS_MEASURED, _WINDOWS_MEASURED = 500, 15
 
 
 class Window(NamedTuple):
@@ -76,10 +73,6 @@ class Weights(ABC):
     def window(self, site: Any) -> Window:
         """Return the rows near a site, with their weights."""
 
-    def anchors(self, sites: Any) -> tuple[Any, Ints]:
-        """Return fewer sites that can stand in for these, and the position of each one's."""
-        return sites, np.arange(len(sites))
-
 
 @dataclass(frozen=True, eq=False)
 class Nearness(Weights):
@@ -105,10 +98,6 @@ class Nearness(Weights):
     @abstractmethod
     def weigh(self, squares: Floats, counts: Floats | None = None) -> Floats:
         """Turn rows of squared distances into weights. Column j stands for `counts[j]` rows."""
-
-    @abstractmethod
-    def _window_radii(self, sites: Floats) -> Floats:
-        """Return, roughly, how far the window of each site reaches."""
 
     def read(self, x: Any, name: str) -> tuple[Covariates, Bools]:
         rows = Covariates.read(x, name, self.like)
@@ -138,15 +127,10 @@ class Nearness(Weights):
         rows = np.flatnonzero(weights)
         return Window(rows, weights[rows])
 
-    def anchors(self, sites: Floats) -> tuple[Floats, Ints]:
-        used, manifold = self.radii < IGNORED, self.ruler.manifold
-        share = _ANCHOR_STEP * min(np.sum(manifold.dims, where=used), 3)
-        steps = share * np.outer(self._window_radii(sites), self.radii)
-        compact = [factor.compact for factor in manifold.factors]
-        steps = np.minimum(steps, np.where(compact, _LONGEST_ANCHOR_STEP, np.inf))
-        return np.unique(
-            self.ruler.rounded(sites, np.where(used, steps, np.inf)), axis=0, return_inverse=True
-        )
+    @cached_property
+    def typical_sizes(self) -> Floats:
+        """The effective numbers of rows in the windows of some rows."""
+        return np.array([self.window(place).size for place in self.some_places(_WINDOWS_MEASURED)])
 
     def without(self, covariate: int) -> Self:
         """Return the weights that ignore one covariate."""
@@ -187,9 +171,6 @@ class Kernel(Nearness):
         squares[short] /= np.maximum(_radius_holding(fewest, squares[short], counts), 1)
         return np.exp(-squares, where=squares <= _EQUAL, out=np.zeros_like(squares))
 
-    def _window_radii(self, sites: Floats) -> Floats:
-        return np.ones(len(sites))
-
 
 @dataclass(frozen=True, eq=False)
 class Nearest(Nearness):
@@ -210,18 +191,6 @@ class Nearest(Nearness):
             1.0 * inside
             + on_edge * np.minimum((self.k - inside @ counts) / (on_edge @ counts), 1)[:, None]
         )
-
-    def _window_radii(self, sites: Floats) -> Floats:
-        """The radii are powers of 2, so that nearby sites share a lattice."""
-        search, count = self._thinned
-        radii = search.nearest(self.ruler.embed(sites, self.radii), count)[0][:, -1]
-        return 2 ** np.floor(np.log2(radii + 1e-9) + 0.4999)
-
-    @cached_property
-    def _thinned(self) -> tuple[Nearby, int]:
-        count = min(self.k, _NEIGHBOURS_MEASURED)
-        places = self.some_places(len(self.places) * count // self.k)
-        return Nearby(self.ruler.embed(places, self.radii)), count
 
 
 def fewest_rows(n: int) -> int:

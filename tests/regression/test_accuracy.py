@@ -55,8 +55,9 @@ def test_tuning_widens_along_an_irrelevant_covariate(sample):
 
 
 def test_tuning_sees_a_change_of_shape_alone():
-    x, y = regression_model("TR1").rvs(3000, 0)
-    assert rq.quantile_regression(y, x).bandwidth[0] * x.std() < 0.7
+    samples = [regression_model("TR1").rvs(3000, seed) for seed in range(3)]
+    widths = [rq.quantile_regression(y, x).bandwidth[0] * x.std() for x, y in samples]
+    assert np.median(widths) < 0.7
 
 
 def test_tuning_finds_a_fast_oscillation():
