@@ -15,7 +15,8 @@ from .regions import FILL_STRENGTH, Style, holds_everything, percent
 from .scene import Layer, Mark, Scene, joined
 from .views import angle_chart, cut_at_seams
 
-_COLUMNS, _ROWS = 400, 721
+# The mesh of a band has a column for about every third pixel, and a row for each.
+_COLUMNS, _ROWS = 200, 541
 _LONG = 100
 
 #: The middle and the half-length of each arc of a region.
@@ -59,12 +60,11 @@ def bands_scene(
     columns = np.linspace(max(x.low, places[0]), min(x.high, places[-1]), _COLUMNS)
     columns = np.union1d(columns, places.clip(x.low, x.high))
     rows = np.linspace(low, high, _ROWS)
-    contours = [fit._contours(style.levels, rough=True) if fit else [] for fit in fits]
+    # Places that share an anchor, and no trend, share their regions.
+    contours = {fit: fit._contours(style.levels, rough=True) for fit in set(fits) if fit}
     for k, (level, color) in enumerate(zip(style.levels, style.colors, strict=True)):
-        arcs = [
-            None if fit is None else _arcs(fit, level, own[k], chart, period)
-            for fit, own in zip(fits, contours, strict=True)
-        ]
+        found = {fit: _arcs(fit, level, own[k], chart, period) for fit, own in contours.items()}
+        arcs = [found[fit] if fit else None for fit in fits]
         depths, name = _depths(places, arcs, medians, period, columns, rows), percent(level)
         edges = joined(lines_at_zero(columns, rows, depths))
         scene.marks.append(Mark("lines", edges, Layer.CURVE, color, 1.1, label=name, series=name))
@@ -128,6 +128,7 @@ def _inside(arcs: Arcs, angles: Floats, period: float) -> Floats:
     """Return the distance to the nearest end of an arc, negative outside them."""
     depths = np.full(angles.shape, -period / 2)
     for middle, half in arcs:
-        offsets = (angles - middle + period / 2) % period - period / 2
+        offsets = angles - middle
+        offsets -= period * np.rint(offsets / period)
         depths = np.maximum(depths, half - np.abs(offsets))
     return depths

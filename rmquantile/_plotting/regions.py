@@ -42,6 +42,8 @@ class Style:
     signs: int
     median: bool
     linestyle: str
+    #: Whether the picture is so small that rough contours do.
+    rough: bool = False
 
     @classmethod
     def of(
@@ -181,7 +183,7 @@ def outlines(
     lines: list[Mark] = []
     fills: list[Mark] = []
     count = count or len(style.levels)
-    contours = regions._contours(style.levels)
+    contours = regions._contours(style.levels, style.rough)
     for k, (level, color) in enumerate(zip(style.levels, style.colors, strict=True)):
         edge = [piece.vectors for piece in contours[k]]
         name = percent(level)

@@ -24,7 +24,7 @@ from .views import Ring, View, angle_chart, choose_view, read_center
 _UNITS = {"time": " (year)", "duration": " (days)"}
 _DAY = 86_400e6
 _YEAR = 365.2425 * _DAY
-_SLICES = {"bands": 41, "tube": 7}
+_SLICES = {"bands": 41, "tube": 5}
 
 
 @draw.register

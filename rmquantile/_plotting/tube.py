@@ -33,7 +33,7 @@ def tube_scene(
 
     guides = [mark for mark in empty.marks if mark.kind == "lines" and mark.layer == Layer.GUIDE]
     guides.append(Mark("lines", outline, Layer.CURVE, DATA, 0.7))
-    marks, path = [], []
+    marks, path, style = [], [], replace(style, rough=True)
     for offset, (_, regions) in zip(offsets, fits, strict=True):
         for mark in regions_scene(regions, view, style, replace(empty, marks=[*guides])).marks:
             thinner = 0.75 if mark.label or mark.layer == Layer.MEDIAN else 1

@@ -32,13 +32,17 @@ class LevelFunction(ABC):
         """
         found = {}
         if proper := [level for level in levels if 0 < level < 1]:
-            mesh = Mesh(self.manifold, self, self.landmarks(), rough) if rough else self._mesh
+            mesh = self._rough_mesh if rough else self._mesh
             found = dict(zip(proper, mesh.boundaries(proper), strict=True))
         return [found.get(level, []) for level in levels]
 
     @cached_property
     def _mesh(self) -> Mesh:
         return Mesh(self.manifold, self, self.landmarks(), rough=False)
+
+    @cached_property
+    def _rough_mesh(self) -> Mesh:
+        return Mesh(self.manifold, self, self.landmarks(), rough=True)
 
 
 class Bands(LevelFunction):

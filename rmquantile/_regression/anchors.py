@@ -9,9 +9,9 @@ from .weights import Nearness
 # So many anchors share a window along one covariate. Its sites are then a tenth of its radius from
 # theirs at most, and the window is a few percent wider in effect. More covariates need twice this.
 _OVERLAP = 10
-# Tuned windows are as wide as their noise allows, so half as many anchors do. On the audit, a small
+# Tuned windows are as wide as their noise allows, so fewer anchors do. On the audit, a small
 # sample's regions are no larger even with one for so many rows, or so many in all.
-_TUNED_OVERLAP, _ROWS_PER_ANCHOR, _ENOUGH = 5, 36, 14
+_TUNED_OVERLAP, _ROWS_PER_ANCHOR, _ENOUGH = 4, 42, 12
 # Anchors are placed among at least so many rows, and so many for each.
 _ROWS, _ROWS_EACH = 5000, 8
 # A cell is halved if its sum of squares is this share of the greatest: its halves have about that.

@@ -38,10 +38,12 @@ class _DilatedLevel(LevelFunction):
         return self._inner.landmarks()
 
     def boundaries(self, levels: list[float], rough: bool = False) -> list[list[Floats]]:
-        return [
-            [self.manifold.aligned(self._dilation(piece, 1), piece) for piece in pieces]
-            for pieces in self._inner.boundaries(levels, rough)
-        ]
+        found = self._inner.boundaries(levels, rough)
+        pieces = [piece for own in found for piece in own]
+        points = np.vstack([np.empty((0, self.manifold.width)), *pieces])
+        moved = self.manifold.aligned(self._dilation(points, 1), points)
+        parts = iter(np.split(moved, np.cumsum([len(piece) for piece in pieces], dtype=np.int64)))
+        return [[next(parts) for _ in own] for own in found]
 
 
 class MovedRegions(QuantileRegions):
@@ -57,12 +59,10 @@ class MovedRegions(QuantileRegions):
         self._plain, self._moving, self._end, self._by = plain, moving, end, by
         self._frame = fit.ranking.frame
         data = dilate(manifold, moving, manifold.carry(plain.data.vectors, start, end), end, by)
-        super().__init__(
-            with_ranking(fit, points=self._dilated(fit.ranking.points, 1)),
-            plain.data.with_vectors(data),
-            plain.weights,
-            plain._conformal,
-        )
+        points = np.empty_like(fit.ranking.points)
+        points[fit.ranking.inverse] = self._frame.apply(data)
+        fit = with_ranking(fit, points=fit.manifold.aligned(points, fit.ranking.points))
+        super().__init__(fit, plain.data.with_vectors(data), plain.weights, plain._conformal)
 
     @cached_property
     def median(self) -> Points:

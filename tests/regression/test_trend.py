@@ -214,8 +214,11 @@ def test_planes_in_blocks_are_those_of_all_cells_at_once(monkeypatch):
 
 def test_thinned_windows_give_nearly_the_levels_of_whole_ones(drifting):
     rng = np.random.default_rng(0)
-    x, at = rng.random(15_000), np.full(200, 0.5)
+    x = rng.random(15_000)
     m = rq.quantile_regression(drifting(x, rng)[0], x, bandwidth=1.5, trend=False)
+    # At an anchor, thinning is the only difference.
+    anchors = x[np.isin(m._weights.places[:, 0], m._estimator._anchors.places)]
+    at = np.full(200, anchors[np.abs(anchors - 0.5).argmin()])
     new = drifting(at, rng)[0]
-    assert len(m.at(0.5).data) > 12_000
+    assert len(m.at(at[0]).data) > 12_000
     assert 0 < np.abs(m.level(new, at) - m.level(new, at, exact=True)).mean() < 0.02
