@@ -111,6 +111,11 @@ class Manifold:
         return np.repeat(np.arange(len(self.factors)), [factor.width for factor in self.factors])
 
     @cached_property
+    def tangent_firsts(self) -> Ints:
+        """The first tangent coordinate of each factor."""
+        return np.cumsum([0, *self.dims[:-1]])
+
+    @cached_property
     def real_columns(self) -> Ints:
         """The columns of the real factors, which have no unit or uniform law of their own."""
         pairs = zip(self.factors, self.slices, strict=True)
@@ -145,6 +150,15 @@ class Manifold:
             return parts[0]
         order = np.concatenate([batch.members for batch in self.batches]).argsort()
         return np.concatenate(parts, axis=-1)[..., order]
+
+    def factor_sums(self, values: Floats) -> Floats:
+        """Add up each factor's part of the last axis: its columns, or its tangent coordinates."""
+        firsts = self.tangent_firsts if values.shape[-1] == self.dim else self._column_firsts
+        return np.add.reduceat(values, firsts, axis=-1)
+
+    def factor_lengths(self, tangents: Floats) -> Floats:
+        """Return the length of each factor's part of tangent vectors."""
+        return np.sqrt(self.factor_sums(tangents * tangents))
 
     def distance(self, x: Floats, y: Floats) -> Floats:
         """Return the geodesic distance: the factors' squared distances add."""
@@ -260,7 +274,7 @@ class Manifold:
         In a sphere of two or more dimensions, the factor's first coordinate is the mass of the
         cap around its first axis. The last coordinate of each sphere is a fraction of a turn.
         """
-        vectors, firsts = np.empty((len(u), self.width)), np.cumsum([0, *self.dims])
+        vectors, firsts = np.empty((len(u), self.width)), self.tangent_firsts
         for batch in self.batches:
             cubes = u[:, firsts[batch.members, None] + np.arange(batch.factor.dim)]
             batch.put(vectors, batch.factor.from_unit_cube(cubes))
@@ -269,6 +283,10 @@ class Manifold:
     def lattice(self, n: int) -> Floats:
         """Return `n` evenly spread points; on S² and T², the Fibonacci lattice."""
         return self.from_unit_cube(kronecker(check_count(n, "n", 0, MAX_ROWS), self.dim))
+
+    @cached_property
+    def _column_firsts(self) -> Ints:
+        return np.array([s.start for s in self.slices])
 
     @cached_property
     def _signless(self) -> bool:

@@ -71,11 +71,13 @@ def whitened(sums: Floats, dim: int) -> Floats:
     The weights W = 1 / (1 − h) undo that. It matters in many dimensions only, so h counts with
     the share 1 − 2 / dim, and up to two the statistic is the classical one.
     """
-    basis, values, _ = np.linalg.svd(sums, full_matrices=False)
-    variances = values[..., None, :] ** 2
-    ridge = variances.sum(axis=-1, keepdims=True) * max(dim / sums.shape[-2] ** 2, 1e-12)
-    root = basis * np.sqrt(variances / (variances + ridge + 1e-300))
-    leverages = np.minimum(np.sum(root**2, axis=-1, keepdims=True), _MOST_LEVERAGE)
+    if sums.shape[-1] > sums.shape[-2]:
+        sums = np.linalg.qr(sums.mT, "r").mT
+    gram = sums.mT @ sums
+    ridge = np.einsum("...ii->...", gram) * max(dim / sums.shape[-2] ** 2, 1e-12) + 1e-300
+    gram += ridge[..., None, None] * np.eye(gram.shape[-1])
+    root = (np.linalg.inv(np.linalg.cholesky(gram)) @ sums.mT).mT
+    leverages = np.minimum(np.einsum("...j,...j->...", root, root), _MOST_LEVERAGE)[..., None]
     return root / (1 - leverages * max(1 - 2 / dim, 0))
 
 
@@ -87,9 +89,9 @@ def flip_pvalues(sums: Floats, dim: int) -> Floats:
     from scipy.special import betainc, gammaincc
 
     root = whitened(sums, dim)
-    gram, dot = root.swapaxes(-1, -2) @ root, partial(np.einsum, "...j,...j->...")
+    gram, dot = root.mT @ root, partial(np.einsum, "...j,...j->...")
     statistic = np.sum(root.sum(axis=-2) ** 2, axis=-1)
-    own, own_squared = dot(root, root), dot(root @ gram, root)
+    own, own_squared = dot(root, root), dot((gram @ root.mT).mT, root)
     mean = own.sum(axis=-1)
     variance = 2 * (dot(gram, gram).sum(axis=-1) - dot(own, own))
     third = 8 * (dot(gram @ gram, gram).sum(axis=-1) + dot(own, 2 * own**2 - 3 * own_squared))
@@ -102,7 +104,8 @@ def flip_pvalues(sums: Floats, dim: int) -> Floats:
         top = total * (second - mean) + second
         a = total * mean / top
         by_beta = betainc(total - a, a, np.clip(1 - statistic / top, 0, 1))
-        shape, scale = 4 * variance**3 / third**2, third / (2 * variance)
+        scale = np.maximum(third / (2 * variance), variance / mean)
+        shape = variance / scale**2
         by_gamma = gammaincc(shape, np.maximum(shape + (statistic - mean) / scale, 0))
     return np.where(variance > 1e-8 * mean**2, np.where(bend > 1e-9 * mean, by_beta, by_gamma), 1)
 

@@ -88,17 +88,20 @@ def frame_at(manifold: Manifold, point: Floats) -> Frame:
 
 def midranks(values: Floats, weights: np.ndarray | None = None) -> Floats:
     """Return the share of the weight below each value, along the last axis. Ties count by half."""
-    weights = np.ones(values.shape[-1]) if weights is None else weights.astype(float)
-    order = np.argsort(values, axis=-1)
-    ordered, above = np.take_along_axis(values, order, -1), weights[order].cumsum(axis=-1)
-    below, tied = above - weights[order], np.diff(ordered, axis=-1) == 0
-    if tied.any():
+    n, order = values.shape[-1], np.argsort(values, axis=-1)
+    places = order + np.arange(0, values.size, max(n, 1)).reshape(*values.shape[:-1], 1)
+    ordered = np.take(values, places)
+    own = np.ones(n) if weights is None else weights.astype(float)[order]
+    above = own.cumsum(axis=-1)
+    below, total = above - own, above[..., -1:].copy()
+    if (tied := ordered[..., 1:] == ordered[..., :-1]).any():
+        below, above = (np.broadcast_to(ends, values.shape).copy() for ends in (below, above))
         below[..., 1:][tied], above[..., :-1][tied] = 0, np.inf
         below = np.maximum.accumulate(below, axis=-1)
         above = np.minimum.accumulate(above[..., ::-1], axis=-1)[..., ::-1]
-    ranks = np.empty(values.shape)
-    np.put_along_axis(ranks, order, (below + above) / (2 * weights.sum()), -1)
-    return ranks
+    ranks = np.empty(values.size)
+    ranks[places] = (below + above) / (2 * total)
+    return ranks.reshape(values.shape)
 
 
 def _image_coordinates(manifold: Manifold, n: int) -> Floats:

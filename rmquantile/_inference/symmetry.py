@@ -156,7 +156,7 @@ def _parts(degrees: np.ndarray) -> Floats:
 
 def _directions(manifold: Manifold, coordinates: Floats) -> Floats:
     """Scale each factor's tangent coordinates to unit length, and leave zeros."""
-    lengths = np.sqrt(np.add.reduceat(coordinates**2, np.cumsum([0, *manifold.dims[:-1]]), axis=1))
+    lengths = manifold.factor_lengths(coordinates)
     return coordinates / np.repeat(lengths + (lengths == 0), manifold.dims, axis=1)
 
 

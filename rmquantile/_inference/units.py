@@ -77,6 +77,10 @@ class Units:
         """The number of units of equal weight that they are worth."""
         return effective_size(np.bincount(self.index, self.weights))
 
+    @cached_property
+    def _are_rows(self) -> bool:
+        return np.array_equal(self.index, np.arange(len(self.index)))
+
     def weighted(self, weights: Floats) -> "Units":
         """Give the rows sampling weights as well."""
         share = effective_size(weights) / len(weights)
@@ -98,6 +102,8 @@ class Units:
 
     def sums(self, values: Floats) -> Floats:
         """Return each unit's weighted sum. The rows run along the first axis, here and there."""
+        if self._are_rows:
+            return self.inflated((values.T * self.weights).T)
         sums = group_sums(self.index, self.weights, values.reshape(len(values), -1))
         return self.inflated(sums.reshape(self.count, *values.shape[1:]))
 

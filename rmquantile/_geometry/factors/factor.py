@@ -90,6 +90,19 @@ class Factor(ABC):
         """Return `log` from every row of `x` to every row of `y`, with the columns first."""
         return np.moveaxis(self.log(x[:, None], y), 2, 0)
 
+    def chords(self, x: Floats, rows: Floats) -> tuple[Floats, Floats]:
+        """Return the straight distances c from `x` to rows, and vectors that point to them.
+
+        The `tangent` part of a vector is −grad c² / 2. For speed on many rows, the columns run
+        along the last axis but one, here and in `tangent`.
+        """
+        steps = rows - x
+        return np.sqrt(np.einsum("...jn,...jn->...n", steps, steps)), steps
+
+    def tangent(self, x: Floats, v: Floats) -> Floats:
+        """Return the part of vectors that is tangent at `x`."""
+        return v
+
     @abstractmethod
     def reflect(self, x: Floats, about: Floats) -> Floats:
         """Return exp(about, −log(about, x))."""

@@ -52,6 +52,13 @@ class Projective(Sphere):
     def log(self, x: Floats, y: Floats) -> Floats:
         return self.stretch * super().log(x, self.aligned(y, x))
 
+    def chords(self, x: Floats, rows: Floats) -> tuple[Floats, Floats]:
+        """They are those of xxᵀ / √2: the sine of the angle."""
+        cosines = x.mT @ rows
+        chords, steps = super().chords(x, rows * np.copysign(1, cosines))
+        steps *= self.stretch * np.abs(cosines)
+        return self.stretch * chords * np.sqrt(1 - chords**2 / 4), steps
+
     def mean(self, rows: Floats, shares: Floats) -> Floats:
         return self.canonical(axial_mean(rows, shares))
 

@@ -87,6 +87,9 @@ class Sphere(Factor):
             signs * self.stretch * angles / np.sin(angles)
         )
 
+    def tangent(self, x: Floats, v: Floats) -> Floats:
+        return v - x * (x.mT @ v)
+
     def reflect(self, x: Floats, about: Floats) -> Floats:
         return 2 * dot(x, about) * about - x
 

@@ -146,8 +146,10 @@ class ConfidenceLevel(LevelFunction):
         from scipy.special import chdtri
 
         manifold, fit = self.manifold, self._fit
-        squares = np.add.reduceat(rays**2, np.cumsum([0, *manifold.dims[:-1]]), axis=1)
-        low, high = np.zeros(len(rays)), 1 / np.max(np.sqrt(squares) / fit.field.near_side, axis=1)
+        low, high = (
+            np.zeros(len(rays)),
+            1 / np.max(manifold.factor_lengths(rays) / fit.field.near_side, axis=1),
+        )
         target, lengths = self._multiple(level), np.linalg.norm(rays * self._metric, axis=1)
         reach, open_ = np.minimum(1, high / 2) + 1e-300, np.arange(len(rays))
         for step in range(_STEPS):

@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from ..._base import Floats, Ints
+from ..._base import Floats
 from ..._geometry import Manifold
 from ..flips import flip_pvalues
 from ..pool import from_tangents, tangents
@@ -44,11 +44,6 @@ class Field:
         return np.minimum(self.manifold.diameters / 2, _FAR)
 
     @cached_property
-    def firsts(self) -> Ints:
-        """The first tangent coordinate of each factor."""
-        return np.cumsum([0, *self.manifold.dims[:-1]])
-
-    @cached_property
     def at_pole(self) -> Floats:
         """Each row's pull at the centre, in tangent coordinates."""
         return self.pulls(self.manifold.pole[None], scaled=False)[:, 0, self.manifold.pole == 0]
@@ -58,7 +53,7 @@ class Field:
         """Each factor's principal axes of the pulls, widest first, and the mean pull's errors."""
         from scipy.linalg import block_diag
 
-        parts = np.split(self.units.sums(self.at_pole), self.firsts[1:], axis=1)
+        parts = np.split(self.units.sums(self.at_pole), self.manifold.tangent_firsts[1:], axis=1)
         values, axes = zip(*(np.linalg.eigh(part.T @ part) for part in parts), strict=True)
         errors = np.sqrt(np.concatenate([v[::-1] for v in values]).clip(0))
         return block_diag(*(a.T[::-1] for a in axes)), errors / self.units.weights.sum()
@@ -82,7 +77,7 @@ class Field:
         manifold, found = self.manifold, []
         for block in self._blocks(centers):
             products = self.sums(block) * manifold.log(block, manifold.pole)[:, None]
-            terms = np.add.reduceat(products, [s.start for s in manifold.slices], axis=-1)
+            terms = manifold.factor_sums(products)
             found.append(terms.sum(axis=1) / (np.linalg.norm(terms, axis=1) + 1e-100))
         return np.vstack(found)
 

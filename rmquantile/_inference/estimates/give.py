@@ -30,9 +30,11 @@ class Give:
         be the way of the force, as in the valley between two modes.
         """
         field, shares = self._field, self._units.weights / self._units.weights.sum()
-        (axes, errors), firsts, dims = field.axes, field.firsts, np.array(field.manifold.dims)
+        (axes, errors), dims = field.axes, np.array(field.manifold.dims)
         own, factors = field.at_pole @ axes.T, np.repeat(np.arange(len(dims)), dims)
-        probes = np.minimum(np.arange(len(factors)) - firsts[factors], _PROBED)
+        probes = np.minimum(
+            np.arange(len(factors)) - field.manifold.tangent_firsts[factors], _PROBED
+        )
         forces = np.minimum(_DRAG * errors, _STRONGEST * shares @ np.abs(own)) + 1e-100
         forces = (np.arange(probes.max() + 1)[:, None] == probes) * forces
         forces[_PROBED:] /= np.sqrt(np.maximum(dims - _PROBED, 1))[factors]
@@ -40,7 +42,7 @@ class Give:
         moves = self._dragged(np.vstack([forces, -forces]) @ axes) @ axes.T
         moves = np.subtract(*np.split(moves, 2)) / (2 * sizes[:, factors])
         # The axes that share a force give alike, and only along themselves.
-        alike = np.add.reduceat(moves[-1] * forces[-1], firsts) / sizes[-1]
+        alike = field.manifold.factor_sums(moves[-1] * forces[-1]) / sizes[-1]
         gives, shared = moves[probes] * (factors[:, None] == factors), probes == _PROBED
         gives[shared] = gives.T[shared]
         gives[np.ix_(shared, shared)] = np.diag(alike[factors][shared])
@@ -66,7 +68,7 @@ class Give:
         return self._units.sums(self.influence / self._units.weights[:, None])
 
     def _sizes(self, forces: Floats) -> Floats:
-        return np.sqrt(np.add.reduceat(forces**2, self._field.firsts, axis=1)) + 1e-150
+        return self._field.manifold.factor_lengths(forces) + 1e-150
 
     def _dragged(self, forces: Floats) -> Floats:
         field, manifold, sizes = self._field, self._field.manifold, self._sizes(forces)

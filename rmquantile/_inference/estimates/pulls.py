@@ -34,32 +34,44 @@ class Pulls:
 
         Pulls that are `scaled` by the usual distance can be set beside another factor's.
         """
-        tangents, distances = self._tangents(centers)
-        per_length = self._per_length(distances) * self._sines(distances)
+        chords, steps = self._chords(centers)
+        shares = self._terms(chords, self._scores(chords))[1]
         if scaled and self.kind != "mean":
-            per_length *= usual_distance(distances)[..., None]
-        return tangents * per_length.transpose(2, 0, 1)[..., self.manifold.column_factors]
+            shares = shares * usual_distance(chords)[..., None]
+        pairs = zip(self.manifold.batches, steps, strict=True)
+        pulls = self._tangents(centers, [own * shares[:, b.members, None] for b, own in pairs])
+        return pulls.transpose(2, 0, 1)
 
-    def totals(self, centers: Floats) -> tuple[Floats, Floats]:
+    def totals(self, centers: Floats, tilts: Floats | None = None) -> tuple[Floats, Floats]:
         """Return each factor's dispersion D about each centre, and the mean pull, which is −grad D.
 
         D is the mean of 1 − cos r for "mean", of r for "median", and of √u · chord for "ranks".
+        `tilts` are added to the `scores`.
         """
-        tangents, distances = self._tangents(centers)
-        shares = self._per_length(distances) * (self.weights / self.weights.sum())
-        pulled = (shares * self._sines(distances))[:, self.manifold.column_factors]
-        heights = np.sum(shares * self._costs(distances), axis=-1)
-        return heights, np.einsum("icj,cji->cj", tangents, pulled)
+        chords, steps = self._chords(centers)
+        scores = self._scores(chords) if tilts is None else self._scores(chords) + tilts
+        costs, shares = self._terms(chords, scores * self._shares)
+        pairs = zip(self.manifold.batches, steps, strict=True)
+        pull = self._tangents(centers, [own @ shares[:, b.members, :, None] for b, own in pairs])
+        return costs.sum(axis=-1), pull[..., 0]
+
+    def scores(self, centers: Floats) -> Floats:
+        """Return √u, or 1 for the kinds without ranks: centres × factors × rows."""
+        return self._scores(self._chords(centers)[0])
+
+    def usual(self, centers: Floats) -> Floats:
+        """Return the rows' median chord in each factor."""
+        return usual_distance(self._chords(centers)[0])
 
     def dispersions(self, centers: Floats) -> Floats:
         """Return terms that have the mean D, and vary as it does: rows × centres × factors.
 
         For ranks that is the integral of √u over the chords up to the row's own, plus a constant.
         """
-        distances = self._tangents(centers)[1]
+        chords = self._chords(centers)[0]
+        scores = self._scores(chords)
         if self.kind != "ranks":
-            return (self._costs(distances) * self._per_length(distances)).transpose(2, 0, 1)
-        chords, scores = self._chords(distances), self._scores(distances)
+            return self._terms(chords, scores)[0].transpose(2, 0, 1)
         order, terms = np.argsort(chords, axis=-1), np.empty_like(chords)
         gaps = np.diff(np.take_along_axis(chords, order, -1), prepend=0)
         below = (self.weights[order].cumsum(axis=-1) - self.weights[order]) / self.weights.sum()
@@ -75,51 +87,62 @@ class Pulls:
         rows = np.array([o[np.searchsorted(self.weights[o].cumsum(), steps)] for o in orders])
         return np.take_along_axis(self.points, rows.T[:, self.manifold.column_factors], 0)
 
-    def _tangents(self, centers: Floats) -> tuple[Floats, Floats]:
-        """Return the log maps, and their lengths as centres × factors × rows."""
-        tangents = self.manifold.log(centers, self.points[:, None])
-        return tangents, np.ascontiguousarray(
-            factor_lengths(self.manifold, tangents).transpose(1, 2, 0)
-        )
+    @cached_property
+    def _rows(self) -> list[Floats]:
+        """Each batch of factors' rows, as members × columns × rows."""
+        return [b.take(self.points).transpose(1, 2, 0).copy() for b in self.manifold.batches]
 
-    def _per_length(self, distances: Floats) -> Floats:
-        """Return a row's weight in the mean that the centre is: its score over its chord."""
-        if self.kind == "mean":
-            return np.ones_like(distances)
-        floor = 1e-9 * distances.mean(axis=-1, keepdims=True) + 1e-14
-        if self.kind == "median":
-            return 1 / np.maximum(distances, floor)
-        return self._scores(distances) / np.maximum(self._chords(distances), floor)
+    @cached_property
+    def _shares(self) -> Floats:
+        return self.weights / self.weights.sum()
 
-    def _scores(self, distances: Floats) -> Floats:
-        return midranks(distances.round(_PLACES), self.weights) ** self._powers
+    @cached_property
+    def _rank_weights(self) -> Floats | None:
+        return self.weights if np.ptp(self.weights) else None
 
     @cached_property
     def _powers(self) -> Floats:
         return 1 / np.minimum(self.manifold.dims, 2)[:, None]
 
-    def _chords(self, distances: Floats) -> Floats:
-        return distances * np.sinc(distances / (2 * self.manifold.diameters[:, None]))
+    def _chords(self, centers: Floats) -> tuple[Floats, list[Floats]]:
+        """Return the chords as centres × factors × rows, and each batch's vectors along them."""
+        chords, steps = np.empty((len(centers), len(self.manifold.factors), len(self.points))), []
+        for batch, rows in zip(self.manifold.batches, self._rows, strict=True):
+            chords[:, batch.members], own = batch.factor.chords(
+                batch.take(centers)[..., None], rows
+            )
+            steps.append(own)
+        return chords, steps
 
-    def _costs(self, distances: Floats) -> Floats:
-        """Return each row's term in the dispersion, over its weight in `_per_length`."""
-        if self.kind == "median":
-            return distances**2
-        return self._chords(distances) ** 2 / (2 if self.kind == "mean" else 1)
+    def _tangents(self, centers: Floats, vectors: list[Floats]) -> Floats:
+        """Return the tangent parts of the batches' vectors, as centres × columns × vectors."""
+        count = vectors[0].shape[-1]
+        parts = np.empty((*centers.shape, count))
+        for batch, own in zip(self.manifold.batches, vectors, strict=True):
+            tangent = batch.factor.tangent(batch.take(centers)[..., None], own)
+            parts[:, batch.columns] = tangent.reshape(len(centers), -1, count)
+        return parts
 
-    def _sines(self, distances: Floats) -> Floats | float:
-        """Return sin r / r, which turns a log map into the tangent part of a unit vector."""
-        return (
-            1.0 if self.kind == "median" else np.sinc(distances / self.manifold.diameters[:, None])
-        )
+    def _scores(self, chords: Floats) -> Floats:
+        if self.kind != "ranks":
+            return np.ones_like(chords)
+        ranks = midranks(chords.round(_PLACES), self._rank_weights)
+        return np.sqrt(ranks, out=ranks, where=self._powers < 1)
+
+    def _terms(self, chords: Floats, scores: Floats) -> tuple[Floats, Floats]:
+        """Return each row's term in the dispersion, and its pull over its chord's vector."""
+        if self.kind == "mean":
+            return scores * chords**2 / 2, scores
+        floor = chords.sum(axis=-1, keepdims=True) * (1e-9 / chords.shape[-1]) + 1e-14
+        if self.kind == "ranks":
+            return scores * chords, scores / np.maximum(chords, floor)
+        # On a sphere these are the sine of r / 2, and then sin r.
+        halves = np.clip(chords * (np.pi / 2 / self.manifold.diameters[:, None]), 1e-100, 1)
+        sines = chords * np.sqrt(np.maximum(1 - halves**2, 1e-14))
+        return scores * chords * np.arcsin(halves) / halves, scores / np.maximum(sines, floor)
 
 
 def usual_distance(distances: Floats) -> Floats:
     """Return the median along the last axis, but not 0 where most rows are tied."""
-    return np.median(distances, axis=-1) + 1e-3 * distances.mean(axis=-1)
-
-
-def factor_lengths(manifold: Manifold, tangents: Floats) -> Floats:
-    """Return the length of each factor's part of tangent vectors."""
-    starts = [s.start for s in manifold.slices]
-    return np.sqrt(np.add.reduceat(tangents**2, starts, axis=-1))
+    ordered, n = np.sort(distances), distances.shape[-1]
+    return (ordered[..., n // 2] + ordered[..., (n - 1) // 2]) / 2 + ordered.sum(axis=-1) / n / 1000

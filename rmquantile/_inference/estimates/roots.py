@@ -7,7 +7,7 @@ import numpy as np
 
 from ..._base import Bools, Floats
 from ..._geometry import Points
-from .pulls import Pulls, factor_lengths, usual_distance
+from .pulls import Pulls
 
 # The search stops once a step is this share of the centre's standard error, or after so many.
 _TOLERANCE, _ROUNDS = 1e-4, 60
@@ -79,7 +79,7 @@ def dragged(pulls: Pulls, center: Floats, targets: Floats, forces: Floats) -> Fl
 
     def totals(centers: Floats) -> tuple[Floats, Floats]:
         (heights, pull), ways = pulls.totals(centers), manifold.log(centers, targets)
-        lengths = factor_lengths(manifold, ways) + 1e-300
+        lengths = manifold.factor_lengths(ways) + 1e-300
         return heights + forces * lengths, pull + ways * (forces / lengths)[:, columns]
 
     ends = _descend(pulls, center[None], _DRAG_ROUNDS, _ROUGH, totals)
@@ -115,38 +115,38 @@ def _descend(
     steps would swing across it, and these turn along it.
     """
     manifold = pulls.manifold
-    columns, starts = manifold.column_factors, [s.start for s in manifold.slices]
-
-    def dot(a: Floats, b: Floats) -> Floats:
-        return np.add.reduceat(a * b, starts, axis=-1)[..., columns]
-
-    # Each factor's inverse curvature is the identity, updated by these steps and changes of pull.
-    history: list[tuple[Floats, Floats, Floats]] = []
+    columns, sums = manifold.column_factors, manifold.factor_sums
     totals = totals or pulls.totals
     heights, pull = totals(centers)
-    usual = usual_distance(manifold.factor_distances(centers[:, None], pulls.points).swapaxes(1, 2))
+    usual = pulls.usual(centers)
     stride = _STRIDE * (1.0 if pulls.kind == "mean" else usual[:, columns])
     tolerance = precision * usual / len(pulls.weights) ** 0.5 + 1e-14
-    for _ in range(rounds):
-        step, shares = pull, []
-        for moved, change, scale in reversed(history):
-            shares.append(scale * dot(moved, step))
-            step = step - shares[-1] * change
-        step = step * stride
-        for (moved, change, scale), share in zip(history, reversed(shares), strict=True):
-            step = step + (share - scale * dot(change, step)) * moved
-        lengths = factor_lengths(manifold, step)
-        if np.all(lengths <= tolerance):
+    # Each factor's inverse curvature is the stride, plus a sᵀ + s aᵀ for each past step s.
+    left, right = np.empty((2, 2 * rounds, *pull.shape))
+
+    def give(force: Floats, steps: int) -> Floats:
+        shares = sums(right[: 2 * steps] * force)[..., columns]
+        return stride * force + np.einsum("kcj,kcj->cj", shares, left[: 2 * steps])
+
+    for k in range(rounds):
+        step = give(pull, k)
+        if not (moving := manifold.factor_lengths(step) > tolerance).any():
             break
-        step = step * (lengths > tolerance)[:, columns]
+        step *= moving[:, columns]
         ends = manifold.normalize(manifold.exp(centers, step))
         reached, there = totals(ends)
-        rose = (reached > heights * (1 + 1e-12))[:, columns]
+        rose = reached > heights + 1e-12 * np.abs(heights)
         # A step that went uphill is not taken, and the next one that way is at most half as long.
-        expected, least = dot(step, pull), np.where(rose, 2, 1 / _GROWTH)
-        change = pull - there
-        change += np.maximum(least - dot(step, change) / (expected + 1e-300), 0) * pull
-        history.append((step, change, (expected > 0) / np.maximum(dot(step, change), 1e-300)))
+        expected, change = sums(step * pull), pull - there
+        found = sums(step * change)
+        added = np.maximum(np.where(rose, 2, 1 / _GROWTH) - found / (expected + 1e-300), 0)
+        change += added[:, columns] * pull
+        scale = (expected > 0) / np.maximum(found + added * expected, 1e-300)
+        given = give(change, k)
+        own = (1 + scale * sums(change * given))[:, columns] / 2 * step - given
+        left[2 * k] = right[2 * k + 1] = scale[:, columns] * own
+        right[2 * k] = left[2 * k + 1] = step
+        rose = rose[:, columns]
         centers, pull = np.where(rose, centers, ends), np.where(rose, pull, there)
         heights = np.minimum(heights, reached)
     return centers

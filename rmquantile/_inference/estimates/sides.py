@@ -75,7 +75,7 @@ class Sides:
 
     def _halfway(self) -> Floats:
         field, pvalues = self._field, np.empty(len(self.manifold.factors))
-        widest = field.axes[0][field.firsts].T @ field.near_side
+        widest = field.axes[0][self.manifold.tangent_firsts].T @ field.near_side
         places = from_tangents(self.manifold, np.outer([-1, 1], widest))
         sums = field.units.sums(field.pulls(places)).swapaxes(0, 1)
         for batch in self.manifold.batches:
