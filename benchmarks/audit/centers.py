@@ -57,6 +57,18 @@ def skewed(rng, effort):
     return about, 1 - covered, covered
 
 
+def beyond_radius(rng, effort):
+    """Tight modes far apart give regions that are bent slivers, whose far end is hard to find."""
+    manifold, n = draw_space(rng), draw_size(rng, 30, 600)
+    shapes = ["skewed", "round", "elongated"]
+    law = Law.draw(rng, manifold, modes=rng.integers(1, 5), shapes=shapes, kappas=(30, 1e4))
+    truth, beyond = true_center(law, np.random.default_rng(0)).estimate.vectors[0], []
+    for _ in range(RUNS // 3 * effort):
+        c = rq.center(rq.Points.on(manifold, law.sample(n, rng)))
+        beyond.append(c._confidence.reach.lengths(c._frame.apply(truth)) > c.radius(0.95))
+    return f"{manifold}, {n} rows, {law}", np.mean(beyond)
+
+
 def cone(vectors):
     """Return Fisher's α95 in radians."""
     n, length = len(vectors), np.linalg.norm(vectors.sum(axis=0))
@@ -94,6 +106,7 @@ def span(values):
 MEASURES = {
     "symmetric": Measure("Symmetric laws: points from 95%", symmetric, 40, 2, span),
     "skewed": Measure("Skewed or rounded laws: misses", skewed, 40, 0.09, span),
+    "radius": Measure("One to four tight modes: beyond the radius", beyond_radius, 40, 0.09),
     "ten": Measure("Radius over α95, 10 rows", size((10, 10), 0), 8, 1.2),
     "twenty": Measure("The same from 20 rows", size((20, 500), 0), 12, 1.1),
     "strays": Measure("The same with 10% strays", size((20, 500), 0.1), 12, 0.6),

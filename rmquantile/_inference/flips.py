@@ -72,7 +72,7 @@ def whitened(sums: Floats, dim: int) -> Floats:
     the share 1 − 2 / dim, and up to two the statistic is the classical one.
     """
     if sums.shape[-1] > sums.shape[-2]:
-        sums = np.linalg.qr(sums.mT, "r").mT
+        sums = np.asarray(np.linalg.qr(sums.mT, "r")).mT
     gram = sums.mT @ sums
     ridge = np.einsum("...ii->...", gram) * max(dim / sums.shape[-2] ** 2, 1e-12) + 1e-300
     gram += ridge[..., None, None] * np.eye(gram.shape[-1])

@@ -85,7 +85,7 @@ class Center(Regions):
         """
         if (limit := check_level(level)) >= self._confidence.ceiling:
             return self._ruler.greatest(self.manifold)
-        return self._confidence.radius(limit)
+        return self._confidence.reach.radius(limit)
 
     def calibrate(self, held_out: Points, *, nan_policy: str = "raise") -> NoReturn:
         """Refuse: a confidence region is not meant to hold new rows."""

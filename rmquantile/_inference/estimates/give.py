@@ -51,21 +51,8 @@ class Give:
     @cached_property
     def covariance(self) -> Floats:
         """The covariance of the centre."""
-        return self._errors.T @ self._errors * self._units.count / max(self._units.count - 1, 1)
-
-    def outposts(self, directions: Floats, multiples: Floats) -> Floats:
-        """Return the steps to where forces of so many standard errors drag the centre.
-
-        Each force is the one that moves it farthest in one of the directions.
-        """
-        errors = self._errors @ directions.T
-        errors /= np.linalg.norm(errors, axis=0) + 1e-150
-        forces = errors.T @ self._units.sums(self._field.at_pole) / self._units.weights.sum()
-        return self._dragged(np.kron(multiples[:, None], forces))
-
-    @cached_property
-    def _errors(self) -> Floats:
-        return self._units.sums(self.influence / self._units.weights[:, None])
+        errors = self._units.sums(self.influence / self._units.weights[:, None])
+        return errors.T @ errors * self._units.count / max(self._units.count - 1, 1)
 
     def _sizes(self, forces: Floats) -> Floats:
         return self._field.manifold.factor_lengths(forces) + 1e-150

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -13,6 +14,8 @@ from .pulls import Pulls
 _TOLERANCE, _ROUNDS = 1e-4, 60
 # The same for a dragged centre, whose way is over a standard error long.
 _ROUGH, _DRAG_ROUNDS = 0.05, 15
+# A reweighted centre must end within the valley between two modes, which can be this narrow.
+_FINE = 0.002
 # Where a step finds less curvature than expected, the next is longer by at most this factor.
 _GROWTH = 1.5
 # For normal rows the root lies about so many median distances away, for each unit of mean pull.
@@ -84,6 +87,15 @@ def dragged(pulls: Pulls, center: Floats, targets: Floats, forces: Floats) -> Fl
 
     ends = _descend(pulls, center[None], _DRAG_ROUNDS, _ROUGH, totals)
     return np.broadcast_to(ends, targets.shape)
+
+
+def reweighted(pulls: Pulls, centers: Floats, changes: Floats) -> Floats:
+    """Move each centre towards where the pulls balance once the rows' weights change.
+
+    `changes` are shares of the weights, as centres × rows. They scale the ranks at the start.
+    """
+    totals = partial(pulls.totals, tilts=changes[:, None] * pulls.scores(centers))
+    return _descend(pulls, centers, _DRAG_ROUNDS, _FINE, totals)
 
 
 def _other_hollow(pulls: Pulls, center: Floats) -> Floats | None:

@@ -81,10 +81,16 @@ def test_the_radius_is_the_farthest_reach_of_the_region(space, cloud):
 
 def test_a_contour_has_its_level_and_the_region_on_its_left(fisher):
     # Ranks jump, and in a small sample so does the level.
-    for n, error in (25, 0.01), (30_000, 0.002):
+    for n, error in (25, 0.005), (30_000, 0.002):
         c = rq.center(fisher((2,), 8).rvs(n, rng=n))
         (curve,) = c.contour(0.9)
-        np.testing.assert_allclose(c.level(curve[::6]), 0.9, atol=error)
+        steps = c.manifold.log(c.estimate.vectors, curve.vectors[::6])
+        inside, outside = (
+            c.level(curve.with_vectors(c.manifold.exp(c.estimate.vectors, share * steps)))
+            for share in (0.998, 1.002)
+        )
+        assert inside.max() < 0.9 + error
+        assert outside.min() > 0.9 - error
         assert np.all(np.cross(curve.vectors[:-1], curve.vectors[1:]) @ c.estimate.vectors[0] > 0)
 
 

@@ -87,3 +87,14 @@ def test_the_radius_reaches_the_corner_that_points_towards_strays():
     places = modes(manifold, c.estimate.vectors, [1], c.radius() / 2, 20_000, rng)
     reach = manifold.distance(places.vectors[c.contains(places, 0.95)], c.estimate.vectors).max()
     assert reach < 1.1 * c.radius()
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_the_radius_reaches_the_centres_of_resamples_among_tight_modes(seed):
+    manifold, rng = rq.Manifold([2] * 5), np.random.default_rng(seed)
+    y = modes(manifold, manifold.pole + manifold.uniform(3, rng), [0.45, 0.3, 0.25], 0.01, 200, rng)
+    c = rq.center(y)
+    others = [rq.center(y[rng.integers(200, size=200)]).estimate.vectors[0] for _ in range(25)]
+    inside = np.array(others)[c.contains(y.with_vectors(np.array(others)), 0.95)]
+    assert len(inside) > 5
+    assert manifold.distance(inside, c.estimate.vectors).max() < 1.03 * c.radius()

@@ -1,0 +1,184 @@
+"""How far a confidence region reaches: along rays from the centre, and at its farthest."""
+
+from functools import cached_property
+
+import numpy as np
+
+from ..._base import Bools, Floats
+from ..pool import from_tangents, tangents
+from .fit import CenterFit
+from .roots import reweighted
+
+# A contour has this many points. The rays that find it read about so many numbers in a step, since
+# a large sample's contour is an ellipse, which a few rays fix.
+_POINTS, _FEWEST_RAYS, _NUMBERS = 96, 8, 25_000
+_TOLERANCE = 1e-3
+_STEPS, _PROPORTIONAL_STEPS = 60, 4
+# The farthest place is sought from both ends of the covariance's longest axis, from halfway to
+# these of ten rows, counted outwards, and from the rival.
+_ROWS = [9, 8, 6]
+# Only many rows give a p-value this small, and then the region is nowhere near.
+_HOPELESS = 1e-100
+# If only the axis is left, and its ends' room agrees to this share, the region is an ellipsoid.
+_SYMMETRIC = 0.1
+# Otherwise probes climb so many times.
+_CLIMBS = 3
+# They aim at this share of the level's statistic, and change their force by at most this share.
+_INSIDE, _CHANGE = 0.98, 0.3
+
+
+class Reach:
+    """Places are tangent coordinates at the frame's pole, and levels lie below the ceiling."""
+
+    def __init__(self, fit: CenterFit, per_factor: Floats) -> None:
+        """`per_factor` multiplies each factor's length in a radius."""
+        self._fit, self._field, self.manifold = fit, fit.field, fit.manifold
+        self._per_factor, self._metric = per_factor, np.repeat(per_factor, fit.manifold.dims)
+
+    def radius(self, level: float) -> float:
+        """Return the distance from the estimate to the region's farthest place."""
+        ends = self.edge(level) if self.manifold.dim <= 2 else self._farthest(level)
+        return float(self.lengths(from_tangents(self.manifold, ends)).max())
+
+    def lengths(self, points: Floats) -> Floats:
+        """Return the distances of points from the estimate."""
+        estimate = self._fit.frame.apply(self._fit.estimate)
+        distances = self.manifold.factor_distances(points, estimate)
+        return np.linalg.norm(distances * self._per_factor, axis=-1)
+
+    def edge(self, level: float) -> Floats:
+        """Return the two ends of an arc, or a closed curve that runs anticlockwise."""
+        root = self._multiple(level) * self._root
+        if self.manifold.dim == 1:
+            return self._ends(np.array([[-1], [1]]) @ root, level)
+        from scipy.interpolate import CubicSpline
+
+        # The rays start on an ellipse through the farthest place, and so crowd along a sliver.
+        farthest = self._farthest(level)
+        x, y = np.linalg.solve(root, farthest)
+        axes = np.array([farthest, [-y, x] @ root / np.hypot(x, y)])
+        count = int(np.clip(_NUMBERS // self._field.cost, _FEWEST_RAYS, _POINTS))
+        angles, finer = (np.linspace(0, 2 * np.pi, k + 1) for k in (count, _POINTS))
+        rays, all_rays = (np.column_stack([np.cos(a), np.sin(a)]) @ axes for a in (angles, finer))
+        ends = np.vstack([farthest, self._ends(rays[1:-1], level), farthest])
+        logs = np.log(np.hypot(*ends.T) / np.hypot(*rays.T))
+        logs[-1] = logs[0]
+        spline = CubicSpline(angles, logs, bc_type="periodic")
+        edge = np.exp(spline(finer).clip(logs.min(), logs.max()))[:, None] * all_rays
+        edge[-1] = edge[0]
+        return edge
+
+    def _farthest(self, level: float) -> Floats:
+        places = self._starts(level)
+        room, least = self._room(places, level), 2 * self._spans(places[:2]).max()
+        kept = self._hopeful(places, room, level, least) | (np.arange(len(room)) < 2)
+        places, room = places[kept], room[kept]
+        if len(room) > 2 or abs(np.log(room[0] / room[1])) > _SYMMETRIC:
+            ends, own = self._climbed(places, level)
+            kept = self._hopeful(ends, own, level, least) & (self._spans(ends) > 0)
+            places, room = np.vstack([places, ends[kept]]), np.append(room, own[kept])
+        ends = self._ends(places, level, room)
+        return ends[self._spans(ends).argmax()]
+
+    def _hopeful(self, places: Floats, room: Floats, level: float, near: float) -> Bools:
+        """Return which places the region may lie towards, or if they are not `near`, be around."""
+        hopeful = room > self._multiple(level) / self._multiple_of(_HOPELESS)
+        # The pulls also balance in far places that are not on the side of the rows.
+        if (far := (room >= 1) & (self._spans(places) > near)).any():
+            pvalues = self._fit.sides.pvalues(from_tangents(self.manifold, places[far]))
+            hopeful[far] = pvalues >= 1 - level
+        return hopeful
+
+    def _starts(self, level: float) -> Floats:
+        manifold, fit = self.manifold, self._fit
+        longest = np.linalg.svd(self._root * self._metric)[0][:, 0] @ self._root
+        axis = self._multiple(level) * longest
+        rows = tangents(manifold, fit.field.pulls.outwards(manifold.pole, 10)[_ROWS]) / 2
+        places = np.vstack([axis, -axis, rows, tangents(manifold, fit.rival)])
+        places = places[self._spans(places) > _TOLERANCE * self._spans(axis)]
+        return places * self._within(places)[:, None]
+
+    def _climbed(self, starts: Floats, level: float) -> tuple[Floats, Floats]:
+        """Return places near the far ends of a region of any shape, and their room.
+
+        Hotelling's statistic at a place is the least ‖a‖² for which the units' pulls balance there
+        with the weights 1 − a. So each root for an a of the level's length is in the region, even
+        if that is a bent sliver between tight modes, which a ray would leave at once. A probe
+        takes weight from each unit by how it pulls back, and moves to the new root.
+        """
+        manifold, field, pole = self.manifold, self._field, self.manifold.pole
+        probes = from_tangents(manifold, starts)
+        # The statistic about zero of G units is G T² / (G + T²), for the usual T².
+        size = (self._multiple(level) ** -2 + 1 / field.units.count) ** -0.5
+        sizes = np.full(len(probes), size)
+        best, rooms = np.zeros_like(starts), np.zeros(len(starts))
+        for _ in range(_CLIMBS):
+            home = manifold.log(probes, pole) * self._per_factor[manifold.column_factors] ** 2
+            back = field.units.sums(np.einsum("icj,cj->ic", field.pulls(probes, False), home))
+            back *= sizes / (np.linalg.norm(back, axis=0) + 1e-150)
+            changes = -field.units.inflated(back)[field.units.index].T
+            probes = reweighted(field.pulls, probes, changes)
+            room = self._room(places := tangents(manifold, probes), level)
+            sizes *= np.clip(_INSIDE * room, 1 - _CHANGE, 1 + _CHANGE)
+            # A place inside gives way only to a farther one inside.
+            farther = self._spans(places) > self._spans(best)
+            better = (rooms < 1) | (farther & (room >= 1))
+            best[better], rooms[better] = places[better], room[better]
+        return best, rooms
+
+    def _ends(self, rays: Floats, level: float, room: Floats | None = None) -> Floats:
+        """Return where the region ends along each ray, searching from its tip.
+
+        The root of χ² grows nearly in proportion. Where that fails, the bracket is halved. If the
+        tips' `room` is given, only the farthest end is wanted, and a shorter ray is left early.
+        """
+        low, high = np.zeros(len(rays)), self._halfway(rays)
+        reach, open_ = self._within(rays), np.arange(len(rays))
+        spans = np.zeros(len(rays)) if room is None else self._spans(rays)
+        for step in range(_STEPS):
+            t = reach[open_]
+            if step or room is None:
+                room = self._room(t[:, None] * rays[open_], level)
+            low[open_], high[open_] = np.where(room >= 1, [t, high[open_]], [low[open_], t])
+            below, above = low[open_], high[open_]
+            guess = t * room.clip(0.1, 10)
+            close = np.abs(room - 1) < _TOLERANCE
+            trusted = close | ((step < _PROPORTIONAL_STEPS) & (below < guess) & (guess < above))
+            reach[open_] = np.where(trusted, guess, np.sqrt(np.maximum(below, above / 16) * above))
+            shorter = above * spans[open_] < np.max(low * spans)
+            if not len(open_ := open_[~close & ~shorter & (above - below > _TOLERANCE * above)]):
+                break
+        return reach[:, None] * rays
+
+    def _room(self, places: Floats, level: float) -> Floats:
+        """Return the level's multiple over that of each place's p-value, which is 1 on the edge."""
+        pvalues = self._field.pvalues(from_tangents(self.manifold, places))
+        return self._multiple(level) / self._multiple_of(pvalues.clip(1e-300, 1 - 1e-15))
+
+    def _spans(self, places: Floats) -> Floats:
+        return np.linalg.norm(places * self._metric, axis=-1)
+
+    def _halfway(self, rays: Floats) -> Floats:
+        """Return the multiple of each ray at which the near side ends."""
+        return 1 / np.max(self.manifold.factor_lengths(rays) / self._field.near_side, axis=1)
+
+    def _within(self, rays: Floats) -> Floats:
+        """Return 1, or less for a ray whose tip is not on the near side."""
+        return np.minimum(1, (1 - _TOLERANCE) * self._halfway(rays))
+
+    def _multiple(self, level: float) -> Floats:
+        return self._multiple_of(1 - level)
+
+    def _multiple_of(self, pvalues: Floats | float) -> Floats:
+        """Return the distance in standard errors at which many normal rows give these p-values."""
+        from scipy.special import chdtri
+
+        return np.sqrt(chdtri(self.manifold.dim, pvalues))
+
+    @cached_property
+    def _root(self) -> Floats:
+        """The symmetric root of the centre's covariance, which no direction is missing from."""
+        hidden = self._fit.hidden
+        # The region is some two standard errors wide.
+        values, axes = np.linalg.eigh(self._fit.give.covariance + hidden.T @ hidden / 4)
+        return axes * np.sqrt(values.clip(0) + 1e-4 * values[-1] + 1e-24) @ axes.T
