@@ -263,11 +263,51 @@ def small_category(rng, effort):
     return f"n = {n}, {rows} rows beside {others} categories, {shape}", np.mean(errors)
 
 
+def many_categories(rng, effort):
+    """Return the median's largest error in any of many small categories, on average."""
+    count, rows, slope = rng.integers(5, 31), rng.integers(6, 21), log_uniform(rng, 100, 600)
+    scatter, wavy = rng.choice([30, 180]), rng.random() < 0.3
+    names, errors = np.char.add("site ", np.arange(count).astype(str)), []
+
+    def draw(u, offsets, sd):
+        path, site = np.sin(2 * np.pi * u) / 5 if wavy else u, np.arange(len(u)) % count
+        angles = rng.normal(offsets[site] + slope * path, sd)
+        return rq.circle(angles % 360, "degrees"), (u, names[site])
+
+    for offsets in rng.normal(0, scatter, (2 * effort, count)):
+        model = rq.quantile_regression(*draw(rng.random(count * rows), offsets, 5))
+        truth, at = draw(np.linspace(0, 1, 11).repeat(count), offsets, 0)
+        misses = truth.manifold.distance(model.median(at, far="omit").vectors, truth.vectors)
+        errors.append(np.degrees(np.nanmax(misses)))
+    shape = f"a wave of {slope / 5:.0f}°" if wavy else f"a line of {slope:.0f}°"
+    return f"{count} categories of {rows} rows, {shape}", np.mean(errors)
+
+
+def narrow_end(rng, effort):
+    """Return how far the mean coverage of the 50% region is off, where the spread is least."""
+    n, ratio, power = draw_size(rng, 200, 3000), log_uniform(rng, 3, 25), rng.choice([0.5, 1, 2])
+    slope, least, covered = rng.choice([0, 60]), rng.choice([0, 1, rng.random()]), []
+
+    def draw(x):
+        growth = (ratio ** (1 / power) - 1) * np.abs(x - least) / max(least, 1 - least)
+        sd = 20 / ratio * (1 + growth) ** power
+        return rq.circle(rng.normal(slope * x, sd) % 360, "degrees"), x
+
+    for x in rng.random((8 * effort, n)):
+        new = draw(np.full(2000, x[np.abs(x - least).argsort()[n // 50]]))
+        covered.append(rq.quantile_regression(*draw(x)).contains(*new, 0.5).mean())
+    name = f"n = {n}, sd × {ratio:.0f} as the power {power:g} of the distance from {least:.1f}"
+    return name, 100 * abs(np.mean(covered) - 0.5)
+
+
 MEASURES = {
     "coverage300": Measure(
         "Mean error of coverage at n = 300, in points", partial(coverage, 300), 40, 5
     ),
     "coverage10000": Measure("The same at n = 10,000", partial(coverage, 10_000), 20, 2.5),
+    "narrow": Measure(
+        "Bias of 50% coverage where the spread is least, in points", narrow_end, 16, 10
+    ),
     "area300": Measure("Area over the true one's at n = 300", partial(area, 300), 40, 1.3),
     "area2000": Measure("The same at n = 2,000", partial(area, 2000), 30, 1.15),
     "curve": Measure(
@@ -280,6 +320,9 @@ MEASURES = {
     ),
     "category": Measure(
         "Largest error in a category of 2 to 5 rows, in degrees (noise 5°)", small_category, 40, 30
+    ),
+    "categories": Measure(
+        "The same in any of 5 to 30 categories of 6 to 20 rows", many_categories, 24, 30
     ),
     "agreement": Measure("Largest difference of `level` from `at(x).level`", agreement, 16, 0.1),
 }

@@ -188,10 +188,10 @@ class Manifold:
         """
         return self._each(lambda factor: factor.log, x, y)
 
-    def log_matrix(self, x: Floats, y: Floats) -> Floats:
-        """Return `log` from every row of `x` to every row of `y`, with the columns first."""
+    def log_matrix(self, x: Floats, y: Floats) -> list[Floats]:
+        """Return `log` from every row of `x` to every row of `y`, as a matrix for each column."""
         pairs = zip(self.factors, self.slices, strict=True)
-        return np.concatenate([factor.log_matrix(x[:, s], y[:, s]) for factor, s in pairs])
+        return [column for factor, s in pairs for column in factor.log_matrix(x[:, s], y[:, s])]
 
     def reflect(self, vectors: Floats, about: Floats) -> Floats:
         """Return the points that lie as far from `about`, in the opposite direction."""

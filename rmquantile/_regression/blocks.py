@@ -8,7 +8,7 @@ import numpy as np
 from .._base import Floats, Ints, Nearby, tree_order
 from .._geometry import Manifold, frechet_mean
 from .pairs import DENSE_CELLS, Cells, Pairs
-from .ruler import IGNORED
+from .ruler import IGNORED, Squares
 
 # A window widens until, for each coefficient, this many cells lie within √2 bandwidths.
 _CELLS_PER_COEFFICIENT = 2
@@ -57,21 +57,18 @@ class Block:
     ) -> None:
         own, around = self.own, self.around = members
         self._ruler, self._weights = pairs.ruler, cells.weights[around]
-        self._used = np.flatnonzero((radii < IGNORED) & ~pairs.ruler.stratifying(radii))
+        self._used = (radii < IGNORED) & ~pairs.ruler.stratifying(radii)
         self._together = cells.folds[own, None] == cells.folds[around]
         self._foreign = cells.strata[own, None] != cells.strata[around]
         self._stratified = bool(cells.strata.any())
-        self._squares = [
-            pairs.ruler.squares(cells.places[own], cells.places[around], only)
-            for only in np.where(np.eye(len(radii)), 1, IGNORED)[self._used]
-        ]
+        self._squares = Squares(pairs.ruler, cells.places[own], cells.places[around])
         self.bases = self._rough_centers(pairs.manifold, means[around], radii, len(means), held_out)
         self._tangents = pairs.manifold.log_matrix(self.bases, means[around])
 
     def _rough_centers(
         self, manifold: Manifold, means: Floats, radii: Floats, n: int, held_out: bool
     ) -> Floats:
-        if not len(self._used):
+        if not self._used.any():
             return np.tile(frechet_mean(manifold, means, self._weights), (len(self.own), 1))
         squares, left_out = self._distances(radii).round(9), self._together & held_out
         squares += _OTHER_STRATUM * self._foreign
@@ -102,14 +99,16 @@ class Block:
         Such a tangent is the expected one, plus its residual rolled back along that geodesic.
         """
         rows, features = np.arange(len(self.own)), features[self.around]
-        start = self._tangents[:, rows, self._nearest].T
+        start = np.column_stack([column[rows, self._nearest] for column in self._tangents])
         a, b = np.nonzero(~self._foreign)
         offsets = features[b] - features[self._nearest[a]]
         expected = start[a] + np.einsum("iq,iqw->iw", offsets, slopes[self.own[a]])
         far = np.linalg.norm(expected, axis=1) > manifold.diameters.min() / 2
         a, b, expected, bases = a[far], b[far], expected[far], self.bases[a[far]]
         halfway = manifold.reflect(means[self.around[b]], manifold.exp(bases, expected / 2))
-        self._tangents[:, a, b] = (expected - manifold.log(bases, halfway)).T
+        unrolled = expected - manifold.log(bases, halfway)
+        for column, values in zip(self._tangents, unrolled.T, strict=True):
+            column[a, b] = values
 
     def sums(self, radii: Floats, features: Floats, held_out: bool, errors: bool) -> Sums:
         """Return the sums for these bandwidths; the last two are empty without `errors`."""
@@ -126,13 +125,13 @@ class Block:
         def moments(kernel: Floats) -> Floats:
             return shift @ (kernel @ outer).reshape(-1, size, size) @ shift.mT
 
-        def products(values: Floats) -> Floats:
+        def products(values: list[Floats]) -> Floats:
             return shift @ np.stack([(kernel * column) @ weighted for column in values], axis=2)
 
         extras = np.empty((2, len(self.own), 0))
         if errors:
             squares = self._distances(np.where(self._ruler.discrete, IGNORED, radii))
-            extras = moments(kernel * kernel), products(squares[None])  # type: ignore[assignment]
+            extras = moments(kernel * kernel), products([squares])  # type: ignore[assignment]
         return Sums(moments(kernel), products(self._tangents), *scales, *extras)
 
     def _kernel(self, radii: Floats, size: int, held_out: bool) -> tuple[Floats, ...]:
@@ -160,11 +159,7 @@ class Block:
         return kernel, widening, steadying, np.exp(lifts.clip(-200))
 
     def _distances(self, radii: Floats) -> Floats:
-        total = np.zeros(self._together.shape)
-        for k, squares in zip(self._used, self._squares, strict=True):
-            if radii[k] < IGNORED:
-                total += squares * radii[k] ** -2
-        return total
+        return self._squares(np.where(self._used, radii, IGNORED))
 
 
 def _widening(squares: Floats, last: int) -> Floats:

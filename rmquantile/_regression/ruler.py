@@ -188,6 +188,23 @@ class Ruler:
         return axes
 
 
+class Squares:
+    """`Ruler.squares` between two fixed sets of places, for one set of radii after another."""
+
+    def __init__(self, ruler: Ruler, a: Floats, b: Floats) -> None:
+        self._ruler, self._places = ruler, (a, b)
+        self._along: dict[int, Floats] = {}
+
+    def __call__(self, radii: Floats) -> Floats:
+        """Return a new matrix."""
+        total = np.zeros([len(places) for places in self._places])
+        for k in np.flatnonzero(radii < IGNORED).tolist():
+            if k not in self._along:
+                self._along[k] = self._ruler.squares(*self._places, self._ruler.alone(k))
+            total += self._along[k] * (self._ruler.spreads[k] / radii[k]) ** 2
+        return total
+
+
 def _factor(part: object, kind: str) -> Factor:
     if isinstance(part, Points):
         return part.manifold.factors[0]

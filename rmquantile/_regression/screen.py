@@ -12,6 +12,10 @@ from .ruler import IGNORED
 # In normal scores, what a slope must show, and what a bend or one of the scales must. An idle
 # covariate passes now and then, and is then turned away by the held-out loss.
 _SLOPE, _PATTERN = 1.65, 2.1
+# Among p covariates each must show more, by this times log p, so that few idle ones pass in all.
+_SEARCHED = 0.3
+# A pattern beside the covariates in use must be this much clearer than along them alone.
+_BESIDE = 1.0
 # Features stop at this many spreads, so that no wild value decides a slope.
 _FARTHEST = 4.0
 # So many pairs of rows place the median of their distances to within a point or two.
@@ -30,6 +34,8 @@ def suspects(
     if not screen.variance:
         return
     scores = np.zeros(len(radii))
+    # What the covariates in use leave would show beside any other.
+    beside = max(screen.pattern(used) + _BESIDE, _PATTERN) if used.any() else np.inf
     for k in np.flatnonzero(among):
         alone = np.arange(len(radii)) == k
         scores[k] = screen.pattern(alone) - _PATTERN
@@ -39,8 +45,9 @@ def suspects(
                 screen.slope(alone, used) - _SLOPE,
                 screen.slope(alone, used, 2) - _PATTERN,
             )
-        if not used[k] and used.any():
-            scores[k] = max(scores[k], screen.pattern(alone | used) - _PATTERN)
+            if used.any():
+                scores[k] = max(scores[k], screen.pattern(alone | used) - beside)
+            scores[k] -= _SEARCHED * np.log(len(radii))
     for k in np.argsort(-scores.round(6), kind="stable")[: np.count_nonzero(scores > 0)]:
         yield np.array([k]), scores[k]
     if (found := screen.within_classes(used)) and found[1] > 0:

@@ -20,8 +20,9 @@ _HALVINGS = 24
 _EXPLAINED = 0.75
 # A covariate that was turned away is tried again once another is in, or its score is this much up.
 _CLEARER = 1.0
-# The factors by which the best of those are then varied. A finer one gains under 1% of the error.
-_REFINEMENTS = (2.0, 2**0.5)
+# The best of those is then varied by this factor. A finer one gains under 1% of the error, and so
+# does one under 2 from so many spreads on.
+_STEP, _FLAT = 2**0.5, 2.5
 
 
 class Loss(Protocol):
@@ -56,9 +57,9 @@ class Search:
     on a loss that has changed, goes on from the `radii` of the last.
     """
 
-    def __init__(self, pairs: Pairs, entry: float) -> None:
+    def __init__(self, pairs: Pairs, entry: float, start: Floats | None = None) -> None:
         self._pairs, count = pairs, len(pairs.ruler.spreads)
-        self.radii = np.full(count, IGNORED)
+        self.radii = np.full(count, IGNORED) if start is None else start
         # The best of many idle covariates gains more by chance than one does.
         self._worth = min(max(1 - entry * (1 + np.log(count) / 2) / len(pairs), 0.5), _BETTER)
         self._turned_away: dict[bytes, float] = {}
@@ -80,11 +81,12 @@ class Search:
         for new, score in suspects(self._pairs, radii, loss.residuals(radii), ~scanned):
             if score < self._turned_away.get(new.tobytes(), -np.inf) + _CLEARER:
                 continue
-            if (best := _scan(ruler, loss_on, radii, new)) is not None:
+            worth = self._worth if radii[new[0]] >= IGNORED else _BETTER
+            # Half of the gain must show on the coarse cells of a scan.
+            if (best := _scan(ruler, loss_on, radii, new, worth**0.5)) is not None:
                 # Strata have few rows each, which changes what the other bandwidths should be.
                 varied = np.flatnonzero(best < IGNORED) if ruler.stratifying(best).any() else new
                 best = _refined(ruler, finer := loss_on(best, True), best, varied)
-                worth = self._worth if radii[new[0]] >= IGNORED else _BETTER
                 if finer.of_rows(best) < least * worth:
                     self.radii, scanned[new], self._turned_away = best, True, {}
                     return finer
@@ -104,9 +106,9 @@ class Search:
 
 
 def _scan(
-    ruler: Ruler, loss_on: Callable[[Floats, bool], Loss], radii: Floats, new: Ints
+    ruler: Ruler, loss_on: Callable[[Floats, bool], Loss], radii: Floats, new: Ints, worth: float
 ) -> Floats | None:
-    """Return roughly the best bandwidths for some covariates; None if none beats `radii`."""
+    """Return roughly the best bandwidths for some covariates; None if none is `worth` more than `radii`."""
     start, limits = radii.copy(), widest(ruler)
     floors = SEPARATE * ruler.spreads * ruler.discrete
     start[new] = ruler.spreads[new]
@@ -123,24 +125,24 @@ def _scan(
             best, least = trial, value
         if value == np.inf or (trial <= floors)[np.setdiff1d(new, shared)].all():
             break
-    if len(new) > 1 or ruler.discrete[new[0]]:
+    if ruler.discrete[new].any():
         return best
-    finer = _finer(loss_on, loss, best, trial, new[0])
-    return None if finer is best and np.inf > loss(radii) <= least else finer
+    finer = _finer(loss_on, loss, best, trial, new[0]) if len(new) == 1 else best
+    return None if finer is best and np.inf > loss(radii) * worth <= least else finer
 
 
 def _refined(ruler: Ruler, loss: Loss, best: Floats, covariates: Ints) -> Floats:
     """Vary each of some bandwidths, while that lowers the loss."""
     floors, limits = SEPARATE * ruler.spreads * ruler.discrete, widest(ruler)
     least = loss(best) if len(covariates) else np.inf
-    for factor in _REFINEMENTS:
-        for k in covariates:
-            for change in (factor, 1 / factor):
-                while floors[k] <= (trial := best.copy())[k] * change <= limits[k]:
-                    trial[k] *= change
-                    if not (value := loss(trial)) < least * _BETTER:
-                        break
-                    best, least = trial, value
+    for k in covariates:
+        for sense in (1, -1):
+            while True:
+                trial = best.copy()
+                trial[k] *= (2 if best[k] > _FLAT * ruler.spreads[k] else _STEP) ** sense
+                if not (floors[k] <= trial[k] <= limits[k] and loss(trial) < least * _BETTER):
+                    break
+                best, least = trial, loss(trial)
     return best
 
 

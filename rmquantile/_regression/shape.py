@@ -13,6 +13,7 @@ import numpy as np
 from .._base import Floats, group_sums, weighted_quantiles
 from .._ranking import Layout, frame_at_center
 from .pairs import Pairs
+from .ruler import Squares
 from .search import Search
 from .weights import Kernel, Nearest, Nearness, fewest_rows
 
@@ -29,24 +30,25 @@ class Brier:
     def __init__(
         self, pairs: Pairs, hits: np.ndarray, weights: Nearness, radii: Floats, fitted: bool
     ) -> None:
-        self._pairs, self._hits, self._weights = pairs, hits, weights
+        self._hits, self._weights = hits, weights
         self._cells = cells = pairs.cells(radii, np.ones(len(pairs)), fitted)
         self._counts = group_sums(cells.of, np.ones(len(pairs)), hits)
         self._apart = np.where(cells.folds[:, None] == cells.folds, np.inf, 0)
+        self._squares = Squares(pairs.ruler, cells.places, cells.places)
+        # A search comes back to bandwidths that it has tried.
+        self._losses: dict[bytes, tuple[float, bool]] = {}
         # A window of √n rows still tends to hold ever more of them.
         self._fewest = max(fewest_rows(len(pairs)), len(pairs) ** 0.5)
 
     def __call__(self, radii: Floats) -> float:
-        squares, sizes = self._squares(radii), self._cells.weights
-        if sizes @ ((squares <= 1) @ sizes >= self._fewest) < sizes.sum() / 2:
-            return np.inf
-        return self._loss(self._weights, squares)
+        loss, filled = self._remembered(radii)
+        return loss if filled else np.inf
 
     def of_rows(self, radii: Floats) -> float:
-        return self._loss(self._weights, self._squares(radii))
+        return self._remembered(radii)[0]
 
     def residuals(self, radii: Floats) -> Floats:
-        chances = self._chances(self._weights, self._squares(radii))[0]
+        chances = self._chances(self._weights, self._squares(radii) + self._apart)[0]
         return self._hits - chances.astype(np.float32)[self._cells.of]
 
     def share_left(self, radii: Floats, finer: Floats) -> float:
@@ -55,11 +57,15 @@ class Brier:
 
     def of(self, weights: Nearness) -> float:
         """Return the loss of other weights."""
-        return self._loss(weights, self._squares(weights.radii))
+        return self._loss(weights, self._squares(weights.radii) + self._apart)
 
-    def _squares(self, radii: Floats) -> Floats:
-        places = self._cells.places
-        return self._pairs.ruler.squares(places, places, radii) + self._apart
+    def _remembered(self, radii: Floats) -> tuple[float, bool]:
+        """Return the loss, and whether most windows hold enough rows."""
+        if (key := radii.tobytes()) not in self._losses:
+            squares, sizes = self._squares(radii) + self._apart, self._cells.weights
+            filled = sizes @ ((squares <= 1) @ sizes >= self._fewest) >= sizes.sum() / 2
+            self._losses[key] = self._loss(self._weights, squares), filled
+        return self._losses[key]
 
     def _chances(self, weights: Nearness, squares: Floats) -> tuple[Floats, Floats]:
         """Return each cell's forecasts, and the weight of its window."""
@@ -69,14 +75,16 @@ class Brier:
 
     def _loss(self, weights: Nearness, squares: Floats) -> float:
         sizes, (chances, totals) = self._cells.weights, self._chances(weights, squares)
-        loss = np.sum(self._counts * (1 - 2 * chances) + sizes[:, None] * chances**2)
+        loss = self._counts.sum() + np.vdot(chances, sizes[:, None] * chances - 2 * self._counts)
         return float(loss * (1 + _CHARGE * np.sum(sizes / (totals + sizes)) / sizes.sum()))
 
 
-def tune_kernel(weights: Kernel, pairs: Pairs, layout: Layout, rng: np.random.Generator) -> Kernel:
-    """Return the kernel with the best bandwidth for each covariate."""
+def tune_kernel(
+    weights: Kernel, pairs: Pairs, layout: Layout, rng: np.random.Generator, start: Floats | None
+) -> Kernel:
+    """Return the kernel with the best bandwidth for each covariate, searching from any `start`."""
     hits = _hits(pairs.y, layout, rng)
-    search = Search(pairs, _ENTRY)
+    search = Search(pairs, _ENTRY, start)
     search.run(partial(Brier, pairs, hits, weights))
     return replace(weights, radii=search.radii)
 

@@ -47,6 +47,8 @@ class Trend:
     weights: Floats
     logged: bool
     spread: Spread
+    #: The cells on which a search found the radii, if it has just done so.
+    searched: LocalLinear | None = None
 
     @classmethod
     def of(
@@ -75,21 +77,20 @@ class Trend:
     def _searched(cls, pairs: Pairs, forced: bool, spreading: bool, logged: bool) -> "Trend":
         weights, search, manifold = np.ones(len(pairs)), Search(pairs, _ENTRY), pairs.manifold
         balanced = pairs
-        for _ in range(_PASSES):
+        for left in reversed(range(_PASSES)):
             loss = search.run(partial(LocalLinear, balanced, weights))
             centers = loss.held_out_centers(search.radii)
             excess = _excess(manifold, centers, balanced.y)
-            balanced = replace(balanced, y=balanced.y / excess)
-            distances = manifold.distance(centers / excess, balanced.y)
-            before, weights = weights, robustness(distances, manifold.dim)
-            if (
-                np.mean(np.abs(weights - before) > 0.5) < _SETTLED
-                and np.ptp(np.log(excess)) < _EVEN
-            ):
+            renewed = robustness(
+                manifold.distance(centers / excess, balanced.y / excess), manifold.dim
+            )
+            changed = np.mean(np.abs(renewed - weights) > 0.5)
+            if not left or (changed < _SETTLED and np.ptp(np.log(excess)) < _EVEN):
                 break
+            balanced, weights = replace(balanced, y=balanced.y / excess), renewed
         # A row that the others could not foresee, as in a thin tail, is no stray. It is kept out of
         # the tuning, but it is the best witness of the centre at its own place.
-        trend = cls(balanced, search.radii, weights, logged, Spread.none(pairs.ruler))
+        trend = cls(balanced, search.radii, weights, logged, Spread.none(pairs.ruler), loss)
         weights = robustness(trend.distances / trend.held_out_widths, manifold.dim)
         radii = widest(pairs.ruler) if forced and not trend.moves else trend.radii
         spread = trend._fitted_spread() if spreading else trend.spread
@@ -159,7 +160,8 @@ class Trend:
 
     @cached_property
     def _held_out(self) -> tuple[Floats, Floats]:
-        fit = LocalLinear(self.pairs, self.weights / self._spreads**2, self.radii, fitted=True)
+        weights = self.weights / self._spreads**2
+        fit = self.searched or LocalLinear(self.pairs, weights, self.radii, fitted=True)
         planes, cells = fit.fit(self.radii, errors=True), np.arange(len(fit.cells.places))
         assert planes.errors is not None
         errors = planes.errors.at(cells, np.zeros_like(planes.features), np.zeros(len(cells)))

@@ -40,10 +40,11 @@ def tune(
     if not (found.moves or spread.covariates.any()):
         check_detail(pairs, pairs, weights.like.names)
         return _tuned(weights, some, len(pairs), layout, seed), None
-    carried = _tuned(weights, movement.residuals, len(pairs), layout, seed)
     # Among several modes a centre means little, unless the regions show that it does.
-    if trend is None and not found.has_one_mode():
-        plain = _tuned(weights, some, len(pairs), layout, seed)
+    doubtful = trend is None and not found.has_one_mode()
+    plain = _tuned(weights, some, len(pairs), layout, seed) if doubtful else None
+    carried = _tuned(weights, movement.residuals, len(pairs), layout, seed, plain)
+    if plain:
         losses = held_out_loss(carried, some, movement) - held_out_loss(plain, some, None)
         if losses.mean() > -_ERRORS_GAINED * losses.std() / len(losses) ** 0.5:
             # Windows in other covariates may follow a cycle that the centre does not.
@@ -119,7 +120,10 @@ def held_out_loss(weights: Nearness, pairs: Pairs, movement: Movement | None) ->
     return (misses - spreads / 2).mean(axis=1)
 
 
-def _tuned(weights: Nearness, some: Pairs, n: int, layout: Layout, seed: int) -> Nearness:
+def _tuned(
+    weights: Nearness, some: Pairs, n: int, layout: Layout, seed: int, like: Nearness | None = None
+) -> Nearness:
+    """Tune weights for n pairs on some of them, starting from any that are `like` the result."""
     if not weights.tuned:
         return weights
     rng = np.random.default_rng(seed)
@@ -128,7 +132,8 @@ def _tuned(weights: Nearness, some: Pairs, n: int, layout: Layout, seed: int) ->
         rate = 1 if k == len(some) else 4 / (4 + some.ruler.manifold.dim)
         return replace(weights, k=round(k * (n / len(some)) ** rate))
     assert isinstance(weights, Kernel)
-    return replace(weights, radii=_narrowed(tune_kernel(weights, some, layout, rng).radii, some, n))
+    found = tune_kernel(weights, some, layout, rng, like.radii if like else None)
+    return replace(weights, radii=_narrowed(found.radii, some, n))
 
 
 def _narrowed(radii: Floats, some: Pairs, n: int) -> Floats:

@@ -169,7 +169,7 @@ class Kernel(Nearness):
         short = (within.sum(axis=1) if counts is None else within @ counts) < fewest
         squares = squares.copy()
         squares[short] /= np.maximum(_radius_holding(fewest, squares[short], counts), 1)
-        return np.exp(-squares, where=squares <= _EQUAL, out=np.zeros_like(squares))
+        return np.exp(-np.minimum(squares, _EQUAL)) * (squares <= _EQUAL)
 
 
 @dataclass(frozen=True, eq=False)

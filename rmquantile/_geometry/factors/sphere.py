@@ -82,10 +82,11 @@ class Sphere(Factor):
     def log_matrix(self, x: Floats, y: Floats) -> Floats:
         cosines = x @ y.T
         signs = np.copysign(1, cosines) if self.signless else 1
-        angles = np.arccos((signs * cosines).clip(-1 + 1e-12, 1 - 1e-12))
-        return (y.T[:, None] - cosines * x.T[:, :, None]) * (
-            signs * self.stretch * angles / np.sin(angles)
-        )
+        near = (signs * cosines).clip(-1 + 1e-12, 1 - 1e-12)
+        tangents = cosines * -x.T[:, :, None]
+        tangents += y.T[:, None]
+        tangents *= signs * self.stretch * np.arccos(near) / np.sqrt((1 - near) * (1 + near))
+        return tangents
 
     def tangent(self, x: Floats, v: Floats) -> Floats:
         return v - x * (x.mT @ v)
