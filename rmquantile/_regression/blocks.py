@@ -94,15 +94,16 @@ class Block:
         return manifold.normalize(np.einsum("ak,akw->aw", shares, aligned))
 
     def unroll(self, manifold: Manifold, means: Floats, features: Floats, slopes: Floats) -> None:
-        """Follow a stratum's tangents past the antipode, where these slopes expect them there.
+        """Follow a stratum's tangents round each circle, as often as these slopes expect.
 
-        Such a tangent is the expected one, plus its residual rolled back along that geodesic.
+        On a sphere, where geodesics meet again, no plane holds past the antipode.
         """
         rows, features = np.arange(len(self.own)), features[self.around]
         start = np.column_stack([column[rows, self._nearest] for column in self._tangents])
         a, b = np.nonzero(~self._foreign)
         offsets = features[b] - features[self._nearest[a]]
         expected = start[a] + np.einsum("iq,iqw->iw", offsets, slopes[self.own[a]])
+        expected *= np.equal(manifold.dims, 1)[manifold.column_factors]
         far = np.linalg.norm(expected, axis=1) > manifold.diameters.min() / 2
         a, b, expected, bases = a[far], b[far], expected[far], self.bases[a[far]]
         halfway = manifold.reflect(means[self.around[b]], manifold.exp(bases, expected / 2))

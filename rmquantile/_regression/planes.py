@@ -163,7 +163,7 @@ class LocalLinear:
 
     def _owners(self, radii: Floats) -> Ints:
         """Return the covariate of each feature but the squares."""
-        owners = self._pairs.ruler.manifold.embedded_factors
+        owners = self._pairs.ruler.owners
         return owners[self._sloped(radii)[owners]]
 
     def _bent(self, radii: Floats) -> Ints:

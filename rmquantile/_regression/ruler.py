@@ -129,6 +129,11 @@ class Ruler:
         return np.bincount(self.manifold.embedded_factors)
 
     @cached_property
+    def owners(self) -> Ints:
+        """The covariate of each of those columns."""
+        return np.sort(self.manifold.embedded_factors)
+
+    @cached_property
     def continuous(self) -> Bools:
         """Whether each covariate is real, and has more than two values."""
         return (self.widths == 1) & ~self.discrete
@@ -168,8 +173,11 @@ class Ruler:
 
     def embed(self, places: Floats, radii: Floats) -> Floats:
         """Return Euclidean coordinates in these radii, in which north plays no part."""
-        scales = radii[self.manifold.embedded_factors]
-        return (self.manifold.embed(places @ self._axes) / scales)[:, scales < IGNORED]
+        factors, slices, parts = self.manifold.factors, self.manifold.slices, [places[:, :0]]
+        for k in np.flatnonzero(radii < IGNORED).tolist():
+            s = slices[k]
+            parts.append(factors[k].embed(places[:, s] @ self._axes[s, s]) / radii[k])
+        return np.hstack(parts)
 
     @cached_property
     def _axes(self) -> Floats:

@@ -1,7 +1,7 @@
 """A quick look at the residuals, which spares most covariates a search for their bandwidth."""
 
 from collections.abc import Iterator
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import numpy as np
 
@@ -18,6 +18,8 @@ _SEARCHED = 0.3
 _BESIDE = 1.0
 # Features stop at this many spreads, so that no wild value decides a slope.
 _FARTHEST = 4.0
+# So many principal directions hold most of what residuals in many columns could show.
+_DIRECTIONS = 24
 # So many pairs of rows place the median of their distances to within a point or two.
 _PAIRS = 2000
 
@@ -33,21 +35,16 @@ def suspects(
     screen, used = _Screen(pairs, residuals), radii < IGNORED
     if not screen.variance:
         return
-    scores = np.zeros(len(radii))
+    scores = np.maximum(screen.slopes(used, 1) - _SLOPE, screen.slopes(used, 2) - _PATTERN)
+    scores[used | ~among] = -np.inf
     # What the covariates in use leave would show beside any other.
     beside = max(screen.pattern(used) + _BESIDE, _PATTERN) if used.any() else np.inf
     for k in np.flatnonzero(among):
         alone = np.arange(len(radii)) == k
-        scores[k] = screen.pattern(alone) - _PATTERN
-        if not used[k]:
-            scores[k] = max(
-                scores[k],
-                screen.slope(alone, used) - _SLOPE,
-                screen.slope(alone, used, 2) - _PATTERN,
-            )
-            if used.any():
-                scores[k] = max(scores[k], screen.pattern(alone | used) - beside)
-            scores[k] -= _SEARCHED * np.log(len(radii))
+        scores[k] = max(scores[k], screen.pattern(alone) - _PATTERN)
+        if used.any() and not used[k]:
+            scores[k] = max(scores[k], screen.pattern(alone | used) - beside)
+    scores -= _SEARCHED * np.log(len(radii)) * ~used
     for k in np.argsort(-scores.round(6), kind="stable")[: np.count_nonzero(scores > 0)]:
         yield np.array([k]), scores[k]
     if (found := screen.within_classes(used)) and found[1] > 0:
@@ -70,18 +67,15 @@ class _Screen:
 
     def __init__(self, pairs: Pairs, residuals: Floats) -> None:
         self._pairs, ruler = pairs, pairs.ruler
-        self._residuals = centered = residuals - residuals.mean(axis=0)
+        centered = residuals - residuals.mean(axis=0)
+        variances, axes = np.linalg.eigh((centered.T @ centered).astype(np.float64) / len(centered))
+        variances, self._residuals = variances[-_DIRECTIONS:], centered @ axes[:, -_DIRECTIONS:]
+        self.variance = variances.sum()
+        self._dimensions = self.variance**2 / (variances @ variances + 1e-300)
         self._features = ruler.embed(pairs.places, ruler.spreads)
         self._centered = self._features.clip(-_FARTHEST, _FARTHEST)
         self._centered -= self._centered.mean(axis=0)
-        self._owners = ruler.manifold.embedded_factors
-        self._covariance = covariance = (centered.T @ centered).astype(np.float64) / len(centered)
-        self.variance = np.trace(covariance)
-        self._dimensions = self.variance**2 / (np.sum(covariance**2) + 1e-300)
-
-    @cached_property
-    def _main_axis(self) -> Floats:
-        return np.linalg.eigh(self._covariance)[1][:, -1]
+        self._owners = ruler.owners
 
     def _gaps(self, a: Ints, b: Ints) -> Floats:
         return np.linalg.norm(self._residuals[a] - self._residuals[b], axis=1)
@@ -92,26 +86,33 @@ class _Screen:
         rows = np.random.default_rng(0).integers(len(self._residuals), size=(2, _PAIRS))
         return float(np.median(self._gaps(*rows))) * (1 - 1e-6)
 
-    def slope(self, covariates: Bools, given: Bools, power: int = 1) -> float:
-        """Return the normal score of a linear fit on a power of some covariates, given others."""
-        own, others = (self._centered[:, chosen[self._owners]] for chosen in (covariates, given))
-        own = own**power - np.mean(own**power, axis=0)
+    def slopes(self, given: Bools, power: int) -> Floats:
+        """Return the normal score of a linear fit on a power of each covariate, given others."""
+        own, others = self._centered**power, self._centered[:, given[self._owners]]
+        own = own - own.mean(axis=0)
         if given.any():
-            own = own - others @ np.linalg.lstsq(others.T @ others, others.T @ own, 1e-9)[0]
-        sizes, axes = np.linalg.eigh(own.T @ own)
-        kept = sizes > 1e-9 * len(own)
-        parts = (axes[:, kept] / sizes[kept] ** 0.5).T @ (own.T @ self._residuals)
-        return self._score(np.sum(parts**2), kept.sum()) if kept.any() else -np.inf
+            own -= others @ np.linalg.lstsq(others.T @ others, others.T @ own, 1e-9)[0]
+        products, scores = own.T @ self._residuals, np.full(len(given), -np.inf)
+        for width in np.unique(self._pairs.ruler.widths):
+            alike = self._pairs.ruler.widths == width
+            columns = np.flatnonzero(alike[self._owners]).reshape(-1, width)
+            sizes, axes = np.linalg.eigh(own.T[columns] @ own.T[columns].mT)
+            kept = sizes > 1e-9 * len(own)
+            parts = np.sum((axes.mT @ products[columns]) ** 2, axis=2) / np.where(
+                kept, sizes, np.inf
+            )
+            scores[alike] = self._score(parts.sum(axis=1), np.maximum(kept.sum(axis=1), 1))
+        return scores
 
     def product(self, covariates: Bools) -> tuple[Ints, float]:
         """Return the two covariates whose product shows most, and by how much it beats chance."""
         owners = self._owners[covariates[self._owners]]
         features = self._centered[:, covariates[self._owners]]
-        weighted = features * (self._residuals @ self._main_axis)[:, None]
+        weighted = features * self._residuals[:, -1:]
         scores = np.abs(weighted.T @ features) / np.sqrt(weighted.T**2 @ features**2 + 1e-300)
         scores[owners[:, None] >= owners] = 0
         best = np.unravel_index(scores.round(6).argmax(), scores.shape)
-        return owners[list(best)], scores[best] - _chance(np.sum(owners[:, None] < owners))
+        return owners[list(best)], scores[best] - _chance(int(np.sum(owners[:, None] < owners)))
 
     def within_classes(self, used: Bools) -> tuple[Ints, float] | None:
         """Return the like for a category and a number, from rows of one class that lie close.
@@ -138,18 +139,28 @@ class _Screen:
     def pattern(self, covariates: Bools) -> float:
         """Return the greatest normal score of the means of 2, 4, 8, … neighbouring rows."""
         order = tree_order(self._features[:, covariates[self._owners]], len(self._features))
-        sums, counts, best = self._residuals[order], np.ones(len(order)), -np.inf
-        while len(sums) > 4:
-            # An odd group is left in the middle of the data, and not at an end.
-            starts = np.arange(0, len(sums), 2)
-            starts[len(starts) // 2 + 1 :] -= len(sums) % 2
-            sums, counts = np.add.reduceat(sums, starts), np.add.reduceat(counts, starts)
-            explained = np.einsum("ij,ij->i", sums, sums) @ (1 / counts)
-            best = max(best, self._score(explained, len(sums) - 1))
-        return best
+        starts, ends, levels = _groups(len(order))
+        running = np.zeros((len(order) + 1, self._residuals.shape[1]))
+        np.cumsum(self._residuals.take(order, axis=0), axis=0, out=running[1:])
+        sums = running.take(ends, axis=0) - running.take(starts, axis=0)
+        explained = np.bincount(levels, np.einsum("ij,ij->i", sums, sums) / (ends - starts))
+        return float(self._score(explained, np.bincount(levels) - 1).max(initial=-np.inf))
 
-    def _score(self, explained: float, contrasts: int) -> float:
+    def _score(self, explained: Floats, contrasts: Ints) -> Floats:
         """By Wilson and Hilferty, the cube root of a χ² is nearly normal."""
         variance = 2 / (9 * contrasts * self._dimensions)
         ratio = explained / (contrasts * self.variance)
-        return float((ratio ** (1 / 3) - 1 + variance) / variance**0.5)
+        return (ratio ** (1 / 3) - 1 + variance) / variance**0.5
+
+
+@lru_cache(maxsize=1)
+def _groups(n: int) -> Ints:
+    """Return the start and the end of each group of 2, 4, 8, … of n rows, and its size's number."""
+    edges, found = np.arange(n + 1), [np.empty((3, 0), dtype=np.int64)]
+    while (count := len(edges) - 1) > 4:
+        # An odd group is left in the middle of the data, and not at an end.
+        starts = np.arange(0, count, 2)
+        starts[len(starts) // 2 + 1 :] -= count % 2
+        edges = np.append(edges[starts], n)
+        found.append(np.stack([edges[:-1], edges[1:], np.full(len(starts), len(found) - 1)]))
+    return np.hstack(found)

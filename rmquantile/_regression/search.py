@@ -108,7 +108,10 @@ class Search:
 def _scan(
     ruler: Ruler, loss_on: Callable[[Floats, bool], Loss], radii: Floats, new: Ints, worth: float
 ) -> Floats | None:
-    """Return roughly the best bandwidths for some covariates; None if none is `worth` more than `radii`."""
+    """Return roughly the best bandwidths for some covariates.
+
+    The result is None unless their loss is under the share `worth` of that of `radii`.
+    """
     start, limits = radii.copy(), widest(ruler)
     floors = SEPARATE * ruler.spreads * ruler.discrete
     start[new] = ruler.spreads[new]

@@ -168,8 +168,13 @@ def _shapes() -> tuple[Floats, Floats]:
     or a bump, and the angle of t − z is a step.
     """
     t, gaps = np.linspace(0, 1, _KNOTS), 0.5 ** np.arange(8)
-    above = np.add.outer(np.arange(1, 16) / 16, 1j * gaps[1::2]).ravel()
-    beyond, inside = (np.log(t - z[:, None] + 0j) for z in (np.append(-gaps, 1 + gaps), above))
-    kinds = [t[None], beyond.real, inside.real, inside.imag]
-    counts = np.array([len(kind) for kind in kinds])
-    return np.vstack(kinds), np.repeat(_PRIORS / counts, counts)
+    beyond = np.log(np.abs(t - np.append(-gaps, 1 + gaps)[:, None]))
+    # The nearer z is to the range, the more places it needs. Each height is as likely as another.
+    above = [np.log(t - (np.arange(0, 1, h / 2) + 1j * h)[:, None]) for h in gaps[2:7:2]]
+    kinds = [[t[None]], [beyond], [z.real for z in above], [z.imag for z in above]]
+    chances = [
+        np.full(len(shapes), prior / len(kind) / len(shapes))
+        for kind, prior in zip(kinds, _PRIORS, strict=True)
+        for shapes in kind
+    ]
+    return np.vstack([shapes for kind in kinds for shapes in kind]), np.concatenate(chances)
