@@ -101,12 +101,10 @@ class Fit:
         """Return where the median of caps would be without a share of each of these points."""
         if not is_median(self.center):
             return self.median[None]
-        tangents, pulls = self._core.pulls(self.manifold, self.ranking.points, self.median)
-        # Outer rows pull too, through the plan, so this is a Newton step for the plain median of
-        # the cluster. Distances have no curvature along themselves, hence dim / (dim − 1).
-        own = np.minimum(shares * pulls[rows] / (self.ranking.shares @ pulls + 1e-300), 0.5)
-        steps = own / (1 - own) * self.manifold.dim / (self.manifold.dim - 1)
-        return self.manifold.exp(self.median, -steps[:, None] * tangents[rows])
+        # Outer rows pull too, through the plan, so this is a step for the cluster's plain median.
+        points, weights = self.ranking.points, self.ranking.shares
+        steps = self._core.steps_without(self.manifold, points, weights, self.median, rows, shares)
+        return self.manifold.exp(self.median, steps)
 
     def quantiles_at(self, images: Floats) -> Floats:
         """Return Q at the nearest grid point, or at the nearest shared image of tied rows."""

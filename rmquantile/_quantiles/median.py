@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .._base import Floats, evenly_by_weight, taper
+from .._base import Floats, Ints, evenly_by_weight, taper
 from .._geometry import Manifold
 
 # Enough starts and rows to find the cluster that holds most of the central weight.
@@ -15,6 +15,9 @@ _CORE = 0.25
 # and the distance within which rows pull as they would on a mean, which steadies the steps.
 _WINDOW, _SOFT = 8.0, 0.3
 _STEPS, _TOLERANCE = 50, 0.003
+# Where the loss has no curvature, one row's absence is taken to move the median as if it had this
+# share of a mean's; and never by more than twice that row's distance.
+_FLATTEST, _LONGEST = 0.03, 2.0
 # A row is alone if its nearest is this many times as far as the third nearest usually is, among so
 # many rows. The middle row of one mode practically never is.
 _ALONE, _NEIGHBOUR, _ROWS_SPACED = 5.0, 3, 64
@@ -73,6 +76,31 @@ class Core(NamedTuple):
         tangents = manifold.log(at, points)
         distances = np.linalg.norm(tangents, axis=1) / self.radius
         return tangents, taper(distances, _WINDOW) / np.hypot(distances, _SOFT)
+
+    def steps_without(
+        self,
+        manifold: Manifold,
+        points: Floats,
+        weights: Floats,
+        median: Floats,
+        rows: Ints,
+        removed: Floats,
+    ) -> Floats:
+        """Return Newton's step from the median, away from each row, if it loses some weight.
+
+        A row at the offset u with the pull p(‖u‖) gives the loss the curvature p − c (u · e)² along
+        e, with c = −p′ / ‖u‖. Along a girdle these nearly cancel: there the median is where rows
+        happen to be many, and each row holds it in place.
+        """
+        tangents, pulls = self.pulls(manifold, points, median)
+        offsets = tangents / self.radius
+        squares = np.einsum("ij,ij->i", offsets, offsets) + 1e-300
+        bends = pulls * (1 / (squares + _SOFT**2) + 4 / np.maximum(_WINDOW**2 - squares, 1e-9))
+        total, own = weights @ pulls, offsets[rows]
+        along = np.einsum("ij,ij->i", own @ ((offsets.T * (weights * bends)) @ offsets), own)
+        curvatures = total - along / squares[rows] - removed * (pulls - bends * squares)[rows]
+        steps = removed * pulls[rows] / np.maximum(curvatures, _FLATTEST * total)
+        return -np.minimum(steps, _LONGEST)[:, None] * tangents[rows]
 
     def median(self, manifold: Manifold, points: Floats, weights: Floats) -> Floats:
         """Return the weighted geodesic median of the rows around the core, by Weiszfeld's steps."""
