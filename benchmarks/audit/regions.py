@@ -142,7 +142,7 @@ def coverage(method, n, count, rng, effort, own_rows=False):
     cell = np.unique(draws.vectors.round(9), axis=0, return_counts=True)[1].max() / len(draws)
     for _ in range(count * effort if count else repeats(n, effort, 600)):
         y = recording(manifold, law.sample(n, rng))
-        new = y if own_rows else draws.round_like(law.sample(min(2 * n + 50, 2000), rng))
+        new = y if own_rows else recording(manifold, law.sample(min(2 * n + 50, 2000), rng))
         covered.append(np.mean(method(y).level(new)[:, None] <= LEVELS, axis=0))
     means = np.mean(covered, axis=0)
     text = f"{name(manifold, n, law, recording)} ({means[0]:.3f}, {means[1]:.3f})"
