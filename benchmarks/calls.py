@@ -173,20 +173,27 @@ def _figure(python, r, spaces=_FLAT):
     return Call(in_python, f"png(file); {r}; dev.off()", spaces)
 
 
+# A transport of 100,000 rows on T⁶ takes minutes, and S²⁰ has too many coordinates for a page.
+_RANKED, _DRAWN = (*_FLAT, "rotations"), (*_FLAT, "rotations", "6-torus")
 _GGPLOT = "print(ggplot2::autoplot({}))"
 _COLOUR = "y, ggplot2::aes(colour = factor(g))"
 FIGURES = {
-    "rows": _figure("rq.plot(y)", "plot(y)", tuple(SPACES)[:-1]),
-    "groups": _figure("rq.plot(y, groups=g)", "plot(y, groups = g)", tuple(SPACES)[:-1]),
+    "rows": _figure("rq.plot(y)", "plot(y)", _DRAWN),
+    "groups": _figure("rq.plot(y, groups=g)", "plot(y, groups = g)", _DRAWN),
     "groups with `levels`": _figure(
         "rq.plot(y, groups=g, levels=[0.5, 0.9])", "plot(y, groups = g, levels = c(0.5, 0.9))"
     ),
-    "ggplot2, colours": _figure(None, _GGPLOT.format(_COLOUR), tuple(SPACES)[:-1]),
-    "ggplot2, centres": _figure(None, _GGPLOT.format(f"{_COLOUR}, confidence = 0.95")),
-    "(`quantiles`)": _alike("quantiles", "y", _FLAT, keep="q"),
+    "ggplot2, colours": _figure(None, _GGPLOT.format(_COLOUR), _DRAWN),
+    "ggplot2, centres": _figure(None, _GGPLOT.format(f"{_COLOUR}, confidence = 0.95"), _DRAWN),
+    "(`quantiles`)": _alike("quantiles", "y", _RANKED, keep="q"),
     "their regions": _figure("q.plot(fill=True)", "plot(q, fill = TRUE)"),
-    "(`density_regions`)": _alike("density_regions", "y", _FLAT, keep="d"),
-    "their densest places": _figure("d.plot()", "plot(d)"),
+    "their rows by level": _figure("q.plot(data='level')", "plot(q, data = 'level')", _RANKED),
+    "the same in ggplot2": _figure(None, _GGPLOT.format("q, data = 'level'"), _RANKED),
+    "density regions, with their fit": _figure(
+        "rq.density_regions(y).plot()", "plot(rmq_density_regions(y))", _DRAWN
+    ),
+    "(`k_sample_test`)": _alike("k_sample_test", "y, g", _RANKED, keep="t"),
+    "its images": _figure("t.plot(panel='images')", "plot(t, panel = 'images')", _RANKED),
     "(`quantile_regression`)": _alike("quantile_regression", "y, x", _FLAT, keep="m"),
     "its bands or tube": _figure("m.plot()", "plot(m)"),
 }

@@ -17,13 +17,30 @@ autoplot.rmq_points <- function(object, mapping = NULL, data = NULL, # nolint: o
 }
 
 points_ggplot <- function(object, mapping, data, options, call) {
+  table <- if (is.data.frame(data)) data
   if (is.null(options$groups) && any(c("confidence", "levels") %in% names(options))) {
-    colour <- rlang::eval_tidy(mapping$colour, if (is.data.frame(data)) data)
+    colour <- rlang::eval_tidy(mapping$colour, table)
     options$groups <- if (!is.numeric(colour)) vctrs::vec_recycle(colour, length(object))
   }
+  flat <- sum(layout_of(object)$manifold) <= 2 && !identical(options$view, "matrix")
+  if (!flat && !is.null(mapping$colour) && !any(by_group %in% names(options))) {
+    options[c("col", "colors")] <- NULL
+    options$color <- stand_in_colours(rlang::eval_tidy(mapping$colour, table), length(object))
+  }
   figure <- get_figure(object, options, call)
-  flat <- length(figure$panels) == 1 && !identical(options$view, "matrix") && figure$dim <= 2
-  as_ggplot(figure, mapping, data, if (flat && !isTRUE(options$line)) facet_marks(figure, call))
+  by_row <- flat && length(figure$panels) == 1 && !isTRUE(options$line)
+  as_ggplot(figure, mapping, data, if (by_row) facet_marks(figure, call))
+}
+
+by_group <- c("groups", "confidence", "levels")
+
+# A large matrix draws a sample of the rows, and keeps the rare colours that it is told of.
+stand_in_colours <- function(values, n) {
+  if (is.numeric(values) && length(unique(values)) > 20) {
+    values <- cut(replace(values, !is.finite(values), NA), 20)
+  }
+  classes <- vctrs::vec_group_id(values)
+  rep_len(sprintf("#%06x", seq_len(attr(classes, "n")))[classes], n)
 }
 
 #' @rdname rmq_plots
@@ -53,7 +70,7 @@ ggplot_add.rmq_layer <- function(object, plot, ...) { # nolint: object_name_lint
   if (!inherits(object$what, "rmq_points") || isTRUE(options$line)) {
     refuse(object$call, "In autolayer(), a mapping and a table are for points only.")
   }
-  rows <- point_rows(figure, checked_table(table, figure))
+  rows <- point_rows(figure, checked_table(table, figure, mapping))
   plot + points_layer(rows, facet_marks(figure, object$call), c(list(), mapping))
 }
 
@@ -98,7 +115,7 @@ as_ggplot <- function(figure, mapping, data, marks_of = NULL) {
   panels <- figure$panels
   alike <- length(unique(lapply(panels, `[`, c("x", "y")))) == 1
   places <- facet_places(figure, alike)
-  table <- checked_table(data, figure)
+  table <- checked_table(data, figure, mapping)
   by_row <- !is.null(marks_of)
   drawn <- drawn_rows(figure, places, table)
   rows <- if (by_row) point_rows(figure, table) else drawn
@@ -128,11 +145,19 @@ as_ggplot <- function(figure, mapping, data, marks_of = NULL) {
     )
 }
 
-checked_table <- function(data, figure) {
+# A layer may show only some of the rows, so the mapping's other variables become columns too.
+checked_table <- function(data, figure, mapping) {
   if (is.data.frame(data) && nrow(data) != figure$n) {
     refuse(NULL, "data has ", nrow(data), " rows, and there are ", figure$n, " points.")
   }
-  if (is.data.frame(data)) as.data.frame(data)
+  table <- if (is.data.frame(data)) as.list(data) else list()
+  for (term in Filter(rlang::is_quosure, as.list(mapping))) {
+    for (name in setdiff(all.vars(term), names(table))) {
+      value <- get0(name, rlang::quo_get_env(term))
+      table[[name]] <- if (vctrs::vec_is(value, size = figure$n)) value
+    }
+  }
+  if (length(table)) vctrs::new_data_frame(table, as.integer(figure$n))
 }
 
 # The complete points, with their groups and the columns of the user's table.
@@ -175,7 +200,7 @@ drawn_rows <- function(figure, places, table) {
 # Return a function that gives the marks of some of the points, in the view of them all.
 facet_marks <- function(figure, call) {
   given <- figure$arguments$options
-  bare <- !any(c("groups", "confidence", "levels") %in% names(given))
+  bare <- !any(by_group %in% names(given))
   # A facet may lack some groups, so their colours go by name.
   if (!is.null(given$groups) && is.character(given$colors) && length(given$colors) > 1) {
     labels <- levels(droplevels(given$groups[!unlabelled(given$groups)]))

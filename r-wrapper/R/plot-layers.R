@@ -49,7 +49,8 @@ mark_layers <- function(figure, places, table = NULL, looks = list()) {
       fixed[c("label", "parse")] <- list(vapply(fixed$label, deparse1, ""), TRUE)
     }
     if (!is.null(mark$rows) && !is.null(mapped$colour) && !is.null(fixed$size)) {
-      shares <- nested_shares(data[c(".x", ".y")], rlang::eval_tidy(mapped$colour, data))
+      where <- data[c(".x", ".y", names(place))]
+      shares <- nested_shares(where, rlang::eval_tidy(mapped$colour, data))
       fixed$size <- if (any(shares < 1)) fixed$size * sqrt(shares) else fixed$size
     }
     # Facets may repeat the rows, so what varies along them must be a column.
@@ -65,6 +66,17 @@ mark_layers <- function(figure, places, table = NULL, looks = list()) {
       parts[[1]], "identity", data, mapping, "identity", fixed,
       inherit.aes = FALSE, show.legend = if (shown) NA else FALSE
     )
+  }
+  if (figure$matrix) {
+    # Its panels show the same marks, and each layer takes ggplot2 a hundredth of a second.
+    return(do.call(Map, c(function(...) {
+      mark <- ..1
+      each <- vctrs::vec_rep_each(places, length(mark$x))
+      for (name in intersect(c("x", "y", "rows", "colors"), names(mark))) {
+        mark[[name]] <- unlist(lapply(list(...), `[[`, name))
+      }
+      layer(mark, each)
+    }, lapply(figure$panels, `[[`, "marks"))))
   }
   unlist(Map(function(panel, k) {
     lapply(panel$marks, layer, places[k, , drop = FALSE])

@@ -32,7 +32,8 @@
 #'       `clusters` and `serial` are as in `rmq_center()`. `kind = "panels"` parts the groups.}
 #'     \item{`view`}{`"polar"`, `"compass"` or `"clock"` on the circle; `"globe"`, `"disc"`,
 #'       `"mollweide"` or `"net"` on the sphere; `"square"` on the 2-torus; `"matrix"` in two
-#'       dimensions or more. The default suits the coordinates and hides no point.}
+#'       dimensions or more. The default suits the coordinates and hides no point. A large
+#'       matrix draws a sample of the rows, with the strays and the rare colours.}
 #'     \item{`center`, `radius`}{`"median"` or one point, for the middle of the picture, and how
 #'       many degrees of the sphere to show around it.}
 #'     \item{`fill`, `median`, `legend`}{Whether to shade the regions, mark the median and draw a

@@ -258,16 +258,21 @@ scale.rmq_points <- function(x, center, scale) {
 }
 
 # The functions of stats that ask for plain numbers, such as sd(), dist() and acf(), are not
-# generic, and would take 1 and 359 degrees to be far apart.
-refuse_statistics <- function(caller) {
-  if (identical(topenv(caller), asNamespace("stats"))) {
+# generic, and would take 1 and 359 degrees to be far apart. Others, such as approx(), ask through
+# a converter, which only a plot may do.
+refuse_statistics <- function() {
+  frame <- sys.parent(2)
+  is_in <- function(frame, package) identical(topenv(sys.frame(frame)), asNamespace(package))
+  converters <- list(data.matrix, findInterval, grDevices::xy.coords, grDevices::xyz.coords)
+  converts <- frame > 0 && any(vapply(converters, identical, NA, sys.function(frame)))
+  if (if (converts) !is_in(sys.parents()[frame], "graphics") else is_in(frame, "stats")) {
     refuse_arithmetic()
   }
 }
 
 #' @export
 as.double.rmq_points <- function(x, ...) {
-  refuse_statistics(parent.frame())
+  refuse_statistics()
   as.double(as.matrix(x))
 }
 
@@ -278,7 +283,7 @@ as.integer.rmq_points <- function(x, ...) {
 
 #' @export
 as.matrix.rmq_points <- function(x, ...) {
-  refuse_statistics(parent.frame())
+  refuse_statistics()
   own <- open_points(x)
   columns <- if (isTRUE(own$stacked)) t(matrix(1:9, 3)) else seq_along(own$names)
   `colnames<-`(own$values[, c(columns), drop = FALSE], own$names)

@@ -39,7 +39,8 @@ by default 0.95, or \code{FALSE} for no centres.
 \code{clusters} and \code{serial} are as in \code{rmq_center()}. \code{kind = "panels"} parts the groups.}
 \item{\code{view}}{\code{"polar"}, \code{"compass"} or \code{"clock"} on the circle; \code{"globe"}, \code{"disc"},
 \code{"mollweide"} or \code{"net"} on the sphere; \code{"square"} on the 2-torus; \code{"matrix"} in two
-dimensions or more. The default suits the coordinates and hides no point.}
+dimensions or more. The default suits the coordinates and hides no point. A large
+matrix draws a sample of the rows, with the strays and the rare colours.}
 \item{\code{center}, \code{radius}}{\code{"median"} or one point, for the middle of the picture, and how
 many degrees of the sphere to show around it.}
 \item{\code{fill}, \code{median}, \code{legend}}{Whether to shade the regions, mark the median and draw a

@@ -50,5 +50,6 @@ def tree_order(points: Floats, leaves: int) -> Ints:
 
 def _nearest(centers: Floats, points: Floats) -> Ints:
     """Give each point the number of its nearest centre, skipping centres that get no point."""
-    cells = Nearby(centers).nearest(points)[1][:, 0]
+    # In six dimensions a centre that is nearly always the nearest is found three times as fast.
+    cells = Nearby(centers).nearest(points, slack=float(len(points) > _QUICK))[1][:, 0]
     return (np.cumsum(np.bincount(cells) > 0) - 1)[cells]

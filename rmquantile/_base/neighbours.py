@@ -26,11 +26,14 @@ class Nearby:
         narrow = points.shape[1] <= _WIDEST_FOR_A_TREE
         self._tree = cKDTree(points, _LEAF, balanced_tree=False) if narrow else None
 
-    def nearest(self, queries: Floats, k: int = 1) -> tuple[Floats, Ints]:
-        """Return the distances and rows of the `k` nearest points, in k columns."""
-        search = (
-            partial(self._tree.query, k=range(1, k + 1)) if self._tree else partial(self._scan, k=k)
-        )
+    def nearest(self, queries: Floats, k: int = 1, slack: float = 0) -> tuple[Floats, Ints]:
+        """Return the distances and rows of the `k` nearest points, in k columns.
+
+        With `slack`, points that are up to 1 + slack times as far will do.
+        """
+        search = partial(self._scan, k=k)
+        if self._tree:
+            search = partial(self._tree.query, k=range(1, k + 1), eps=slack)
         if len(queries) <= _BLOCK:
             return search(queries)
         distances, rows = zip(*in_threads(search, _blocks(queries), "Neighbours"), strict=True)

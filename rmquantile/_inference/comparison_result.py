@@ -12,6 +12,7 @@ from .._geometry import Points, describe_point
 from .comparison import NULLS, Comparison
 from .designs import FEWEST
 from .estimates import Center, Contrasts, Effect, write_interval, write_radius
+from .pool import Pool
 from .resampling import Outcome
 from .result import NOTABLE, TestResult, describe_pvalue
 
@@ -65,9 +66,15 @@ class ComparisonResult(TestResult):
     @cached_property
     def images(self) -> Points:
         """Each row's image under the transport of the pooled rows; NaN for a dropped row."""
-        vectors = np.full(self.data.vectors.shape, np.nan)
-        comparison = self._comparison
-        vectors[self._rows] = comparison.pool.images(comparison.resampling.generator())
+        return self._images_among(self._rows)
+
+    def _images_among(self, rows: Ints) -> Points:
+        """Return the images under the transport of these rows of `data` alone."""
+        vectors, comparison = np.full(self.data.vectors.shape, np.nan), self._comparison
+        chosen, pool = np.isin(self._rows, rows), comparison.pool
+        if not chosen.all():
+            pool = Pool(pool.manifold, np.vstack(comparison.lattice.vectors)[chosen])
+        vectors[self._rows[chosen]] = pool.images(comparison.resampling.generator())
         return self.data.with_vectors(vectors)
 
     @cached_property

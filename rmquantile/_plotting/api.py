@@ -11,7 +11,7 @@ from .._regions import Regions, fitted_rows
 from .colors import INK, PAPER, read_colors
 from .figures import show_in_view, show_matrix, side_by_side
 from .marks import dot_style, symbol
-from .matrix import matrix_scenes, needs_matrix
+from .matrix import Matrix, needs_matrix
 from .regions import (
     LEVELS,
     Style,
@@ -172,23 +172,20 @@ def _plot_matrix(
     legend: bool,
 ) -> Any:
     middle, middle_name = middle_of(regions)
-    if of_grid and isinstance(regions, QuantileRegions):
-        points, levels, star = grid_points(regions), grid_levels(regions), regions.pole
-        used = None
-    else:
-        points, star = fitted_points(regions), middle
-        levels = regions.level(points)
-        used = np.flatnonzero(fitted_rows(regions.data, regions.weights))
-    size = 0.8 * dot_style(len(points))["size"]
+    grid = regions if of_grid and isinstance(regions, QuantileRegions) else None
+    points, star = (grid_points(grid), grid.pole) if grid else (fitted_points(regions), middle)
+    matrix = Matrix(points, center, columns)
+    kept, used = matrix.thinned(), np.flatnonzero(fitted_rows(regions.data, regions.weights))
+    levels = grid_levels(grid)[kept] if grid else regions.level(points[kept])
+    size = 0.8 * dot_style(len(kept))["size"]
     sets = [
-        (points[part], symbol(size=size, rows=None if used is None else used[part], **look))
+        (points[kept[part]], symbol(size=size, rows=None if grid else used[kept[part]], **look))
         for part, look in style.bands(levels)
     ]
-    key = [mark for _, mark in sets]
+    key = [mark for _, mark in sets] + matrix.note(len(kept))
     # The inner bands go on top, so each panel shows the shadows of the nested regions.
     sets.reverse()
     if style.median and len(middle) == 1:
         key.append(symbol(INK, middle_name, Layer.MEDIAN, size=10, style="star", rim=PAPER))
         sets.append((star, key[-1]))
-    scenes = matrix_scenes(points, sets, center, columns)
-    return show_matrix(scenes, ax, key if legend else [])
+    return show_matrix(matrix.scenes(sets), ax, key if legend else [])

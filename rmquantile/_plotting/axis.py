@@ -70,7 +70,7 @@ class Axis:
         """Write a tick, as an angle in the range that the data came in."""
         if self.angle is not None:
             period, signed = self.angle.cycle, self.angle.signed
-            if not np.isclose(value, period / 2 if signed else period) or value < self.high - 1e-9:
+            if value < self.high - 1e-9 or not np.isclose(value, period / 2 if signed else period):
                 value = float(wrap(np.array(value + 1e-12), period, signed)) - 1e-12
             if self.angle.dial:
                 return _on_dial(value % period, self.angle)

@@ -231,6 +231,10 @@ class _Label:
 
     def __init__(self, axis: Axis) -> None:
         self._scale = axis
+        # Laying out a figure asks for each label some thirty times.
+        self._known: dict[float, str] = {}
 
     def __call__(self, value: float, _: Any) -> str:
-        return self._scale.label(value)
+        if value not in self._known:
+            self._known[value] = self._scale.label(value)
+        return self._known[value]

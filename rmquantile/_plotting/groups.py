@@ -12,7 +12,7 @@ from .._regions import Regions
 from .colors import DATA, INK, PAPER, SYMBOLS, group_colors
 from .figures import MOST_PANELS, show_in_view, show_matrix, show_panels
 from .marks import Rows, by_ties, curves, dot_style, dots, hemisphere_key, rose, row_dots, symbol
-from .matrix import matrix_scenes, needs_matrix
+from .matrix import Matrix, needs_matrix
 from .regions import Style, areas, holds_everything, outlines, percent
 from .scene import FEW_COLORS, Layer, Mark, Scene, in_turns, joined, text
 from .views import Dial, Rail, Ring, View, choose_view, read_center
@@ -20,6 +20,8 @@ from .views import Dial, Rail, Ring, View, choose_view, read_center
 # Above this many rows a group's cloud is solid. Groups then take turns, and their centres and
 # curves get a white edge.
 _CROWD, _TURNS = 1000, 8
+# In a matrix each turn of each group is a layer of a ggplot, and costs time.
+_TURNS_IN_A_MATRIX = 4
 # The opacity of a confidence region, and of each of the quantile regions.
 _CONFIDENCE_SHADE, _QUANTILE_SHADE = 0.4, 0.1
 # Half the length of an error bar's caps, in radii of a dial.
@@ -57,6 +59,17 @@ def split(numbers: Ints, labels: list[Any], colors: Any = None) -> list[Group]:
     ]
 
 
+def rows_of(groups: list[Group]) -> tuple[Ints, Ints]:
+    """Return the rows of all the groups, and the number of each row's group."""
+    rows = [group.rows for group in groups]
+    return np.concatenate(rows), np.repeat(np.arange(len(rows)), list(map(len, rows)))
+
+
+def among(groups: list[Group], rows: Ints) -> list[Group]:
+    """Return the groups with only these of their rows."""
+    return [replace(group, rows=group.rows[np.isin(group.rows, rows)]) for group in groups]
+
+
 def check_kind(kind: str, count: int) -> None:
     """Refuse a layout that cannot show so many groups, before anything is fitted to them."""
     if check_choice(kind, "kind", ("overlay", "panels")) == "panels" and count > MOST_PANELS:
@@ -81,7 +94,7 @@ def show_groups(
 ) -> Any:
     """Draw the groups in one panel, or each in its own."""
     check_kind(kind, len(groups))
-    shown = points[np.concatenate([group.rows for group in groups])]
+    shown = points[rows_of(groups)[0]]
     if needs_matrix(points, view, columns):
         if kind == "panels" or style.levels:
             raise ValueError('A matrix shows rows and centres. It has no levels or "panels".')
@@ -126,10 +139,9 @@ def group_dots(
     view: View, points: Points, groups: list[Group], size: float | None = None, rose: bool = False
 ) -> list[Mark]:
     """Return each group's rows in its own colour and symbol, so that no tie hides a group."""
-    sets = _sets(groups, size, not isinstance(view, Rail))
+    sets = _sets(groups, size, 1 if isinstance(view, Rail) else _TURNS)
     if not isinstance(view, Rail):
-        rows = np.concatenate([group.rows for group in groups])
-        numbers = np.repeat(np.arange(len(groups)), [len(group.rows) for group in groups])
+        rows, numbers = rows_of(groups)
         if tied := by_ties(view.manifold.ties(points.vectors[rows]), numbers, size):
             sets = [
                 (rows[part & (numbers == k)], look | _rows_look(group))
@@ -147,20 +159,24 @@ def group_matrix(
     size: float | None = None,
 ) -> tuple[dict[tuple[int, int], Scene], list[Mark]]:
     """Return the scenes of a matrix with the rows and the centres, and its legend."""
-    sets = [(points[rows], symbol(rows=rows, **look)) for rows, look in _sets(groups, size, True)]
+    rows, numbers = rows_of(groups)
+    matrix = Matrix(points[rows], center, columns)
+    kept = matrix.thinned(numbers)
+    some = among(groups, rows[kept])
+    parts = _sets(some, size, _TURNS_IN_A_MATRIX)
+    sets = [(points[part], symbol(rows=part, **look)) for part, look in parts]
     key = [mark for _, mark in sets]
     for group in groups:
         if group.center is not None:
             sets.append((group.center.estimate, symbol(layer=Layer.MEDIAN, **_center(group))))
-    like = points[np.concatenate([group.rows for group in groups])]
-    return matrix_scenes(like, sets, center, columns), key + _center_key(groups)
+    return matrix.scenes(sets), key + _center_key(groups) + matrix.note(len(kept))
 
 
-def _sets(groups: list[Group], size: float | None, interleave: bool) -> list[Rows]:
+def _sets(groups: list[Group], size: float | None, n_turns: int) -> list[Rows]:
     count = sum(len(group.rows) for group in groups)
     look = dot_style(count) | ({} if size is None else {"size": float(size)})
-    mixed = interleave and count > _CROWD and 1 < len(groups) <= FEW_COLORS
-    turns = zip(*(in_turns(g.rows, _TURNS) if mixed else [g.rows] for g in groups), strict=True)
+    mixed = count > _CROWD and 1 < len(groups) <= FEW_COLORS
+    turns = zip(*(in_turns(g.rows, n_turns) if mixed else [g.rows] for g in groups), strict=True)
     return [
         (rows, look | _rows_look(group))
         for turn in turns

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from .._base import Floats, Ints
+from .._base import Bools, Floats, Ints
 from .._geometry import Ties, merge_ties
 from .colors import DATA, tint
 from .scene import Layer, Mark, Scene, joined
@@ -20,6 +20,15 @@ _LARGEST_DOT = 6.0
 # The share of a dial's radius that a rose takes, and that stays free without one, where stacks
 # would run into each other.
 _ROSE, _HUB = 0.62, 0.35
+# A sample keeps so many rows of each class, unless those are more like a scale than like groups.
+_RARE, _MOST_CLASSES = 50, 100
+
+
+def sampled(classes: Ints, count: int) -> Bools:
+    """Choose about `count` rows at random, and more of the rare classes."""
+    sizes = np.bincount(classes)
+    rare = _RARE / sizes[classes] if len(sizes) <= _MOST_CLASSES else 0
+    return np.random.default_rng(0).random(len(classes)) < np.maximum(count / len(classes), rare)
 
 
 def dot_style(count: int) -> dict[str, Any]:

@@ -15,7 +15,7 @@ from .colors import DATA, read_colors
 from .figures import show_in_view, show_matrix
 from .groups import Group, check_kind, show_groups, split
 from .marks import counted_dots, curves, dot_style, hemisphere_key, rose, symbol
-from .matrix import matrix_scenes, needs_matrix
+from .matrix import Matrix, needs_matrix
 from .regions import Style
 from .scene import Scene
 from .views import View, choose_view, read_center
@@ -155,9 +155,11 @@ def _plot_rows(
     if needs_matrix(complete, view, columns):
         if line:
             raise ValueError("A matrix shows points only, and no line.")
+        matrix = Matrix(complete, read_center(center, complete), columns)
+        rows = rows[matrix.thinned(look["colors"][0][rows] if "colors" in look else None)]
         mark = symbol(rows=rows, **dot_style(len(rows)) | look)
-        scenes = matrix_scenes(complete, [(complete, mark)], read_center(center, complete), columns)
-        return show_matrix(scenes, ax, [mark] if legend else [])
+        key = [mark, *matrix.note(len(rows))]
+        return show_matrix(matrix.scenes([(points[rows], mark)]), ax, key if legend else [])
 
     def compose(shown: View, scene: Scene) -> Scene:
         vectors = complete.vectors

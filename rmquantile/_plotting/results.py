@@ -6,14 +6,14 @@ from typing import Any
 import numpy as np
 
 from .._base import Floats, Ints, Nearby, check_choice, draw
-from .._geometry import Manifold
+from .._geometry import Manifold, Points
 from .._inference import ComparisonResult, TestResult
 from .axis import Axis, number
 from .colors import DATA, GROUPS, tint
 from .figures import show, show_in_view, show_matrix, side_by_side
-from .groups import Group, check_kind, group_dots, group_matrix, show_groups, split
+from .groups import Group, among, check_kind, group_dots, group_matrix, rows_of, show_groups, split
 from .isolines import areas_above
-from .marks import hemisphere_key, without_inner_labels
+from .marks import hemisphere_key, sampled, without_inner_labels
 from .matrix import needs_matrix
 from .points import read_confidence, with_fits
 from .regions import FILL_STRENGTH, Style
@@ -25,7 +25,9 @@ _BINS = 40
 # only if the test rejects, so that equal samples are seldom shaded at all.
 _EXCESS, _REJECTS = 2.0, 0.05
 _NODES = 600
-_IMAGES = "Images under the transport\nto an even grid (not the data)"
+_IMAGES = "Images{} under the transport\nto an even grid (not the data)"
+# So many images fill a page, and take half a second to find: in two dimensions, and in more.
+_MOST_IMAGES = 30_000, 5000
 
 
 @draw.register
@@ -73,12 +75,16 @@ def plot_comparison(
             columns=columns,
             key_title=f"p = {result.pvalue:.2g}",
         )
-    images = result.images[~result.images.missing]
-    matrix = needs_matrix(images, view, columns)
+    matrix = needs_matrix(result.data, view, columns)
+    rows, numbers = rows_of(groups)
+    some = rows[sampled(numbers, _MOST_IMAGES[result.data.manifold.dim > 2])]
+    whole, groups = len(some) == len(rows), among(groups, some)
+    by_row = result.images if whole else result._images_among(some)
+    images, title = by_row[some], _IMAGES.format("" if whole else f" of {len(some):,} rows")
     where, null_ax = side_by_side(ax, 2) if panel == "both" else (ax, None)
     if matrix:
-        scenes, key = group_matrix(result.images, groups, read_center(center, images), columns)
-        where = show_matrix(scenes, where, key if legend else [], _IMAGES)
+        scenes, key = group_matrix(by_row, groups, read_center(center, images), columns)
+        where = show_matrix(scenes, where, key if legend else [], title)
     else:
         middle = read_center("median", result.data[~result.data.missing])
         # Images cover the whole sphere, and their pattern is about the centre of the data.
@@ -86,10 +92,10 @@ def plot_comparison(
         where = show_in_view(
             images.manifold,
             lambda: choose_view(images, name, center, radius, middle),
-            lambda shown, scene: images_scene(result, groups, shown, scene),
+            lambda shown, scene: images_scene(by_row, groups, result.pvalue, shown, scene),
             where,
             legend,
-            _IMAGES,
+            title,
         )
     if null_ax is None:
         return where
@@ -149,20 +155,20 @@ def groups_of(result: ComparisonResult, colors: Any = None) -> list[Group]:
 
 
 def images_scene(
-    result: ComparisonResult, groups: list[Group], view: View, scene: Scene | None = None
+    images: Points, groups: list[Group], pvalue: float, view: View, scene: Scene | None = None
 ) -> Scene:
     """Return the samples' images, with the places shaded where one sample is over-represented."""
     scene = without_inner_labels(scene or view.scene())
-    points = result.images[np.concatenate([group.rows for group in groups])]
-    numbers = np.repeat(np.arange(len(groups)), [len(group.rows) for group in groups])
-    marks = group_dots(view, result.images, groups)
+    rows, numbers = rows_of(groups)
+    points = images[rows]
+    marks = group_dots(view, images, groups)
     if isinstance(view, Rail):
         # Images are evenly spaced, so each sample's pattern shows best on a track of its own.
         for k, group in enumerate(groups):
-            xy = np.vstack(view.copies(view.project(result.images.vectors[group.rows])))
+            xy = np.vstack(view.copies(view.project(images.vectors[group.rows])))
             marks[k] = replace(marks[k], xy=view.beside(xy, view.track(k, len(groups))))
     scene.marks += marks + hemisphere_key(view, points.vectors)
-    if result.pvalue > _REJECTS or isinstance(view, Ring | Ruler):
+    if pvalue > _REJECTS or isinstance(view, Ring | Ruler):
         return scene
     outline = view.outline()
     x, y = (np.linspace(ends.min(), ends.max(), 101) for ends in outline.T)

@@ -51,7 +51,9 @@ def test_excess_is_standard_under_permutation(n):
 
 def test_a_tighter_sample_is_shaded_in_the_middle_and_equal_ones_nowhere():
     def shaded(result):
-        marks = images_scene(result, groups_of(result), choose_view(result.data, "disc")).marks
+        marks = images_scene(
+            result.images, groups_of(result), result.pvalue, choose_view(result.data, "disc")
+        ).marks
         return {m.label: np.nanmean(np.hypot(*m.xy.T)) for m in marks if m.kind == "area"}
 
     radii = shaded(two_caps(6))

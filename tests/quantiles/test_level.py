@@ -156,3 +156,11 @@ def test_many_points_get_the_levels_that_they_get_in_small_groups():
     parts = [q.level(new[start : start + 5000]) for start in range(0, len(new), 5000)]
     np.testing.assert_allclose(q.level(new), np.concatenate(parts), rtol=0, atol=1e-12)
     np.testing.assert_allclose(q.level(new)[25_000:], q.level(q.data), rtol=0, atol=1e-12)
+
+
+def test_the_inner_regions_of_a_small_girdle_cover_new_draws():
+    rng, inside = np.random.default_rng(0), []
+    for _ in range(300):
+        y = rq.latlon(rng.normal(0, 2, 230), rng.uniform(-180, 180, 230))
+        inside.append(rq.quantiles(y[:30]).contains(y[30:], 0.25).mean())
+    assert np.mean(inside) == pytest.approx(0.25, abs=0.035)

@@ -194,3 +194,16 @@ test_that("a mapping added to a result's plot is as one given at once", {
     expect_equal(built(suppressMessages(later + red_blue) + by_loft), built(at_once + red_blue))
   }
 })
+
+test_that("a large matrix keeps a rare colour, and each row's own, from a variable in no table", {
+  withr::local_seed(1)
+  angles <- matrix(rnorm(3 * 30000, 180, 10), ncol = 3)
+  rare <- seq_len(30000) %in% 101:120
+  plot <- ggplot2::autoplot(rmq_torus(angles, "degrees"), ggplot2::aes(colour = rare))
+  dots <- Filter(function(layer) nrow(layer) > 1000, ggplot2::ggplot_build(plot)$data)
+  expect_length(dots, 1)
+  first <- dots[[1]][dots[[1]]$PANEL == 1, ]
+  expect_lt(nrow(first), 25000)
+  flagged <- first[first$colour == names(which.min(table(first$colour))), ]
+  expect_equal(sort(flagged$x), sort(angles[rare, 1]))
+})

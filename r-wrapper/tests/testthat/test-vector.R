@@ -99,6 +99,22 @@ test_that("what strips the class gets no linear answer", {
   expect_equal(dist(as.matrix(y)), dist(y$coordinates), ignore_attr = TRUE)
 })
 
+test_that("what converts points on the way gets no linear answer either, but may plot them", {
+  y <- rmq_circle(c(350, 5, 20, 10), "degrees")
+  table <- data.frame(y, x = 1:4)
+  linear <- expression(
+    approx(1:4, y), approx(y, 1:4), spline(1:4, y), lowess(1:4, y), smooth.spline(1:4, y),
+    ecdf(y), findInterval(y, 1:3), data.matrix(table)
+  )
+  for (call in linear) {
+    expect_error(eval(call), "no arithmetic")
+  }
+  expect_warning(which.max(y))
+  expect_equal(sapply(table, as.numeric)[, "y"], c(350, 5, 20, 10))
+  expect_gt(length(drawn(plot(1:4, y))), 0)
+  expect_gt(length(drawn(plot(data.frame(x = 1:4, y, z = 4:1)))), 0)
+})
+
 test_that("all the ways to write a place are equal", {
   twins <- list(
     rmq_latlon(c(90, 90, 89.9999), c(0, 77, 77)),
