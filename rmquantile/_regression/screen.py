@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from functools import cached_property, lru_cache
+from typing import Any
 
 import numpy as np
 
@@ -143,7 +144,7 @@ class _Screen:
         running = np.zeros((len(order) + 1, self._residuals.shape[1]))
         np.cumsum(self._residuals.take(order, axis=0), axis=0, out=running[1:])
         sums = running.take(ends, axis=0) - running.take(starts, axis=0)
-        explained = np.bincount(levels, np.einsum("ij,ij->i", sums, sums) / (ends - starts))
+        explained: Any = np.bincount(levels, np.einsum("ij,ij->i", sums, sums) / (ends - starts))
         return float(self._score(explained, np.bincount(levels) - 1).max(initial=-np.inf))
 
     def _score(self, explained: Floats, contrasts: Ints) -> Floats:

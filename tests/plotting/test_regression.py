@@ -1,5 +1,6 @@
 """The plots of a regression, against the regions that the model gives at each x."""
 
+from dataclasses import replace
 from functools import cache
 
 import numpy as np
@@ -8,7 +9,9 @@ import pytest
 from matplotlib.path import Path
 
 import rmquantile as rq
+from rmquantile._plotting.regions import Style, regions_scene
 from rmquantile._plotting.sheet import Sheet
+from rmquantile._plotting.views import choose_view
 from rmquantile.distributions import Uniform, regression_model
 
 
@@ -71,7 +74,8 @@ def test_a_tubes_slices_are_slanted_copies_of_the_contours():
     model = on_torus()
     slices = [m.xy for m in scene_of(model, 0.5, kind="tube", at=[2, 3]).marks if m.label == "50%"]
     for x, drawn in zip((2, 3), slices, strict=True):
-        flat = scene_of(model.at(x), 0.5).marks[0].xy
+        view, style = choose_view(model.y, None, None, None), replace(Style.of(0.5), rough=True)
+        flat = regions_scene(model.at(x), view, style).marks[0].xy
         rows = ~np.isnan(flat[:, 0])
         design = np.column_stack([flat[rows], np.ones(rows.sum())])
         assert np.linalg.lstsq(design, drawn[rows])[1] == pytest.approx(0, abs=1e-15)
