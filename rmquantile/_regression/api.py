@@ -7,8 +7,7 @@ import numpy as np
 
 from .._base import Bools, Floats, Message, Seed, aligned, as_numbers, check_choice, check_count
 from .._geometry import Points, check_points, check_varying, complete_rows
-from .._ranking import MIN_POINTS, Layout, check_center, read_center
-from .._storage import Archive, reads
+from .._ranking import MIN_POINTS, Layout, check_center
 from .covariates import Covariates, aligned_covariates
 from .estimator import Estimator
 from .local import Recipe
@@ -16,8 +15,6 @@ from .model import QuantileRegression
 from .movement import Movement
 from .pairs import Pairs, read_units
 from .ruler import IGNORED, Ruler
-from .saving import read_pairs
-from .spread import Spread
 from .tuning import tune
 from .weights import Custom, Kernel, Nearest, Nearness, missing_rows
 
@@ -112,7 +109,7 @@ def quantile_regression(
         x if callable(weights) else Covariates.read(x, "x"),
         read_units(clusters, serial, len(y)),
     )
-    keep = _usable_rows(y, missing_rows(x) if callable(weights) else x.missing, units, nan_policy)
+    keep = usable_rows(y, missing_rows(x) if callable(weights) else x.missing, units, nan_policy)
     if callable(weights):
         estimator = Estimator(y[keep], Custom(weights, x, keep), None, False, recipe)
         return QuantileRegression(y, x, estimator)
@@ -125,7 +122,7 @@ def quantile_regression(
     x, tuned = x.with_categories_of(keep), bandwidth is None and k is None
     if tuned:
         bandwidth, k = (1, None) if kind == "kernel" else (None, MIN_POINTS)
-    nearness = _nearness(y, x, keep, bandwidth, k, tuned)
+    nearness = build_nearness(y, x, keep, bandwidth, k, tuned)
     pairs = Pairs.of(
         y[keep], nearness.ruler, nearness.places, None if units is None else units[keep]
     )
@@ -135,7 +132,7 @@ def quantile_regression(
     nearness, movement = tune(nearness, pairs, layout, trend, seed)
     anchored = tuned and trend is not False
     return QuantileRegression(
-        y, x, _estimator(y[keep], nearness, movement, anchored, recipe), pairs
+        y, x, build_estimator(y[keep], nearness, movement, anchored, recipe), pairs
     )
 
 
@@ -154,7 +151,8 @@ def _check_trend(trend: Any, recipe: Recipe, has_function: bool) -> bool | None:
     return None if trend is None else bool(trend)
 
 
-def _usable_rows(y: Points, x_missing: Bools, units: Floats | None, nan_policy: str) -> Bools:
+def usable_rows(y: Points, x_missing: Bools, units: Floats | None, nan_policy: str) -> Bools:
+    """Return which rows are complete, and refuse too few."""
     keep = complete_rows(
         nan_policy, y=y, x=x_missing, **({} if units is None else {"clusters": units})
     )
@@ -179,9 +177,10 @@ def _check_replicated(pairs: Pairs, x: Covariates) -> None:
             )
 
 
-def _nearness(
+def build_nearness(
     y: Points, x: Covariates, keep: Bools, bandwidth: Any, k: Any, tuned: bool
 ) -> Nearness:
+    """Return the kernel, or with `k` the nearest neighbours, on the rows to `keep`."""
     ruler = Ruler(x[keep], y[keep])
     places, reach = ruler.places(x[keep]), _REACH * ruler.spreads
     if k is None:
@@ -191,7 +190,7 @@ def _nearness(
     )
 
 
-def _estimator(
+def build_estimator(
     y: Points, nearness: Nearness, movement: Movement | None, anchored: bool, recipe: Recipe
 ) -> Estimator:
     """Settle how far from the rows the model answers, now that its bandwidths are known."""
@@ -218,46 +217,3 @@ def check_bandwidth(bandwidth: Any, count: int) -> Floats:
     if not (values > 0).all():
         raise ValueError(f"bandwidth must be positive, not {values[~(values > 0)][0]:g}.")
     return np.broadcast_to(values, count).clip(1e-30, 1e30)
-
-
-@reads("regression")
-def _read(archive: Archive) -> QuantileRegression:
-    """Build the model from its data and its tuning, with the checks of a new one."""
-    header, (y, x) = archive.header, read_pairs(archive, "")
-    layout, center = (
-        Layout.of(y.manifold, header["roles"]),
-        read_center(header["center"], y.manifold),
-    )
-    recipe = Recipe.of(layout, center, header["n_grid"], header["n_rings"], header["n_rays"])
-    archive.require((header["bandwidth"] is None) != (header["k"] is None), "the tuning")
-    keep = _usable_rows(y, x.missing, None, "omit")
-    n, count = int(keep.sum()), len(x.parts)
-    nearness = _nearness(y, x, keep, header["bandwidth"], header["k"], header["tuned"] is True)
-    # Format 1 has no trend, and measures nearest neighbours in plain standard deviations.
-    radii = archive.floats("radii", count) if "radii" in archive else header["bandwidth"] or 1
-    nearness = replace(nearness, radii=check_bandwidth(radii, count))
-    pairs = Pairs.of(
-        y[keep],
-        nearness.ruler,
-        nearness.places,
-        archive.indices("units", n, n) if "units" in archive else None,
-    )
-    archive.require(pairs.units.max() > 0, "units")
-    movement = None
-    if "trend_bandwidth" in archive:
-        robustness = archive.floats("robustness", n)
-        archive.require(1e-9 < robustness.min() <= robustness.max() <= 1, "robustness")
-        radii = check_bandwidth(archive.floats("trend_bandwidth", count), count)
-        spread = Spread.none(pairs.ruler)
-        if "spread" in archive:
-            spread = spread.with_coefficients(archive.floats("spread", sum(map(len, spread.terms))))
-        movement = Movement.of(
-            pairs, layout, radii, robustness[pairs.rows], header.get("logged") is True, spread
-        )
-    estimator = _estimator(y[keep], nearness, movement, header.get("anchored") is True, recipe)
-    held_out = None
-    if "held_out_y" in header:
-        new, at = read_pairs(archive, "held_out_")
-        complete_rows("raise", y=check_points(new, "held_out_y", y.manifold), x=at.missing)
-        held_out = new, Covariates.read(at, "held_out_x", x)
-    return QuantileRegression(y, x, estimator, pairs, held_out)

@@ -2,27 +2,26 @@
 
 from collections.abc import Callable
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 
-from .._base import Bools, Floats, realign
+from .._base import Floats, realign
 from .._geometry import Manifold, Points
 from .._quantiles import QuantileRegions, fit_of
 from .._regions import Landmarks, LevelFunction
 from .local import carried_fit, with_ranking
 
 
-def dilate(manifold: Manifold, moving: Bools, vectors: Floats, about: Floats, by: Any) -> Floats:
-    """Move points away from `about` in the `moving` factors, `by` a ratio for each or for all.
+def dilate(manifold: Manifold, vectors: Floats, about: Floats, by: Floats) -> Floats:
+    """Move points away from `about` `by` a ratio for each factor.
 
     A distance d in a factor of diameter D changes so that tan(πd / 2D) is multiplied. This is
     one-to-one, and two dilations make that by the product of their ratios.
     """
-    tangents, by = manifold.log(about, vectors), np.asarray(by)[..., None]
-    columns = np.equal.outer(manifold.column_factors, np.arange(len(moving)))
+    tangents = manifold.log(about, vectors)
+    columns = np.equal.outer(manifold.column_factors, np.arange(len(manifold.factors)))
     angles = np.maximum(np.sqrt(tangents**2 @ columns) * (np.pi / 2 / manifold.diameters), 1e-9)
-    ratios = np.where(moving, np.arctan2(by * np.sin(angles), np.cos(angles)) / angles, 1)
+    ratios = np.arctan2(by * np.sin(angles), np.cos(angles)) / angles
     return manifold.normalize(manifold.exp(about, tangents * ratios[..., manifold.column_factors]))
 
 
@@ -52,13 +51,11 @@ class MovedRegions(QuantileRegions):
     A point has the level of its preimage. Carrying only changes the frame, in which all else is.
     """
 
-    def __init__(
-        self, plain: QuantileRegions, moving: Bools, start: Floats, end: Floats, by: float
-    ) -> None:
+    def __init__(self, plain: QuantileRegions, start: Floats, end: Floats, by: Floats) -> None:
         manifold, fit = plain.manifold, carried_fit(fit_of(plain), plain.manifold, start, end)
-        self._plain, self._moving, self._end, self._by = plain, moving, end, by
+        self._plain, self._end, self._by = plain, end, by
         self._frame = fit.ranking.frame
-        data = dilate(manifold, moving, manifold.carry(plain.data.vectors, start, end), end, by)
+        data = dilate(manifold, manifold.carry(plain.data.vectors, start, end), end, by)
         points = np.empty_like(fit.ranking.points)
         points[fit.ranking.inverse] = self._frame.apply(data)
         fit = with_ranking(fit, points=fit.manifold.aligned(points, fit.ranking.points))
@@ -81,4 +78,4 @@ class MovedRegions(QuantileRegions):
     def _dilated(self, points: Floats, power: int) -> Floats:
         """Dilate points of the frame, or with a `power` of −1 undo that."""
         vectors, by = self._frame.invert(points), self._by**power
-        return self._frame.apply(dilate(self._plain.manifold, self._moving, vectors, self._end, by))
+        return self._frame.apply(dilate(self._plain.manifold, vectors, self._end, by))

@@ -13,7 +13,7 @@ from .._quantiles import Core, QuantileRegions
 from .._ranking import find_frame
 from .._regions import Conformal
 from .anchors import Anchors
-from .dilation import MovedRegions
+from .dilation import MovedRegions, dilate
 from .local import LARGEST_DEFAULT_GRID, Local, Recipe, robust_mean
 from .movement import Movement
 from .weights import Nearness, Weights, Window
@@ -45,10 +45,10 @@ class Estimator:
         ]
         if self.movement is None:
             return [plain[k] for k in nearest]
-        starts, moving = self.movement.at(anchors)[0], self.movement.moving
+        starts = self.movement.at(anchors)[0]
         return [
-            MovedRegions(plain[k], moving, starts[k], end, width)
-            for k, end, width in zip(nearest, *self.movement.at(sites), strict=True)
+            MovedRegions(plain[k], starts[k], end, widths)
+            for k, end, widths in zip(nearest, *self.movement.at(sites), strict=True)
         ]
 
     def medians(self, sites: Any, n_jobs: int | None) -> Floats:
@@ -59,7 +59,7 @@ class Estimator:
         if self.movement is None:
             return medians
         starts, (ends, widths) = self.movement.at(anchors)[0][nearest], self.movement.at(sites)
-        return self.movement.dilate(self.y.manifold.carry(medians, starts, ends), ends, widths)
+        return dilate(self.y.manifold, self.y.manifold.carry(medians, starts, ends), ends, widths)
 
     def levels(self, y: Points, sites: Any, which: Ints, exact: bool, n_jobs: int | None) -> Floats:
         """Return the plain level of each response, at the site `which` it has.
@@ -71,7 +71,7 @@ class Estimator:
         if self.movement:
             (starts, widths), ends = self.movement.at(sites), self.movement.at(anchors)[0][own]
             carried = y.manifold.carry(y.vectors, starts[which], ends)
-            y = y.with_vectors(self.movement.dilate(carried, ends, 1 / widths[which]))
+            y = y.with_vectors(dilate(y.manifold, carried, ends, 1 / widths[which]))
         groups = np.split(np.argsort(own, kind="stable"), np.bincount(own).cumsum())[:-1]
         tasks = ((self.local(at, exact), y[rows]) for at, rows in zip(anchors, groups, strict=True))
         found, levels = _each(self.recipe.levels, tasks, len(anchors), n_jobs), np.empty(len(y))

@@ -1,8 +1,8 @@
 """How the whole response moves: the trend and the spread in its factors that have a pole."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 
@@ -19,13 +19,22 @@ from .trend import Trend
 class Movement:
     """A trend in some `columns` of the responses, after they are divided by `scale`.
 
-    A response is its centre, plus a *standard* residual times the width at its place.
+    A response is its centre, plus a *standard* residual times a width in each factor. That is the
+    trend's width; where several factors move, rescaled to each one's `own` spread.
     """
 
     pairs: Pairs
     trend: Trend
+    own: tuple[Spread, ...]
     columns: Ints
     scale: Floats
+
+    @classmethod
+    def tuned(cls, pairs: Pairs, layout: Layout, forced: bool, spreading: bool) -> "Movement":
+        """Tune the trend, and fit the spreads if they may be `spreading`."""
+        moving, columns, scale = moving_part(pairs, layout)
+        trend = Trend.tuned(moving, forced, spreading)
+        return cls(pairs, trend, trend.factor_spreads() if spreading else (), columns, scale)
 
     @classmethod
     def of(
@@ -35,31 +44,37 @@ class Movement:
         radii: Floats,
         weights: Floats,
         logged: bool,
-        spread: Spread,
+        spreads: Sequence[Spread],
     ) -> "Movement":
         """Build the movement that has these bandwidths, and a robustness weight for each pair."""
         moving, columns, scale = moving_part(pairs, layout)
-        return cls(pairs, Trend.of(moving, radii, weights, logged, spread), columns, scale)
+        trend = Trend(moving.logged() if logged else moving, radii, weights, logged, spreads[0])
+        return cls(pairs, trend, tuple(spreads[1:]), columns, scale)
+
+    @property
+    def spreads(self) -> tuple[Spread, ...]:
+        """The common spread, and then the factors' own."""
+        return self.trend.spread, *self.own
+
+    @property
+    def widens(self) -> Bools:
+        """Whether any spread changes along each covariate."""
+        return np.array([spread.covariates for spread in self.spreads]).sum(axis=0) > 0
 
     def at(self, places: Floats) -> tuple[Floats, Floats]:
-        """Return the centre and the width at each place."""
+        """Return the centre and the widths at each place."""
         centers, widths = self.trend(places)
-        return self._whole(centers), widths
-
-    @cached_property
-    def moving(self) -> Bools:
-        """Which factors move."""
-        manifold = self.pairs.manifold
-        return np.isin(np.arange(len(manifold.factors)), manifold.column_factors[self.columns])
-
-    def dilate(self, vectors: Floats, about: Floats, by: Any) -> Floats:
-        """Move points away from a centre by a ratio, in the factors that move."""
-        return dilate(self.pairs.manifold, self.moving, vectors, about, by)
+        return self._whole(centers), self._by_factor(widths, self.trend.scaled(places))
 
     def standard(self, pairs: Ints | slice, center: Floats) -> Floats:
         """Return the standard residuals of some pairs, about another centre."""
         carried = self.pairs.manifold.carry(self.pairs.y[pairs], self._centers[pairs], center)
-        return self.dilate(carried, center, 1 / self.trend.held_out_widths[pairs])
+        return dilate(self.pairs.manifold, carried, center, 1 / self.widths[pairs])
+
+    @cached_property
+    def widths(self) -> Floats:
+        """The widths of each pair, about the centre that the other folds give it."""
+        return self._by_factor(self.trend.held_out_widths, self.trend.pairs.places)
 
     @cached_property
     def residuals(self) -> Pairs:
@@ -74,6 +89,17 @@ class Movement:
     @cached_property
     def _centers(self) -> Floats:
         return self._whole(self.trend.held_out_centers)
+
+    def _by_factor(self, widths: Floats, places: Floats) -> Floats:
+        manifold = self.pairs.manifold
+        found, moving = (
+            np.ones((len(places), len(manifold.factors))),
+            np.unique(manifold.column_factors[self.columns]),
+        )
+        found[:, moving] = widths[:, None]
+        for factor, spread in zip(moving, self.own, strict=False):
+            found[:, factor] *= spread(places) / self.trend.spread(places)
+        return found
 
     def _whole(self, moving: Floats) -> Floats:
         centers = np.tile(self.pairs.manifold.pole, (len(moving), 1))

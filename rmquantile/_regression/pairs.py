@@ -112,6 +112,10 @@ class Pairs:
             self, y=self.y[some], places=self.places[some], units=units, rows=self.rows[some]
         )
 
+    def logged(self) -> Self:
+        """Return the pairs with their skewed covariates on log scales."""
+        return replace(self, places=self.ruler.logged(self.places))
+
     def neighbours(self, radii: Floats, count: int, most: int) -> tuple[Ints, Ints]:
         """Return up to `most` pairs, and for each the `count` nearest others in these radii."""
         rows = np.arange(0, len(self), len(self) // most + 1)

@@ -51,7 +51,7 @@ def _model_entries(estimator: Estimator, pairs: Pairs) -> tuple[dict[str, Any], 
         arrays |= {
             "trend_bandwidth": movement.trend.radii,
             "robustness": movement.trend.weights[by_row],
-            "spread": np.concatenate(movement.trend.spread.terms),
+            "spread": np.concatenate([spread.coefficients for spread in movement.spreads]),
         }
     return header, arrays
 

@@ -16,7 +16,7 @@ _FARTHEST = 3.0
 _CHANCE, _SEARCHED = 2.0, 1.5
 # That a class has the common spread weighs as so many rows, since a few say little about theirs.
 _CLASS_PRIOR = 10.0
-# The log of the factor stays within this: a thousandfold either way.
+# The log of a spread stays within this: a thousandfold either way.
 _MOST_CHANGE = 7.0
 # Each sweep is a Newton step for each covariate in turn.
 _SWEEPS, _SETTLED = 12, 0.02
@@ -28,7 +28,7 @@ _PRIORS = (0.4, 0.45, 0.1, 0.05)
 
 @dataclass(frozen=True, eq=False)
 class Spread:
-    """A factor whose log is a sum of terms, one for each covariate and each with a mean of 0.
+    """A ratio whose log is a sum of terms, one for each covariate and each with a mean of 0.
 
     A real covariate's term is a curve: its two ends, and then its values at even places between
     them. Any other's is linear: an intercept, and then a slope for each column.
@@ -43,30 +43,13 @@ class Spread:
         sizes = np.where(ruler.continuous, 2 + _KNOTS, 1 + ruler.widths)
         return cls(ruler, tuple(map(np.zeros, sizes)))
 
-    @classmethod
-    def of(cls, pairs: Pairs, distances: Floats) -> "Spread":
-        """Fit by Huber's equations: a capped distance / factor has one mean everywhere."""
-        ruler, count = pairs.ruler, len(pairs.ruler.widths)
-        columns = [_columns(ruler, pairs.places, k) for k in range(count)]
-        fitters = [
-            _Curve(x[:, 0]) if ruler.continuous[k] else _Plane(x, _CLASS_PRIOR * ruler.discrete[k])
-            for k, x in enumerate(columns)
-        ]
-        terms, logs = list(cls.none(ruler).terms), np.zeros((count, len(pairs)))
-        scores = _scores(distances, pairs.manifold.dim)
-        for _ in range(_SWEEPS):
-            before = logs.copy()
-            for k, fitter in enumerate(fitters):
-                terms[k], fitted = fitter(logs[k], scores, pairs.units, _SEARCHED * np.log(count))
-                if fitted.any() or logs[k].any():
-                    logs[k] = fitted
-                    scores = _scores(distances * np.exp(-logs.sum(axis=0)), pairs.manifold.dim)
-            if np.abs(logs - before).max() < _SETTLED:
-                break
-        return cls(ruler, tuple(terms))
+    @property
+    def coefficients(self) -> Floats:
+        """The terms, end to end."""
+        return np.concatenate(self.terms)
 
     def with_coefficients(self, coefficients: Floats) -> "Spread":
-        """Return the spread whose terms, end to end, are these numbers."""
+        """Return the spread that has these instead."""
         ends = np.cumsum([len(term) for term in self.terms])
         return replace(self, terms=tuple(np.split(coefficients, ends[:-1])))
 
@@ -76,7 +59,7 @@ class Spread:
         return np.array([term.any() for term in self.terms])
 
     def __call__(self, places: Floats) -> Floats:
-        """Return the factor at each place."""
+        """Return the ratio at each place."""
         logs = np.zeros(len(places))
         for k in np.flatnonzero(self.covariates).tolist():
             x, term = _columns(self.ruler, places, k), self.terms[k]
@@ -91,12 +74,45 @@ class Spread:
         return replace(self, terms=tuple(t * (k != covariate) for k, t in enumerate(self.terms)))
 
 
+class SpreadFitter:
+    """Fits spreads at the places of some pairs."""
+
+    def __init__(self, pairs: Pairs) -> None:
+        self._ruler, self._units, ruler = pairs.ruler, pairs.units, pairs.ruler
+        columns = (_columns(ruler, pairs.places, k) for k in range(len(ruler.widths)))
+        self._terms = [
+            _Curve(x[:, 0]) if ruler.continuous[k] else _Plane(x, _CLASS_PRIOR * ruler.discrete[k])
+            for k, x in enumerate(columns)
+        ]
+
+    def __call__(self, distances: Floats, dim: int, among: int = 1) -> Spread:
+        """Solve Huber's equations: a capped distance / spread has one mean everywhere.
+
+        The distances are in `dim` dimensions, and this is one `among` so many such fits.
+        """
+        terms, logs = (
+            list(Spread.none(self._ruler).terms),
+            np.zeros((len(self._terms), len(distances))),
+        )
+        scores, searched = _scores(distances, dim), _SEARCHED * np.log(among * len(terms))
+        for _ in range(_SWEEPS):
+            before = logs.copy()
+            for k, step in enumerate(self._terms):
+                terms[k], fitted = step(logs[k], scores, self._units, searched)
+                if fitted.any() or logs[k].any():
+                    logs[k] = fitted
+                    scores = _scores(distances * np.exp(-logs.sum(axis=0)), dim)
+            if np.abs(logs - before).max() < _SETTLED:
+                break
+        return Spread(self._ruler, tuple(terms))
+
+
 def _columns(ruler: Ruler, places: Floats, covariate: int) -> Floats:
     return ruler.embed(places, ruler.alone(covariate)).clip(-_FARTHEST, _FARTHEST)
 
 
 def _scores(ratios: Floats, dim: int) -> Floats:
-    """Return by how much each row asks the log of its factor to grow.
+    """Return by how much each row asks the log of its spread to grow.
 
     A normal law seldom passes the cap, and a stray counts as if it lay there.
     """

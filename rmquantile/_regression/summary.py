@@ -22,8 +22,8 @@ def describe(estimator: Estimator, pairs: Pairs | None, n_omitted: int, n_held_o
         "Weights": weights.name,
         "Trend": "followed" if movement and movement.trend.moves else "none",
     }
-    if movement and isinstance(weights, Nearness) and movement.trend.spread.covariates.any():
-        names = compress(weights.like.names, movement.trend.spread.covariates)
+    if movement and isinstance(weights, Nearness) and movement.widens.any():
+        names = compress(weights.like.names, movement.widens)
         facts["Spread"] = f"rescaled along {', '.join(names)}"
     table: list[tuple[str, ...]] = []
     if pairs and isinstance(weights, Nearness):

@@ -12,7 +12,7 @@ from .pairs import Pairs
 from .planes import LocalLinear, Planes
 from .ruler import IGNORED
 from .search import Search, widest
-from .spread import Spread
+from .spread import Spread, SpreadFitter
 
 # Even a stray keeps this weight, so that a peak which a first fit missed can be found again.
 _LEAST_WEIGHT = 1e-3
@@ -51,13 +51,6 @@ class Trend:
     searched: LocalLinear | None = None
 
     @classmethod
-    def of(
-        cls, pairs: Pairs, radii: Floats, weights: Floats, logged: bool, spread: Spread
-    ) -> "Trend":
-        """Build the trend of pairs that have their plain places."""
-        return cls(_logged(pairs) if logged else pairs, radii, weights, logged, spread)
-
-    @classmethod
     def tuned(cls, pairs: Pairs, forced: bool, spreading: bool) -> "Trend":
         """Choose the bandwidths, and weigh down strays. Unless `forced`, all may be ignored.
 
@@ -67,7 +60,7 @@ class Trend:
         plain = cls._searched(pairs, forced, spreading, logged=False)
         if not pairs.ruler.logarithms:
             return plain
-        logged = cls._searched(_logged(pairs), forced, spreading, logged=True)
+        logged = cls._searched(pairs.logged(), forced, spreading, logged=True)
         distances = np.array([plain.distances, logged.distances])
         far = stray_distance(np.median(distances, axis=1).min(), pairs.manifold.dim)
         before, after = np.mean(np.minimum(distances, far) ** 2, axis=1)
@@ -104,8 +97,21 @@ class Trend:
         pairs = self.pairs
         parts = pairs.manifold.factor_distances(self.held_out_centers, pairs.y)
         parts *= np.sqrt(pairs.manifold.dims) / (np.median(parts, axis=0) + 1e-9)
-        return Spread.of(
-            pairs, np.linalg.norm(parts, axis=1) / self.held_out_widths * self._spreads
+        distances = np.linalg.norm(parts, axis=1) / self.held_out_widths * self._spreads
+        return SpreadFitter(pairs)(distances, pairs.manifold.dim)
+
+    def factor_spreads(self) -> tuple[Spread, ...]:
+        """Return each factor's spread: the common one, unless the factor departs from it."""
+        manifold = self.pairs.manifold
+        if (count := len(manifold.factors)) == 1:
+            return ()
+        parts = manifold.factor_distances(self.held_out_centers, self.pairs.y).T
+        fit, parts = SpreadFitter(self.pairs), parts / self.held_out_widths
+        return tuple(
+            fit(part * self._spreads, dim)
+            if fit(part, dim, count).covariates.any()
+            else self.spread
+            for part, dim in zip(parts, manifold.dims, strict=True)
         )
 
     def scaled(self, places: Floats) -> Floats:
@@ -214,10 +220,6 @@ class Trend:
         ]
         widths = self._widths(self.spread(places)[:, None], np.transpose(errors))
         return np.column_stack([np.prod(widths**shares, axis=1), manifold.normalize(centers)])
-
-
-def _logged(pairs: Pairs) -> Pairs:
-    return replace(pairs, places=pairs.ruler.logged(pairs.places))
 
 
 def _excess(manifold: Manifold, centers: Floats, y: Floats) -> Floats:

@@ -7,12 +7,13 @@ import numpy as np
 from .._base import Floats
 from .._ranking import Layout, find_frame
 from .detail import check_detail
+from .dilation import dilate
 from .movement import Movement, moving_part
 from .pairs import Pairs, evenly
 from .ruler import IGNORED
 from .search import widest
 from .shape import tune_kernel, tune_nearest
-from .trend import Trend, robustness
+from .trend import robustness
 from .weights import Kernel, Nearest, Nearness
 
 # More rows than this would change no choice but the bandwidths' scale, whose rate is known.
@@ -33,11 +34,10 @@ def tune(
     some = pairs.thinned(_ROWS_TUNED)
     if trend is False:
         return _tuned(weights, some, len(pairs), layout, seed), None
-    moving, columns, scale = moving_part(some, layout)
     # Given weights say themselves how fast the spread may change.
-    found = Trend.tuned(moving, trend is True, spreading=weights.tuned)
-    movement, spread = Movement(some, found, columns, scale), found.spread
-    if not (found.moves or spread.covariates.any()):
+    movement = Movement.tuned(some, layout, forced=trend is True, spreading=weights.tuned)
+    found = movement.trend
+    if not (found.moves or movement.widens.any()):
         check_detail(pairs, pairs, weights.like.names)
         return _tuned(weights, some, len(pairs), layout, seed), None
     # Among several modes a centre means little, unless the regions show that it does.
@@ -56,7 +56,12 @@ def tune(
         centers, widths = found(moving.places)
         distances = moving.manifold.distance(centers, moving.y) / widths
         movement = Movement.of(
-            pairs, layout, radii, robustness(distances, moving.manifold.dim), found.logged, spread
+            pairs,
+            layout,
+            radii,
+            robustness(distances, moving.manifold.dim),
+            found.logged,
+            movement.spreads,
         )
     check_detail(pairs, movement.residuals, weights.like.names)
     return carried, movement
@@ -71,16 +76,16 @@ def importances(
     def loss(weights: Nearness, ignored: int | None) -> float:
         reduced = movement
         if movement and (ignored is not None or some is not pairs):
-            radii, spread = movement.trend.radii.copy(), movement.trend.spread
+            radii, spreads = movement.trend.radii.copy(), list(movement.spreads)
             if ignored is not None:
-                radii[ignored], spread = (IGNORED, spread.without(ignored))
+                radii[ignored], spreads = IGNORED, [spread.without(ignored) for spread in spreads]
             kept = movement.trend.weights[pairs.positions[some.rows]]
-            reduced = Movement.of(some, layout, radii, kept, movement.trend.logged, spread)
+            reduced = Movement.of(some, layout, radii, kept, movement.trend.logged, spreads)
         return float(held_out_loss(weights, some, reduced).mean())
 
     used = weights.radii < IGNORED
     if movement:
-        used |= (movement.trend.radii < IGNORED) | movement.trend.spread.covariates
+        used |= (movement.trend.radii < IGNORED) | movement.widens
     whole = loss(weights, None)
     return np.array(
         [
@@ -110,8 +115,8 @@ def held_out_loss(weights: Nearness, pairs: Pairs, movement: Movement | None) ->
     picks = np.column_stack([rows, drawn[np.searchsorted(ends.ravel(), marks) % len(drawn)]])
     y = pairs.y[picks]
     if movement:
-        y = movement.dilate(
-            movement.residuals.y[picks], movement.common, movement.trend.held_out_widths[rows, None]
+        y = dilate(
+            manifold, movement.residuals.y[picks], movement.common, movement.widths[rows, None]
         )
     y, draws = y[:, :1] / scale, y[:, 1:] / scale
     misses, spreads = (

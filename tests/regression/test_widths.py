@@ -85,6 +85,21 @@ def test_all_that_widened_regions_say_agrees(space):
     np.testing.assert_allclose(rq.load(file).level(new, at), levels, atol=1e-9)
 
 
+def test_each_factor_follows_its_own_spread():
+    rng, file, covered = np.random.default_rng(0), io.BytesIO(), []
+
+    def draw(x):
+        return rq.product(degrees(rng.normal(0, 40 * 0.25**x)), rq.real(rng.normal(0, 1 + 4 * x)))
+
+    at = np.repeat([0.02, 0.5, 0.98], 500)
+    for x in rng.random((8, 300)):
+        m, new = rq.quantile_regression(draw(x), x), draw(at)
+        covered.append(m.contains(new, at, 0.9).reshape(3, -1).mean(axis=1))
+    np.testing.assert_allclose(np.mean(covered, axis=0), 0.9, atol=0.04)
+    m.save(file)
+    np.testing.assert_allclose(rq.load(file).level(new, at), m.level(new, at), atol=1e-9)
+
+
 def test_the_summary_measures_the_widened_region():
     rng = np.random.default_rng(0)
     x = rng.random(500)
@@ -97,14 +112,14 @@ def test_the_summary_measures_the_widened_region():
 @given(st.floats(0.05, 20), st.integers(0, 1000))
 def test_a_dilation_scales_short_distances_and_can_be_undone(ratio, seed):
     parts = rq.circle(0, "degrees"), rq.decinc(0, 0, axial=True), rq.real([0]), rq.latlon(0, 0)
-    manifold, moving = rq.product(*parts).manifold, np.array([True, True, True, False])
+    manifold, by = rq.product(*parts).manifold, np.array([ratio, ratio**0.5, 1 / ratio, 1])
     about, *points = manifold.uniform(20, seed)
-    there = dilate(manifold, moving, np.array(points), about, ratio)
-    back = dilate(manifold, moving, there, about, 1 / ratio)
+    there = dilate(manifold, np.array(points), about, by)
+    back = dilate(manifold, there, about, 1 / by)
     assert manifold.distance(back, np.array(points)).max() < 1e-6
     close = manifold.exp(about, 1e-4 * manifold.log(about, np.array(points)))
-    after = manifold.factor_distances(about, dilate(manifold, moving, close, about, ratio))
-    expected = manifold.factor_distances(about, close) * np.where(moving, ratio, 1)
+    after = manifold.factor_distances(about, dilate(manifold, close, about, by))
+    expected = manifold.factor_distances(about, close) * by
     np.testing.assert_allclose(after, expected, rtol=1e-3, atol=1e-9)
 
 
