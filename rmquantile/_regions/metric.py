@@ -2,12 +2,13 @@
 
 import numpy as np
 
-from .._base import Bools, Floats, group_sums, taper
+from .._base import Bools, Floats, group_sums
 from .._geometry import Manifold
 from .sample import embedded
 
 # Pairs further apart than this many times the distance to this neighbour bridge empty space.
 _BRIDGE, _NEIGHBOUR = 5.0, 4
+_OUT_OF_REACH = 1e100
 # Each step can stretch an axis several times, so these reach any ratio that data have.
 _STEPS = 8
 # Above this dimension so few points show each factor's width, but not its shape.
@@ -109,11 +110,21 @@ def _shapes(stack: Floats, kept: Bools) -> Floats:
     """Return a multiple of S for each table of places, from the kept ones."""
     from scipy.spatial.distance import cdist
 
-    distances = np.array([cdist(places, places) for places in stack])
-    pairs = kept[:, :, None] & kept[:, None]
-    reach = np.sort(np.where(kept[:, None], distances, np.inf))[..., _NEIGHBOUR, None] + 1e-100
-    weights = taper(distances, _BRIDGE * np.minimum(reach, reach.mT))
-    weights /= np.where(pairs & (distances > 0), distances**2, np.inf)
+    # Everything is in squares, and in place: this is half the work of a small level function.
+    squares = np.empty((*kept.shape, kept.shape[1]))
+    for places, own, table in zip(stack, kept, squares, strict=True):
+        cdist(places, places, "sqeuclidean", out=table)
+        table[:, ~own] = _OUT_OF_REACH
+    reach = _BRIDGE**2 * np.partition(squares, _NEIGHBOUR)[..., _NEIGHBOUR] * kept
+    closeness = -1 / (reach + 1 / _OUT_OF_REACH)
+    squares[squares == 0] = _OUT_OF_REACH
+    # w = (1 − d² / r²)² / d², within the shorter reach r of the two points.
+    weights = np.minimum(closeness[:, :, None], closeness[:, None])
+    weights *= squares
+    weights += 1
+    np.maximum(weights, 0, out=weights)
+    weights *= weights
+    weights /= squares
     tangents = stack - stack[:, :1]
     # Σ w_ij (x_i − x_j)(x_i − x_j)ᵀ / 2, through the graph's Laplacian.
     return tangents.mT @ (weights.sum(axis=2, keepdims=True) * tangents - weights @ tangents)
