@@ -9,28 +9,24 @@ from .._base import Ints, check_choice
 from .._geometry import Points
 from .._inference import Center
 from .._regions import Regions
+from .centers import center_marks, is_unclear, unclear_note
 from .colors import DATA, INK, PAPER, SYMBOLS, group_colors
 from .figures import MOST_PANELS, show_in_view, show_matrix, show_panels
-from .marks import Rows, by_ties, curves, dot_style, dots, hemisphere_key, rose, row_dots, symbol
+from .marks import Rows, by_ties, dot_style, hemisphere_key, rose, row_dots, symbol
 from .matrix import Matrix, needs_matrix
-from .regions import Style, areas, holds_everything, outlines, percent
-from .scene import FEW_COLORS, Layer, Mark, Scene, in_turns, joined, text
-from .views import Dial, Rail, Ring, View, choose_view, read_center
+from .regions import Style, outlines, percent
+from .scene import FEW_COLORS, Layer, Mark, Scene, in_turns
+from .views import Rail, View, choose_view, read_center
 
 # Above this many rows a group's cloud is solid. Groups then take turns, and their centres and
 # curves get a white edge.
 _CROWD, _TURNS = 1000, 8
 # In a matrix each turn of each group is a layer of a ggplot, and costs time.
 _TURNS_IN_A_MATRIX = 4
-# The opacity of a confidence region, and of each of the quantile regions.
-_CONFIDENCE_SHADE, _QUANTILE_SHADE = 0.4, 0.1
-# Half the length of an error bar's caps, in radii of a dial.
-_CAP = 0.025
-_MOST_NAMED = 4
+# The opacity of each of the quantile regions.
+_QUANTILE_SHADE = 0.1
 # No legend can tell more apart, and so many labels are usually a column of measurements.
 _MOST_GROUPS = 100
-# In printer's points: a panel's usual width, and the smallest symbol of a centre.
-_PANEL, _LEAST_CENTER = 250, 4.5
 # Panels are about this much smaller than a figure of one, and so are their dots.
 _IN_PANELS = 0.75
 
@@ -105,8 +101,9 @@ def show_groups(
     def compose(some: list[Group], view: View, scene: Scene) -> Scene:
         scene.key_title = key_title
         scene.marks += _summaries(some, view, confidence, style)
-        if unclear := [group for group in some if _unclear(group, confidence)]:
-            scene.marks.append(_note(scene, unclear, named=len(some) > 1))
+        centers = [(group.label, group.center) for group in some if group.center is not None]
+        if unclear := [pair for pair in centers if is_unclear(pair[1], confidence)]:
+            scene.marks.append(unclear_note(scene, unclear, named=len(some) > 1))
         if style.data:
             alone = len(some) == 1 and not some[0].label
             scene.marks += rose(view, shown.vectors) if alone else []
@@ -205,7 +202,7 @@ def _summaries(
     for k, group in enumerate(groups):
         own = []
         if group.center is not None:
-            own += _confidence(group, group.center, view, confidence, k * each, count)
+            own += center_marks(group.center, _center(group), view, confidence, k * each, count)
         if group.regions is not None:
             first = k * each + len(confidence)
             for mark in outlines(group.regions, view, style, first, count, _widths(style)):
@@ -221,76 +218,6 @@ def _white_edge(mark: Mark) -> Mark:
     if mark.kind == "lines":
         return Mark("lines", mark.xy, mark.layer, PAPER, mark.size + 1.2, alpha=0.8)
     return Mark("points", mark.xy, mark.layer, PAPER, mark.size + 2.5, mark.style)
-
-
-def _unclear(group: Group, confidence: list[float]) -> bool:
-    """Return whether the confidence region is the whole space."""
-    center, level = group.center, max(confidence, default=0)
-    return center is not None and holds_everything(center, level) and not center.contour(level)
-
-
-def _note(scene: Scene, groups: list[Group], named: bool) -> Mark:
-    """Say in a corner whose confidence region is the whole space, and why."""
-    reasons: dict[str, list[str]] = {}
-    for group in groups:
-        assert group.center is not None
-        reasons.setdefault(_reason(group.center), []).append(group.label)
-    lines = []
-    for reason, labels in reasons.items():
-        names = ", ".join(labels) if len(labels) <= _MOST_NAMED else f"{len(labels)} groups"
-        lines.append(reason + f": {names}" * named)
-    x, y = (axis.low + 0.01 * (axis.high - axis.low) for axis in (scene.x, scene.y))
-    return text(np.array([(x, y)]), ["\n".join(lines)], np.array([(1, 1)]), 7.5)
-
-
-def _reason(center: Center) -> str:
-    if not center._fit.sides.too_few:
-        return "no clear\ncentre"
-    return "too few\n" + ("rows" if center.n_units == center.n else "units")
-
-
-def _confidence(
-    group: Group, center: Center, view: View, levels: list[float], first: int, count: int
-) -> list[Mark]:
-    """Return a centre with error bars, or in two dimensions with dotted, shaded regions."""
-    marks = dots(view, center.estimate.vectors, Layer.MEDIAN, **_center(group))
-    if not isinstance(view, Rail):
-        for level in levels:
-            edge = [piece.vectors for piece in center.contour(level)]
-            marks += curves(view, edge, size=1.1, style="dotted", rim=INK)
-            if edge and not isinstance(view, Ring):
-                shades = areas(center, view, level, edge, alpha=_CONFIDENCE_SHADE)
-                marks = [replace(shade, layer=Layer.CURVE) for shade in shades] + marks
-        return _clear_of(marks, view)
-    places = marks[0].xy
-    marks = [replace(marks[0], xy=view.beside(places, view.track(first, count)), size=6)]
-    if isinstance(view, Dial) and not _unclear(group, levels):
-        rays = joined([np.array([(0, 0), place]) for place in marks[0].xy])
-        marks.append(Mark("lines", rays, Layer.GUIDE, size=0.9))
-    for k, level in enumerate(levels, first):
-        arcs = [arc for ends in center.contour(level) for arc in view.arcs(ends.vectors)]
-        offset = view.track(k, count)
-        across = offset + _CAP * np.array([[-1], [1]])
-        caps = [view.beside(arc[[end, end]], across) for arc in arcs for end in (0, -1)]
-        arcs = arcs or [view.outline()] * holds_everything(center, level)
-        bars = joined([view.beside(arc, offset) for arc in arcs] + caps)
-        marks.append(Mark("lines", bars, Layer.CURVE, size=1.1))
-    return marks
-
-
-def _clear_of(marks: list[Mark], view: View) -> list[Mark]:
-    """Shrink a centre that would hide its confidence region, unless that is too small to see."""
-    edge = np.vstack([np.empty((0, 2)), *(mark.xy for mark in marks if mark.kind == "lines")])
-    if not len(edge):
-        return marks
-    extent = (np.nanmax(edge, axis=0) - np.nanmin(edge, axis=0)) / np.ptp(view.outline(), axis=0)
-    size = _PANEL * extent.min() / 3
-    if size < _LEAST_CENTER / 2:
-        return marks
-    return [
-        replace(m, size=float(np.clip(size, _LEAST_CENTER, m.size))) if m.kind == "points" else m
-        for m in marks
-    ]
 
 
 def _widths(style: Style) -> list[float]:

@@ -57,13 +57,13 @@ class Fit:
     def levels(self) -> Floats:
         """The mean level of the grid points that each distinct point goes to."""
         # Averaging whole ranks gives exactly r / (n_rings + 1) to a point on a single ring.
-        return self._average(self.grid.ranks).round(9) / (self.grid.n_rings + 1)
+        return self.ranking.average(self.grid.ranks).round(9) / (self.grid.n_rings + 1)
 
     @cached_property
     def inner_shares(self) -> Floats:
         """The share of the grid inside each distinct point's ring, with half of the ring itself."""
         counts = np.bincount(self.grid.ranks)
-        return self._average((counts.cumsum() - counts / 2)[self.grid.ranks]) / counts.sum()
+        return self.ranking.average((counts.cumsum() - counts / 2)[self.grid.ranks]) / counts.sum()
 
     @cached_property
     def images(self) -> Floats:
@@ -113,13 +113,9 @@ class Fit:
         places = np.pad(self.manifold.embed(images), ((0, 0), (0, 1)))
         return points[sources[self._targets.nearest(places)[1][:, 0]]]
 
-    def _average(self, on_grid: np.ndarray) -> Floats:
-        rows, columns, mass = self.ranking.plan
-        return group_means(rows, mass, on_grid[columns])
-
     @cached_property
     def _central_weights(self) -> Floats:
-        return self._average(central_weights(self.grid.levels, self.size, self.manifold.dim))
+        return self.ranking.average(central_weights(self.grid.levels, self.size, self.manifold.dim))
 
     @cached_property
     def _core(self) -> Core:

@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from .._base import Floats, Ints, group_sums, inverse_permutation, oblique
+from .._base import Floats, Ints, group_means, group_sums, inverse_permutation, oblique
 from .._geometry import Manifold
 from .._transport import Plan, solve
 from .frame import Frame
@@ -42,11 +42,8 @@ class Ranking:
 
     def average(self, values: np.ndarray) -> Floats:
         """Return, for each distinct point, the mean of values on the grid over where it goes."""
-        from scipy.sparse import csr_array
-
         rows, columns, mass = self.plan
-        shape = len(self.points), len(values)
-        return csr_array((mass / self.shares[rows], (rows, columns)), shape=shape) @ values
+        return group_means(rows, mass, values[columns])
 
     def deal(self, rng: np.random.Generator) -> Ints:
         """Give each row of an unweighted sample its own grid point; at random among tied rows."""

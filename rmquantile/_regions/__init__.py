@@ -6,9 +6,10 @@ from .cross_validation import CrossValidated
 from .density import DensityRegions, density_regions
 from .folds import Folds
 from .level import Bands, LevelFunction
-from .regions import Regions, fitted_rows
+from .regions import Regions
+from .rows import check_sample, fitted_rows, relative_weights
 from .sample import Sample
-from .saving import check_sample, read_calibration, read_sample, relative_weights, save_regions
+from .saving import read_calibration, read_sample, save_regions
 from .scale import ProbabilityScale, logit
 from .sparsity import Neighbourhoods, Nodes
 

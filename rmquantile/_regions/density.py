@@ -8,9 +8,10 @@ from .._geometry import Points, describe_point
 from .._ranking import Layout, find_frame
 from .._storage import Archive, File, reads
 from .densest import DensityLevel
-from .regions import Regions, fitted_rows
+from .regions import Regions
+from .rows import check_sample, fitted_rows, relative_weights
 from .sample import Sample
-from .saving import check_sample, read_calibration, read_sample, relative_weights, save_regions
+from .saving import read_calibration, read_sample, save_regions
 
 
 def density_regions(

@@ -24,6 +24,7 @@ from .._ranking import Frame
 from .conformal import Conformal
 from .cross_validation import even_points
 from .level import LevelFunction
+from .rows import fitted_rows
 
 _SUMMARY_LEVELS = (0.25, 0.5, 0.75, 0.9, 0.95)
 # The most measure a share of 0.1% to within a quarter of itself. A small sample's regions are rough
@@ -282,8 +283,3 @@ class Regions(ABC):
 
     def _calibrated(self, levels: Floats) -> Floats:
         return self._conformal(levels) if self._conformal else levels
-
-
-def fitted_rows(data: Points, weights: Floats | None) -> Bools:
-    """Return which rows take part in a fit: the complete ones that have weight."""
-    return ~data.missing if weights is None else ~data.missing & (weights > 0)

@@ -1,40 +1,14 @@
-"""The checked input of a fit of regions, and its entries in a saved file."""
+"""The entries of a saved file that all regions have."""
 
 from typing import Any, TypeVar
 
-import numpy as np
-
-from .._base import Floats, check_weights
-from .._geometry import Points, check_points, check_varying, complete_rows
-from .._ranking import MIN_POINTS
+from .._base import Floats
+from .._geometry import Points
 from .._storage import Archive, File, points_entry, write
-from .regions import Regions, fitted_rows
-
-# Lighter rows than this, relative to the heaviest, could lose their mass in the dense solver.
-_LIGHTEST = 1e-8
+from .regions import Regions
+from .rows import check_sample
 
 R = TypeVar("R", bound=Regions)
-
-
-def check_sample(y: Points, weights: Any, nan_policy: str) -> Floats | None:
-    """Check the rows and their weights, and return those."""
-    inputs: dict[str, Any] = {"y": check_points(y, "y")}
-    if weights is not None:
-        inputs["weights"] = weights = check_weights(weights, "weights", len(y), y.index)
-    complete_rows(nan_policy, **inputs)
-    if (n := fitted_rows(y, weights).sum()) < MIN_POINTS:
-        rows = "complete rows" + " of positive weight" * (weights is not None)
-        raise ValueError(f"y has too few points: {n} {rows}, and {MIN_POINTS} are needed.")
-    check_varying(y, "y", fitted_rows(y, weights))
-    return weights
-
-
-def relative_weights(y: Points, weights: Floats | None) -> Floats | None:
-    """Return the weights of the fitted rows, as shares of the largest; None if all are equal."""
-    if weights is None:
-        return None
-    used = weights[fitted_rows(y, weights)]
-    return np.maximum(used / used.max(), _LIGHTEST) if used.min() < used.max() else None
 
 
 def save_regions(

@@ -7,7 +7,8 @@ import pytest
 
 import rmquantile as rq
 from rmquantile._plotting import Sheet
-from rmquantile._plotting.results import excess, groups_of, images_scene, null_scene
+from rmquantile._plotting.images import excess, images_scene
+from rmquantile._plotting.results import groups_of, null_scene
 from rmquantile._plotting.views import choose_view
 from rmquantile._plotting.views.view import signed_area
 from rmquantile.distributions import Uniform, VonMisesFisher
