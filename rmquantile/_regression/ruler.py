@@ -19,8 +19,8 @@ RARE = 20
 MOST_SLOPES = 16
 #: Classes are wholly separate at this share of a spread. Any narrower, and rounding error decides.
 SEPARATE = 1 / 16
-# A class of fewer rows cannot show a slope of its own.
-_SLOPED_ROWS = 10
+# A class of fewer rows leaves windows too empty for a slope and a height of its own.
+_SLOPED_ROWS = 50
 # A value is wild if it is this many times as far from the median as nine tenths of the others are.
 # A lognormal sample of a million has none.
 _WILD = 50.0
@@ -109,7 +109,7 @@ class Ruler:
     def stratifying(self, radii: Floats) -> Bools:
         """Return which covariates split a trend of these bandwidths into strata."""
         used = radii < IGNORED
-        return used & self._splitting & np.any(used & ~self.discrete)
+        return used & self.splitting & np.any(used & ~self.discrete)
 
     def strata(self, places: Floats, radii: Floats) -> Ints:
         """Number the places by their stratum."""
@@ -129,7 +129,22 @@ class Ruler:
         return np.bincount(self.manifold.embedded_factors)
 
     @cached_property
-    def _splitting(self) -> Bools:
+    def owners(self) -> Ints:
+        """The covariate of each of those columns."""
+        return np.sort(self.manifold.embedded_factors)
+
+    @cached_property
+    def continuous(self) -> Bools:
+        """Whether each covariate is real, and has more than two values."""
+        return (self.widths == 1) & ~self.discrete
+
+    def alone(self, covariate: int) -> Floats:
+        """Return the radii that measure one covariate in its spread, and ignore the others."""
+        return np.where(np.arange(len(self.spreads)) == covariate, self.spreads, IGNORED)
+
+    @cached_property
+    def splitting(self) -> Bools:
+        """Whether each covariate has a class too small, or classes too many, for slopes."""
         found = self.discrete & (self.widths > MOST_SLOPES)
         for k, sizes in self.class_sizes.items():
             found[k] |= sizes.min() < _SLOPED_ROWS
@@ -158,17 +173,11 @@ class Ruler:
 
     def embed(self, places: Floats, radii: Floats) -> Floats:
         """Return Euclidean coordinates in these radii, in which north plays no part."""
-        scales = radii[self.manifold.embedded_factors]
-        return (self.manifold.embed(places @ self._axes) / scales)[:, scales < IGNORED]
-
-    def rounded(self, places: Floats, steps: Floats) -> Floats:
-        """Move places to a lattice, with a step for each covariate; an ignored one to its pole."""
-        manifold = self.manifold
-        steps = steps[..., manifold.column_factors]
-        turned = manifold.canonical(places @ self._axes)
-        # The offset keeps whole numbers of steps from lying half way between two sites.
-        sites = np.where(np.isfinite(steps), np.floor(turned / steps + 0.5001), 0)
-        return manifold.normalize(sites * np.nan_to_num(steps, posinf=0)) @ self._axes.T
+        factors, slices, parts = self.manifold.factors, self.manifold.slices, [places[:, :0]]
+        for k in np.flatnonzero(radii < IGNORED).tolist():
+            s = slices[k]
+            parts.append(factors[k].embed(places[:, s] @ self._axes[s, s]) / radii[k])
+        return np.hstack(parts)
 
     @cached_property
     def _axes(self) -> Floats:
@@ -185,6 +194,23 @@ class Ruler:
             if kind != "category":
                 axes[s, s] = find_frame(Manifold([factor]), places[:, s], tilts).axes
         return axes
+
+
+class Squares:
+    """`Ruler.squares` between two fixed sets of places, for one set of radii after another."""
+
+    def __init__(self, ruler: Ruler, a: Floats, b: Floats) -> None:
+        self._ruler, self._places = ruler, (a, b)
+        self._along: dict[int, Floats] = {}
+
+    def __call__(self, radii: Floats) -> Floats:
+        """Return a new matrix."""
+        total = np.zeros([len(places) for places in self._places])
+        for k in np.flatnonzero(radii < IGNORED).tolist():
+            if k not in self._along:
+                self._along[k] = self._ruler.squares(*self._places, self._ruler.alone(k))
+            total += self._along[k] * (self._ruler.spreads[k] / radii[k]) ** 2
+        return total
 
 
 def _factor(part: object, kind: str) -> Factor:

@@ -12,7 +12,6 @@ from .pairs import Pairs, evenly
 from .ruler import IGNORED
 from .search import widest
 from .shape import tune_kernel, tune_nearest
-from .spread import Spread
 from .trend import Trend, robustness
 from .weights import Kernel, Nearest, Nearness
 
@@ -35,19 +34,17 @@ def tune(
     if trend is False:
         return _tuned(weights, some, len(pairs), layout, seed), None
     moving, columns, scale = moving_part(some, layout)
-    found = Trend.tuned(moving, trend is True)
     # Given weights say themselves how fast the spread may change.
-    spread = Spread.none(pairs.ruler)
-    if weights.tuned:
-        spread = Spread.of(found)
-    movement = Movement(some, found, spread, columns, scale)
+    found = Trend.tuned(moving, trend is True, spreading=weights.tuned)
+    movement, spread = Movement(some, found, columns, scale), found.spread
     if not (found.moves or spread.covariates.any()):
         check_detail(pairs, pairs, weights.like.names)
         return _tuned(weights, some, len(pairs), layout, seed), None
-    carried = _tuned(weights, movement.residuals, len(pairs), layout, seed)
     # Among several modes a centre means little, unless the regions show that it does.
-    if trend is None and not found.has_one_mode():
-        plain = _tuned(weights, some, len(pairs), layout, seed)
+    doubtful = trend is None and not found.has_one_mode()
+    plain = _tuned(weights, some, len(pairs), layout, seed) if doubtful else None
+    carried = _tuned(weights, movement.residuals, len(pairs), layout, seed, plain)
+    if plain:
         losses = held_out_loss(carried, some, movement) - held_out_loss(plain, some, None)
         if losses.mean() > -_ERRORS_GAINED * losses.std() / len(losses) ** 0.5:
             # Windows in other covariates may follow a cycle that the centre does not.
@@ -56,8 +53,8 @@ def tune(
             return plain, None
     if some is not pairs:
         radii, moving = _narrowed(found.radii, some, len(pairs)), moving_part(pairs, layout)[0]
-        centers, widening = found(moving.places)
-        distances = moving.manifold.distance(centers, moving.y) / widening
+        centers, widths = found(moving.places)
+        distances = moving.manifold.distance(centers, moving.y) / widths
         movement = Movement.of(
             pairs, layout, radii, robustness(distances, moving.manifold.dim), found.logged, spread
         )
@@ -74,19 +71,16 @@ def importances(
     def loss(weights: Nearness, ignored: int | None) -> float:
         reduced = movement
         if movement and (ignored is not None or some is not pairs):
-            radii, spread = movement.trend.radii.copy(), movement.spread
+            radii, spread = movement.trend.radii.copy(), movement.trend.spread
             if ignored is not None:
-                radii[ignored], spread = (
-                    IGNORED,
-                    spread.without(ignored, movement.trend.scaled(some.places)),
-                )
+                radii[ignored], spread = (IGNORED, spread.without(ignored))
             kept = movement.trend.weights[pairs.positions[some.rows]]
             reduced = Movement.of(some, layout, radii, kept, movement.trend.logged, spread)
         return float(held_out_loss(weights, some, reduced).mean())
 
     used = weights.radii < IGNORED
     if movement:
-        used |= (movement.trend.radii < IGNORED) | movement.spread.covariates
+        used |= (movement.trend.radii < IGNORED) | movement.trend.spread.covariates
     whole = loss(weights, None)
     return np.array(
         [
@@ -117,7 +111,7 @@ def held_out_loss(weights: Nearness, pairs: Pairs, movement: Movement | None) ->
     y = pairs.y[picks]
     if movement:
         y = movement.dilate(
-            movement.residuals.y[picks], movement.common, movement.widths[rows, None]
+            movement.residuals.y[picks], movement.common, movement.trend.held_out_widths[rows, None]
         )
     y, draws = y[:, :1] / scale, y[:, 1:] / scale
     misses, spreads = (
@@ -126,7 +120,10 @@ def held_out_loss(weights: Nearness, pairs: Pairs, movement: Movement | None) ->
     return (misses - spreads / 2).mean(axis=1)
 
 
-def _tuned(weights: Nearness, some: Pairs, n: int, layout: Layout, seed: int) -> Nearness:
+def _tuned(
+    weights: Nearness, some: Pairs, n: int, layout: Layout, seed: int, like: Nearness | None = None
+) -> Nearness:
+    """Tune weights for n pairs on some of them, starting from any that are `like` the result."""
     if not weights.tuned:
         return weights
     rng = np.random.default_rng(seed)
@@ -135,7 +132,8 @@ def _tuned(weights: Nearness, some: Pairs, n: int, layout: Layout, seed: int) ->
         rate = 1 if k == len(some) else 4 / (4 + some.ruler.manifold.dim)
         return replace(weights, k=round(k * (n / len(some)) ** rate))
     assert isinstance(weights, Kernel)
-    return replace(weights, radii=_narrowed(tune_kernel(weights, some, layout, rng).radii, some, n))
+    found = tune_kernel(weights, some, layout, rng, like.radii if like else None)
+    return replace(weights, radii=_narrowed(found.radii, some, n))
 
 
 def _narrowed(radii: Floats, some: Pairs, n: int) -> Floats:
