@@ -25,6 +25,13 @@ def dilate(manifold: Manifold, vectors: Floats, about: Floats, by: Floats) -> Fl
     return manifold.normalize(manifold.exp(about, tangents * ratios[..., manifold.column_factors]))
 
 
+def dilatable(manifold: Manifold, vectors: Floats, about: Floats) -> Floats:
+    """Return each factor's distance from `about`, on the scale that a dilation multiplies."""
+    distances = manifold.factor_distances(about, vectors)
+    angles = np.clip(distances * (np.pi / 2 / manifold.diameters), 1e-9, np.pi / 2)
+    return distances * np.tan(angles) / angles
+
+
 class _DilatedLevel(LevelFunction):
     def __init__(self, inner: LevelFunction, dilation: Callable[[Floats, int], Floats]) -> None:
         self._inner, self._dilation = inner, dilation

@@ -7,6 +7,7 @@ import numpy as np
 
 from .._base import Floats, Nearby, by_block, oblique, taper
 from .._geometry import Manifold
+from .dilation import dilatable
 from .local import is_one_mode, stray_distance
 from .pairs import Pairs
 from .planes import LocalLinear, Planes
@@ -95,7 +96,7 @@ class Trend:
     def _fitted_spread(self) -> Spread:
         """Each factor counts in its own median, so that all of them show the change."""
         pairs = self.pairs
-        parts = pairs.manifold.factor_distances(self.held_out_centers, pairs.y)
+        parts = dilatable(pairs.manifold, pairs.y, self.held_out_centers)
         parts *= np.sqrt(pairs.manifold.dims) / (np.median(parts, axis=0) + 1e-9)
         distances = np.linalg.norm(parts, axis=1) / self.held_out_widths * self._spreads
         return SpreadFitter(pairs)(distances, pairs.manifold.dim)
@@ -105,7 +106,7 @@ class Trend:
         manifold = self.pairs.manifold
         if (count := len(manifold.factors)) == 1:
             return ()
-        parts = manifold.factor_distances(self.held_out_centers, self.pairs.y).T
+        parts = dilatable(manifold, self.pairs.y, self.held_out_centers).T
         fit, parts = SpreadFitter(self.pairs), parts / self.held_out_widths
         return tuple(
             fit(part * self._spreads, dim)
