@@ -188,10 +188,19 @@ class Manifold:
         """
         return self._each(lambda factor: factor.log, x, y)
 
-    def log_matrix(self, x: Floats, y: Floats) -> list[Floats]:
-        """Return `log` from every row of `x` to every row of `y`, as a matrix for each column."""
-        pairs = zip(self.factors, self.slices, strict=True)
-        return [column for factor, s in pairs for column in factor.log_matrix(x[:, s], y[:, s])]
+    def log_matrix(self, x: Floats, y: Floats) -> tuple[list[Floats], Ints, Floats]:
+        """Return `log` from every row of `x` to every row of `y`, in which a circle has one matrix.
+
+        With the result (matrices, sources, multipliers), column j from row a to row b is
+        ``matrices[sources[j]][a, b] * multipliers[a, j]``.
+        """
+        matrices: list[Floats] = []
+        sources, multipliers = np.empty(self.width, dtype=np.int64), np.empty_like(x)
+        for factor, s in zip(self.factors, self.slices, strict=True):
+            own, multipliers[:, s] = factor.log_matrix(x[:, s], y[:, s])
+            sources[s] = len(matrices) + np.arange(len(own))
+            matrices += list(own)
+        return matrices, sources, multipliers
 
     def reflect(self, vectors: Floats, about: Floats) -> Floats:
         """Return the points that lie as far from `about`, in the opposite direction."""

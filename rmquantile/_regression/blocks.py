@@ -63,7 +63,9 @@ class Block:
         self._stratified = bool(cells.strata.any())
         self._squares = Squares(pairs.ruler, cells.places[own], cells.places[around])
         self.bases = self._rough_centers(pairs.manifold, means[around], radii, len(means), held_out)
-        self._tangents = pairs.manifold.log_matrix(self.bases, means[around])
+        self._tangents, self._sources, self._multipliers = pairs.manifold.log_matrix(
+            self.bases, means[around]
+        )
 
     def _rough_centers(
         self, manifold: Manifold, means: Floats, radii: Floats, n: int, held_out: bool
@@ -93,23 +95,20 @@ class Block:
         shares = shares / shares.sum(axis=1, keepdims=True)
         return manifold.normalize(np.einsum("ak,akw->aw", shares, aligned))
 
-    def unroll(self, manifold: Manifold, means: Floats, features: Floats, slopes: Floats) -> None:
+    def unroll(self, manifold: Manifold, features: Floats, slopes: Floats) -> None:
         """Follow a stratum's tangents round each circle, as often as these slopes expect.
 
         On a sphere, where geodesics meet again, no plane holds past the antipode.
         """
-        rows, features = np.arange(len(self.own)), features[self.around]
-        start = np.column_stack([column[rows, self._nearest] for column in self._tangents])
-        a, b = np.nonzero(~self._foreign)
-        offsets = features[b] - features[self._nearest[a]]
-        expected = start[a] + np.einsum("iq,iqw->iw", offsets, slopes[self.own[a]])
-        expected *= np.equal(manifold.dims, 1)[manifold.column_factors]
-        far = np.linalg.norm(expected, axis=1) > manifold.diameters.min() / 2
-        a, b, expected, bases = a[far], b[far], expected[far], self.bases[a[far]]
-        halfway = manifold.reflect(means[self.around[b]], manifold.exp(bases, expected / 2))
-        unrolled = expected - manifold.log(bases, halfway)
-        for column, values in zip(self._tangents, unrolled.T, strict=True):
-            column[a, b] = values
+        features = features[self.around]
+        for factor, s in zip(manifold.factors, manifold.slices, strict=True):
+            if factor.compact and factor.dim == 1:
+                angles, turn = self._tangents[self._sources[s.start]], 2 * factor.diameter
+                rates = np.einsum("aqw,aw->aq", slopes[self.own][..., s], self._multipliers[:, s])
+                # The slope leads on from the nearest cell.
+                misses = rates @ features.T - angles
+                misses -= np.take_along_axis(misses, self._nearest[:, None], axis=1)
+                angles += turn * np.rint(misses / turn)
 
     def sums(self, radii: Floats, features: Floats, held_out: bool, errors: bool) -> Sums:
         """Return the sums for these bandwidths; the last two are empty without `errors`."""
@@ -133,7 +132,8 @@ class Block:
         if errors:
             squares = self._distances(np.where(self._ruler.discrete, IGNORED, radii))
             extras = moments(kernel * kernel), products([squares])  # type: ignore[assignment]
-        return Sums(moments(kernel), products(self._tangents), *scales, *extras)
+        tangents = products(self._tangents)[..., self._sources] * self._multipliers[:, None]
+        return Sums(moments(kernel), tangents, *scales, *extras)
 
     def _kernel(self, radii: Floats, size: int, held_out: bool) -> tuple[Floats, ...]:
         discrete, squares = self._ruler.discrete, self._distances(radii)

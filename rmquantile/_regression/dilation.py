@@ -15,21 +15,27 @@ from .local import carried_fit, with_ranking
 def dilate(manifold: Manifold, vectors: Floats, about: Floats, by: Floats) -> Floats:
     """Move points away from `about` `by` a ratio for each factor.
 
-    A distance d in a factor of diameter D changes so that tan(πd / 2D) is multiplied. This is
-    one-to-one, and two dilations make that by the product of their ratios.
+    A distance d in a factor of diameter D changes so that artanh(d / D) is multiplied. Two
+    dilations make that by the product of their ratios. A bell that widens so becomes uniform, much
+    as a von Mises law does.
     """
     tangents = manifold.log(about, vectors)
     columns = np.equal.outer(manifold.column_factors, np.arange(len(manifold.factors)))
-    angles = np.maximum(np.sqrt(tangents**2 @ columns) * (np.pi / 2 / manifold.diameters), 1e-9)
-    ratios = np.arctan2(by * np.sin(angles), np.cos(angles)) / angles
+    shares = _shares(manifold, np.sqrt(tangents**2 @ columns))
+    ratios = np.tanh(by * np.arctanh(shares)) / shares
     return manifold.normalize(manifold.exp(about, tangents * ratios[..., manifold.column_factors]))
 
 
 def dilatable(manifold: Manifold, vectors: Floats, about: Floats) -> Floats:
     """Return each factor's distance from `about`, on the scale that a dilation multiplies."""
     distances = manifold.factor_distances(about, vectors)
-    angles = np.clip(distances * (np.pi / 2 / manifold.diameters), 1e-9, np.pi / 2)
-    return distances * np.tan(angles) / angles
+    shares = _shares(manifold, distances)
+    return distances * np.arctanh(shares) / shares
+
+
+def _shares(manifold: Manifold, distances: Floats) -> Floats:
+    """Return d / D. That of a real factor is next to 0, where a dilation is linear."""
+    return np.clip(distances / manifold.diameters, 1e-9, 1 - 1e-15)
 
 
 class _DilatedLevel(LevelFunction):

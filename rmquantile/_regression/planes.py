@@ -101,7 +101,7 @@ class LocalLinear:
             )
             slopes = common_slopes(manifold, cells, means, features, self._bases)
             for block in self._blocks:
-                block.unroll(manifold, means, features, slopes)
+                block.unroll(manifold, features, slopes)
         self._planes: dict[bytes, Planes] = {}
 
     def __call__(self, radii: Floats) -> float:

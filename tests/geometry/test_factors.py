@@ -105,6 +105,6 @@ def test_carrying_is_the_isometry_between_two_points_and_all_logs_agree_with_sin
         atol=1e-9,
     )
     singly = manifold.log(points[:5, None], points)
-    np.testing.assert_allclose(
-        manifold.log_matrix(points[:5], points), np.moveaxis(singly, 2, 0), atol=1e-9
-    )
+    matrices, sources, multipliers = manifold.log_matrix(points[:5], points)
+    together = np.stack(matrices, axis=2)[..., sources] * multipliers[:, None]
+    np.testing.assert_allclose(together, singly, atol=1e-9)

@@ -86,9 +86,12 @@ class Factor(ABC):
     def log(self, x: Floats, y: Floats) -> Floats:
         """Return a shortest tangent vector at `x` that `exp` takes to `y`."""
 
-    def log_matrix(self, x: Floats, y: Floats) -> Floats:
-        """Return `log` from every row of `x` to every row of `y`, with the columns first."""
-        return np.moveaxis(self.log(x[:, None], y), 2, 0)
+    def log_matrix(self, x: Floats, y: Floats) -> tuple[Floats, Floats]:
+        """Return `log` from every row of `x` to every row of `y`, as matrices and multipliers.
+
+        Column j is matrix j, or the only one, times column j of the multipliers of `x`.
+        """
+        return np.moveaxis(self.log(x[:, None], y), 2, 0), np.ones_like(x)
 
     def chords(self, x: Floats, rows: Floats) -> tuple[Floats, Floats]:
         """Return the straight distances c from `x` to rows, and vectors that point to them.

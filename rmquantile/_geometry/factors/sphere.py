@@ -79,14 +79,18 @@ class Sphere(Factor):
             tangent = np.where(stuck, _project(x, axes.astype(np.float64)), tangent)
         return tangent * (_angle(x, y) / length(tangent))
 
-    def log_matrix(self, x: Floats, y: Floats) -> Floats:
+    def log_matrix(self, x: Floats, y: Floats) -> tuple[Floats, Floats]:
+        if self.dim == 1 and not self.signless:
+            angles = np.arctan2(*y.T[::-1]) - np.arctan2(*x.T[::-1])[:, None]
+            angles -= 2 * np.pi * np.rint(angles / (2 * np.pi))
+            return angles[None], x[:, ::-1] * (-1, 1)
         cosines = x @ y.T
         signs = np.copysign(1, cosines) if self.signless else 1
         near = (signs * cosines).clip(-1 + 1e-12, 1 - 1e-12)
         tangents = cosines * -x.T[:, :, None]
         tangents += y.T[:, None]
         tangents *= signs * self.stretch * np.arccos(near) / np.sqrt((1 - near) * (1 + near))
-        return tangents
+        return tangents, np.ones_like(x)
 
     def tangent(self, x: Floats, v: Floats) -> Floats:
         return v - x * (x.mT @ v)
