@@ -49,25 +49,30 @@ def star_basis(a: Ints, b: Ints, potentials: Floats) -> Basis:
 def set_potentials(basis: Basis) -> int:
     """Add up the excesses from the root down, and return how many of its arcs carry flow."""
     root, potential, order = U(len(basis.parent) - 1), basis.potential, basis.order
+    wet = 0
     for x in range(root):
         potential[x], order[1, x], basis.met[x] = HUGE, order[0, x], -1
-    potential[root], basis.met[root], done, wet = 0.0, -1, U(0), 0
+        wet += (U(basis.parent[x]) == root) & (basis.flow[x] > 0)
+    potential[root], basis.met[root], done = 0.0, -1, U(0)
     for k in range(root):
-        x, waiting = U(order[1, k]), U(0)
+        x = U(order[1, k])
+        above = potential[U(basis.parent[x])]
+        if above != HUGE:
+            if potential[x] == HUGE:
+                potential[x], order[0, done] = above + basis.excess[x], x
+                done += U(1)
+            continue
+        waiting = U(0)
         while potential[x] == HUGE:
-            parent = U(basis.parent[x])
-            if potential[parent] == HUGE:
-                order[2, waiting], x = x, parent
-                waiting += U(1)
-                continue
-            potential[x], order[0, done] = potential[parent] + basis.excess[x], x
-            done += U(1)
-            if parent == root:
-                wet += basis.flow[x] > 0
-            if waiting == 0:
-                break
+            order[2, waiting], x = x, U(basis.parent[x])
+            waiting += U(1)
+        above = potential[x]
+        while waiting:
             waiting -= U(1)
             x = U(order[2, waiting])
+            above += basis.excess[x]
+            potential[x], order[0, done] = above, x
+            done += U(1)
     return wet
 
 
