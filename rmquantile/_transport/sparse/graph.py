@@ -10,6 +10,7 @@ from ..result import NOT_OPTIMAL
 from .arcs import Arcs, Network, add_pairs, empty_arcs, union
 from .compiled import HUGE
 from .costs import tolerance
+from .frontier import MOST_NODES, Frontier
 from .search import Query, cheapest_arcs, find_arcs
 from .sieve import Clearance, open_sieve, sieve_of
 from .tree import Floor, Tree, build_tree, fit_floor
@@ -17,6 +18,8 @@ from .tree import Floor, Tree, build_tree, fit_floor
 _MAX_ROUNDS = 500
 # A check asks for so many arcs of a row, and for so many times more where it gets them all.
 _ARCS_ADDED = 4
+# Fewer than this share of the rows are packed anew, though they then start from the root.
+_MANY = 1 / 4
 
 
 class Problem(NamedTuple):
@@ -54,7 +57,9 @@ class Graph:
         n, m, prices = len(rows), len(columns), guess.prices
         self._rows, self._tree, n_arcs = rows, build_tree(factors, columns), min(n_arcs, m)
         floor = fit_floor(self._tree, prices, guess.anchors, guess.partners)
-        query = Query(rows, np.arange(n), n_arcs, np.full(n, HUGE), open_sieve(self._tree, n))
+        self._frontier = Frontier.at_root(n, min(len(self._tree.span) // 2, MOST_NODES))
+        sieve = open_sieve(self._tree, n)
+        query = Query(rows, np.arange(n), n_arcs, np.full(n, HUGE), sieve, self._frontier)
         i, j = np.concatenate([guess.plan[:2], _bids(guess, n)], axis=1)
         arcs = empty_arcs(n_arcs + np.bincount(i, minlength=n))
         find_arcs(self._tree, floor, query, arcs)
@@ -86,7 +91,10 @@ class Graph:
         if not len(chosen):
             return False
         floor = fit_floor(self._tree, now.prices, self._rows, partners(solution))
-        query = Query(self._rows, chosen, _ARCS_ADDED, now.values, sieve)
+        frontier = Frontier.at_root(len(chosen))
+        if len(chosen) >= _MANY * len(self._rows):
+            chosen, frontier = np.arange(len(self._rows)), self._frontier
+        query = Query(self._rows, chosen, _ARCS_ADDED, now.values, sieve, frontier)
         missed = _all_below(self._tree, floor, query)
         wrong = missed.stop > missed.start
         # A row that missed some pairs may miss more.
@@ -122,7 +130,8 @@ def _all_below(tree: Tree, floor: Floor, query: Query) -> Arcs:
     arcs = cheapest_arcs(tree, floor, query)
     while True:
         full = query.chosen[(arcs.stop - arcs.start)[query.chosen] >= query.n_arcs]
-        query = query._replace(chosen=full, n_arcs=_ARCS_ADDED * query.n_arcs)
+        more, frontier = _ARCS_ADDED * query.n_arcs, Frontier.at_root(len(full))
+        query = query._replace(chosen=full, n_arcs=more, frontier=frontier)
         # Memory stays linear: the more rows are wrong, the fewer arcs each one gets.
         if not 0 < query.n_arcs * len(full) <= 16 * len(query.rows):
             return arcs

@@ -17,7 +17,7 @@ from .refine import refine, solve_complete
 _GROUP = 4
 _COARSEST = 64
 # With so many arcs in a row, few more are needed. A quarter more or less changes the time little.
-_ARCS, _ARCS_PER_DIMENSION, _FEWEST_ARCS, _MOST_ARCS = 10, 5, 6, 40
+_ARCS, _ARCS_PER_DIMENSION, _FEWEST_ARCS, _MOST_ARCS = 6, 5, 6, 40
 
 
 class Side(NamedTuple):

@@ -12,6 +12,7 @@ from .arcs import Arcs, empty_arcs
 from .bounds import node_bounds, packet_costs
 from .compiled import HUGE, U, kernel, step
 from .costs import pair_cost
+from .frontier import Frontier, extend
 from .lanes import (
     LANES,
     Lanes,
@@ -19,6 +20,7 @@ from .lanes import (
     empty_lanes,
     greater,
     if_below,
+    least,
     lesser,
     load,
     spread,
@@ -35,13 +37,18 @@ _PACKETS, _PRODUCTS = 32, 1 << 32
 
 
 class Query(NamedTuple):
-    """Asks, for each of the `chosen` rows i, for its `n_arcs` cheapest below `ceilings[i]`."""
+    """Asks, for each of the `chosen` rows i, for its `n_arcs` cheapest below `ceilings[i]`.
+
+    Each packet of those rows starts from its `frontier`, whose gaps add to the sieve's first rises.
+    A search without ceilings starts from the root, and moves the frontier to where it stops.
+    """
 
     rows: Floats
     chosen: Ints
     n_arcs: int
     ceilings: Floats
     sieve: Sieve
+    frontier: Frontier
 
 
 class _Packet(NamedTuple):
@@ -68,13 +75,13 @@ def cheapest_arcs(tree: Tree, floor: Floor, query: Query) -> Arcs:
 def find_arcs(tree: Tree, floor: Floor, query: Query, arcs: Arcs) -> None:
     """Put the answer into arcs that have room for it."""
     # Packets do not depend on the threads.
-    size = LANES * min(max(_PRODUCTS // (LANES * tree.points.size), 1), _PACKETS)
+    size = min(max(_PRODUCTS // (LANES * tree.points.size), 1), _PACKETS)
+    packets = len(query.frontier.counts)
 
     def search_piece(start: int) -> None:
-        piece = query._replace(chosen=query.chosen[start : start + size])
-        _search(tree, floor, piece, arcs, _new_packet(query))
+        _search(tree, floor, query, arcs, _new_packet(query), start, min(start + size, packets))
 
-    in_threads(search_piece, range(0, len(query.chosen), size), "Search")
+    in_threads(search_piece, range(0, packets, size), "Search")
 
 
 def _new_packet(query: Query) -> _Packet:
@@ -85,8 +92,11 @@ def _new_packet(query: Query) -> _Packet:
 
 
 @kernel
-def _search(tree: Tree, floor: Floor, query: Query, arcs: Arcs, packet: _Packet) -> None:
-    for first in range(0, len(query.chosen), LANES):
+def _search(
+    tree: Tree, floor: Floor, query: Query, arcs: Arcs, packet: _Packet, start: int, stop: int
+) -> None:
+    for p in range(start, stop):
+        first = p * LANES
         used = min(LANES, len(query.chosen) - first)
         needs = -HUGE, -HUGE
         for lane in range(LANES):
@@ -98,7 +108,14 @@ def _search(tree: Tree, floor: Floor, query: Query, arcs: Arcs, packet: _Packet)
         for rank in range(query.n_arcs):
             store(packet.best, rank, load(packet.best, 0))
             store(packet.best_column, rank, spread(-1.0))
-        _descend(tree, floor, packet, query, query.chosen[first + used // 2], needs)
+        guide = query.chosen[first + used // 2]
+        for k in range(U(query.frontier.counts[p])):
+            node, left = (
+                query.frontier.nodes[p, k],
+                (needs[0] - query.frontier.gaps[p, k], needs[1]),
+            )
+            if passes(query.sieve.node_rises, node, left):
+                _descend(tree, floor, packet, query, p, guide, node, left)
         for lane in range(used):
             i = U(query.chosen[first + lane])
             a = arcs.stop[i]
@@ -113,42 +130,56 @@ def _search(tree: Tree, floor: Floor, query: Query, arcs: Arcs, packet: _Packet)
 
 @step
 def _descend(
-    tree: Tree, floor: Floor, packet: _Packet, query: Query, guide: int, needs: tuple[float, float]
+    tree: Tree,
+    floor: Floor,
+    packet: _Packet,
+    query: Query,
+    p: int,
+    guide: int,
+    origin: int,
+    needs: tuple[float, float],
 ) -> None:
-    """Visit every node that could hold a better column for some lane."""
+    """Visit every node below the origin that could hold a better column for some lane."""
     # Under a ceiling few columns are found, and the order of the visits hardly matters.
-    ordered = query.ceilings[guide] >= HUGE
-    packet.nodes[0], top = 1, 0
-    store(packet.bounds, 0, spread(-HUGE))
-    while top >= 0:
-        node = U(packet.nodes[U(top)])
-        start, stop = U(tree.span[node, 0]), U(tree.span[node, 1])
-        top -= 1
-        if not _beats(packet, load(packet.bounds, top + 1)):
-            continue
-        if stop - start <= _COUNTED and _passing(query.sieve.rises, start, stop, needs) <= LEAF:
-            for j in range(start, stop):
-                if passes(query.sieve.rises, j, needs):
-                    values = packet_costs(tree.factors, packet.rows, tree.points, j)
-                    _insert(packet, values + floor.prices[j], j)
-            continue
-        left, below = U(2) * node, top
-        for child in range(left, left + U(2)):
+    ordered = recording = query.ceilings[guide] >= HUGE
+    if recording:
+        query.frontier.counts[p] = 0
+    last, top = len(packet.best) - 1, -1
+    # The nodes to bound next, if any: the origin at first, and then two children.
+    low, high = U(origin), U(origin + 1)
+    while True:
+        open_nodes = 0
+        for child in range(low, high):
             if passes(query.sieve.node_rises, child, needs):
                 bounds = node_bounds(tree, floor, packet.rows, child)
-                store(packet.bounds, top + 1, bounds)
-                packet.nodes[U(top + 1)] = child
-                top += _beats(packet, bounds)
-        if top == below + 2 and ordered and _left_first(tree, floor, left, query.rows, guide):
+                top += 1
+                store(packet.bounds, top, bounds)
+                packet.nodes[U(top)] = child
+                open_nodes += any_below(bounds, load(packet.best, last))
+        if open_nodes == 2 and ordered and _left_first(tree, floor, low, query.rows, guide):
             right_bounds = load(packet.bounds, top)
             store(packet.bounds, top, load(packet.bounds, top - 1))
             store(packet.bounds, top - 1, right_bounds)
-            packet.nodes[U(top - 1)], packet.nodes[U(top)] = left + U(1), left
-
-
-@step
-def _beats(packet: _Packet, values: Lanes) -> bool:
-    return any_below(values, load(packet.best, len(packet.best) - 1))
+            packet.nodes[U(top - 1)], packet.nodes[U(top)] = low + U(1), low
+        if top < 0:
+            return
+        if recording and query.frontier.counts[p] + top + 1 == query.frontier.nodes.shape[1]:
+            # No room is left to go deeper, so the nodes that wait complete the frontier.
+            for k in range(top + 1):
+                extend(query.frontier, p, packet.nodes[k], 0.0)
+            recording = False
+        node = U(packet.nodes[U(top)])
+        gap = least(load(packet.bounds, top) - load(packet.best, last))
+        start, stop = U(tree.span[node, 0]), U(tree.span[node, 1])
+        low, high, top = U(2) * node, U(2) * node, top - 1
+        if gap < 0:
+            if stop - start > _COUNTED or _passing(query.sieve.rises, start, stop, needs) > LEAF:
+                high += U(2)
+                continue
+            cheapest = _scan(tree, floor, packet, query.sieve.rises, start, stop, needs)
+            gap = least(cheapest - load(packet.best, last))
+        if recording:
+            extend(query.frontier, p, node, gap)
 
 
 @step
@@ -169,6 +200,26 @@ def _left_first(tree: Tree, floor: Floor, left: int, rows: Floats, guide: int) -
             pair_cost(tree.factors, rows, guide, tree.points, j) + floor.prices[U(j)] - difference
         )
     return difference > 0
+
+
+@step
+def _scan(
+    tree: Tree,
+    floor: Floor,
+    packet: _Packet,
+    rises: Floats,
+    start: int,
+    stop: int,
+    needs: tuple[float, float],
+) -> Lanes:
+    """Offer the lanes the columns start:stop that pass the sieve, and return the least values."""
+    cheapest = spread(HUGE)
+    for j in range(start, stop):
+        if passes(rises, j, needs):
+            values = packet_costs(tree.factors, packet.rows, tree.points, j) + floor.prices[j]
+            _insert(packet, values, j)
+            cheapest = lesser(cheapest, values)
+    return cheapest
 
 
 @step
