@@ -8,9 +8,10 @@ from .._geometry import Points, describe_point
 from .._ranking import Layout, find_frame
 from .._storage import Archive, File, reads
 from .densest import DensityLevel
-from .regions import Regions, fitted_rows
+from .regions import Regions
+from .rows import check_sample, fitted_rows, relative_weights
 from .sample import Sample
-from .saving import check_sample, read_calibration, read_sample, relative_weights, save_regions
+from .saving import read_calibration, read_sample, save_regions
 
 
 def density_regions(
@@ -82,7 +83,7 @@ class DensityRegions(Regions):
 
     @property
     def mode(self) -> Points:
-        """The densest place among the rows."""
+        """The densest place among the rows; of a large sample, among 25,000 of them."""
         return self._points(self._distinct[self._sample.sources[self._function.densest]])
 
     def save(self, path: File) -> None:

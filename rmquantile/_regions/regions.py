@@ -24,6 +24,7 @@ from .._ranking import Frame
 from .conformal import Conformal
 from .cross_validation import even_points
 from .level import LevelFunction
+from .rows import fitted_rows
 
 _SUMMARY_LEVELS = (0.25, 0.5, 0.75, 0.9, 0.95)
 # The most measure a share of 0.1% to within a quarter of itself. A small sample's regions are rough
@@ -127,7 +128,7 @@ class Regions(ABC):
         """
         return self._contours([check_level(level)])[0]
 
-    def _contours(self, levels: list[float]) -> list[list[Points]]:
+    def _contours(self, levels: list[float], rough: bool = False) -> list[list[Points]]:
         """Trace several levels, which takes little longer than one."""
         if self.manifold.dim > 2:
             raise ValueError(
@@ -140,7 +141,8 @@ class Regions(ABC):
             )
         if self._conformal:
             levels = list(map(self._conformal.plain_level, levels))
-        return [list(map(self._oriented, pieces)) for pieces in self._function.boundaries(levels)]
+        found = self._function.boundaries(levels, rough)
+        return [list(map(self._oriented, pieces)) for pieces in found]
 
     def calibrate(self, held_out: Points, *, nan_policy: str = "raise") -> Self:
         """Return a copy with split-conformal levels, whose coverage holds in finite samples.
@@ -281,8 +283,3 @@ class Regions(ABC):
 
     def _calibrated(self, levels: Floats) -> Floats:
         return self._conformal(levels) if self._conformal else levels
-
-
-def fitted_rows(data: Points, weights: Floats | None) -> Bools:
-    """Return which rows take part in a fit: the complete ones that have weight."""
-    return ~data.missing if weights is None else ~data.missing & (weights > 0)

@@ -8,7 +8,7 @@ import numpy as np
 from .._base import Floats, Ints, Nearby, tree_order
 from .._geometry import Manifold, frechet_mean
 from .pairs import DENSE_CELLS, Cells, Pairs
-from .ruler import IGNORED
+from .ruler import IGNORED, Squares
 
 # A window widens until, for each coefficient, this many cells lie within √2 bandwidths.
 _CELLS_PER_COEFFICIENT = 2
@@ -32,6 +32,8 @@ class Sums(NamedTuple):
     #: By how much the squared bandwidth grew, and how much of that was to reach enough rows.
     widening: Floats
     steadying: Floats
+    #: The kernel of a cell that lies far from all others is scaled up. Times this, it is not.
+    nearness: Floats
     #: For the errors of the planes: Σ K² w z zᵀ, and Σ K w z u² for u in bandwidths.
     squared_moments: Floats
     curvatures: Floats
@@ -55,21 +57,18 @@ class Block:
     ) -> None:
         own, around = self.own, self.around = members
         self._ruler, self._weights = pairs.ruler, cells.weights[around]
-        self._used = np.flatnonzero((radii < IGNORED) & ~pairs.ruler.stratifying(radii))
+        self._used = (radii < IGNORED) & ~pairs.ruler.stratifying(radii)
         self._together = cells.folds[own, None] == cells.folds[around]
         self._foreign = cells.strata[own, None] != cells.strata[around]
         self._stratified = bool(cells.strata.any())
-        self._squares = [
-            pairs.ruler.squares(cells.places[own], cells.places[around], only)
-            for only in np.where(np.eye(len(radii)), 1, IGNORED)[self._used]
-        ]
+        self._squares = Squares(pairs.ruler, cells.places[own], cells.places[around])
         self.bases = self._rough_centers(pairs.manifold, means[around], radii, len(means), held_out)
         self._tangents = pairs.manifold.log_matrix(self.bases, means[around])
 
     def _rough_centers(
         self, manifold: Manifold, means: Floats, radii: Floats, n: int, held_out: bool
     ) -> Floats:
-        if not len(self._used):
+        if not self._used.any():
             return np.tile(frechet_mean(manifold, means, self._weights), (len(self.own), 1))
         squares, left_out = self._distances(radii).round(9), self._together & held_out
         squares += _OTHER_STRATUM * self._foreign
@@ -80,7 +79,7 @@ class Block:
         squares += 1e-13 * np.arange(len(means))
         near = np.argpartition(squares, count - 1, axis=1)[:, :count]
         near = np.take_along_axis(near, np.take_along_axis(squares, near, 1).argsort(axis=1), 1)
-        shares = self._weights[near]
+        shares, self._nearest = self._weights[near], near[:, 0]
         if self._ruler.discrete[self._used].any():
             classes = self._ruler.spreads * _OTHER_CLASS
             apart = self._distances(np.where(self._ruler.discrete, classes, IGNORED))
@@ -94,10 +93,28 @@ class Block:
         shares = shares / shares.sum(axis=1, keepdims=True)
         return manifold.normalize(np.einsum("ak,akw->aw", shares, aligned))
 
+    def unroll(self, manifold: Manifold, means: Floats, features: Floats, slopes: Floats) -> None:
+        """Follow a stratum's tangents round each circle, as often as these slopes expect.
+
+        On a sphere, where geodesics meet again, no plane holds past the antipode.
+        """
+        rows, features = np.arange(len(self.own)), features[self.around]
+        start = np.column_stack([column[rows, self._nearest] for column in self._tangents])
+        a, b = np.nonzero(~self._foreign)
+        offsets = features[b] - features[self._nearest[a]]
+        expected = start[a] + np.einsum("iq,iqw->iw", offsets, slopes[self.own[a]])
+        expected *= np.equal(manifold.dims, 1)[manifold.column_factors]
+        far = np.linalg.norm(expected, axis=1) > manifold.diameters.min() / 2
+        a, b, expected, bases = a[far], b[far], expected[far], self.bases[a[far]]
+        halfway = manifold.reflect(means[self.around[b]], manifold.exp(bases, expected / 2))
+        unrolled = expected - manifold.log(bases, halfway)
+        for column, values in zip(self._tangents, unrolled.T, strict=True):
+            column[a, b] = values
+
     def sums(self, radii: Floats, features: Floats, held_out: bool, errors: bool) -> Sums:
         """Return the sums for these bandwidths; the last two are empty without `errors`."""
         size = features.shape[1] + 1
-        kernel, widening, steadying = self._kernel(radii, size, held_out)
+        kernel, *scales = self._kernel(radii, size, held_out)
         origin = np.sort(features[self.own], axis=0)[len(self.own) // 2]
         design = np.column_stack([np.ones(len(self.around)), features[self.around] - origin])
         weighted = design * self._weights[:, None]
@@ -109,16 +126,16 @@ class Block:
         def moments(kernel: Floats) -> Floats:
             return shift @ (kernel @ outer).reshape(-1, size, size) @ shift.mT
 
-        def products(values: Floats) -> Floats:
+        def products(values: list[Floats]) -> Floats:
             return shift @ np.stack([(kernel * column) @ weighted for column in values], axis=2)
 
         extras = np.empty((2, len(self.own), 0))
         if errors:
             squares = self._distances(np.where(self._ruler.discrete, IGNORED, radii))
-            extras = moments(kernel * kernel), products(squares[None])  # type: ignore[assignment]
-        return Sums(moments(kernel), products(self._tangents), widening, steadying, *extras)
+            extras = moments(kernel * kernel), products([squares])  # type: ignore[assignment]
+        return Sums(moments(kernel), products(self._tangents), *scales, *extras)
 
-    def _kernel(self, radii: Floats, size: int, held_out: bool) -> tuple[Floats, Floats, Floats]:
+    def _kernel(self, radii: Floats, size: int, held_out: bool) -> tuple[Floats, ...]:
         discrete, squares = self._ruler.discrete, self._distances(radii)
         left = len(self.around)
         if held_out:
@@ -134,17 +151,16 @@ class Block:
         squares /= -widening[:, None]
         if self._stratified:
             squares -= _OTHER_STRATUM * self._foreign
+        lifts = np.zeros(len(squares))
         if classed or self._stratified:
-            squares -= (squares.max(axis=1, keepdims=True) + 2).clip(max=0)
+            lifts = (squares.max(axis=1) + 2).clip(max=0)
+            squares -= lifts[:, None]
         # The floor keeps clear of subnormal numbers, which are slow.
-        return np.exp(np.maximum(squares, -200, out=squares), out=squares), widening, steadying
+        kernel = np.exp(np.maximum(squares, -200, out=squares), out=squares)
+        return kernel, widening, steadying, np.exp(lifts.clip(-200))
 
     def _distances(self, radii: Floats) -> Floats:
-        total = np.zeros(self._together.shape)
-        for k, squares in zip(self._used, self._squares, strict=True):
-            if radii[k] < IGNORED:
-                total += squares * radii[k] ** -2
-        return total
+        return self._squares(np.where(self._used, radii, IGNORED))
 
 
 def _widening(squares: Floats, last: int) -> Floats:
