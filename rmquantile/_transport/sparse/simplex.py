@@ -147,7 +147,7 @@ def _improve(
 
 @step
 def _list_arcs(arcs: Arcs, basis: Basis, shortlist: _Shortlist, stage: _Stage) -> int:
-    n, count, size = basis.n_rows, U(0), U(0)
+    n, count, size = basis.n_rows, U(0), 0
     prices, near, owners = basis.potential[n:], shortlist.found, shortlist.queue
     for i in range(U(n)):
         limit = basis.potential[i] + stage.margin * stage.ranges[i]
@@ -156,10 +156,10 @@ def _list_arcs(arcs: Arcs, basis: Basis, shortlist: _Shortlist, stage: _Stage) -
             count += U(arcs.cost[a] + prices[U(arcs.column[a])] <= limit)
     for k in range(count):
         row, column = owners[k], n + arcs.column[U(near[k])]
-        shortlist.row[size], shortlist.column[size] = row, column
-        shortlist.cost[size] = arcs.cost[U(near[k])]
-        size += U((basis.parent[U(row)] != column) & (basis.parent[U(column)] != row))
-    return np.int64(size)
+        shortlist.row[U(size)], shortlist.column[U(size)] = row, column
+        shortlist.cost[U(size)] = arcs.cost[U(near[k])]
+        size += (basis.parent[U(row)] != column) & (basis.parent[U(column)] != row)
+    return size
 
 
 @step
