@@ -12,8 +12,8 @@ from .scale import logit
 
 # So many rows get a node of their own, and leave most nodes where they were.
 _ROWS = 2000
-# An edge spans a small step in the level, so this share of it is nothing.
-_ALONG_AN_EDGE = 1e-6
+# This share of an edge is nothing, and so is this much of a logit.
+_NOTHING = 1e-6
 
 #: The edges that a boundary crosses, by their inner and outer nodes, and each piece's in order.
 _Crossed = tuple[Ints, Ints, list[Ints]]
@@ -76,12 +76,9 @@ class Mesh:
         at_nodes, cells = self._follow(levels)
         inner, outer, paths = zip(*(trace(at_nodes <= k, cells) for k in levels), strict=True)
         counts = list(map(len, inner))
-        first, second, values = np.hstack(inner), np.hstack(outer), np.repeat(levels, counts)
-        if self._rough:
-            low, wanted, high = map(logit, (at_nodes[first], values, at_nodes[second]))
-            crossings = self._along(first, second, (wanted - low) / (high - low + 1e-300))
-        else:
-            crossings = self._crossings(first, second, self._function, values)
+        edges = np.stack([np.hstack(inner), np.hstack(outer)])
+        ends, wanted = logit(at_nodes[edges]), logit(np.repeat(levels, counts))
+        crossings = self._crossings(edges, lambda at: logit(self._function(at)), ends, wanted)
         return list(map(self._pieces, np.split(crossings, np.cumsum(counts)[:-1]), paths))
 
     def _pieces(self, crossings: Floats, paths: list[Ints]) -> list[Floats]:
@@ -147,23 +144,26 @@ class Mesh:
         return inner.ravel(), outer.ravel(), list(np.arange(inner.size).reshape(-1, 2))
 
     def _crossings(
-        self, first: Ints, second: Ints, function: Callable[[Floats], Floats], values: Floats
+        self, edges: Ints, function: Callable[[Floats], Floats], ends: Floats, wanted: Floats
     ) -> Floats:
-        """Return where `function` takes its value, on each edge between two nodes."""
+        """Return where on each edge `function` is as `wanted`, given its values at the `ends`."""
+        excess = ends - wanted
+        if self._rough:
+            return self._along(edges, excess[0] / (excess[0] - excess[1] - 1e-300))
         from scipy.optimize.elementwise import find_root
 
-        found = find_root(
-            lambda t, a, b, value: function(self._along(a.astype(int), b.astype(int), t)) - value,
-            (np.zeros(len(first)), np.ones(len(first))),
-            args=(first, second, values),
-            tolerances={"xatol": _ALONG_AN_EDGE},
-        )
-        # Rounding can hide the change of sign when the crossing is at a node.
-        at_node = np.abs(found.f_bracket[1]) < np.abs(found.f_bracket[0])
-        return self._along(first, second, np.where(np.isnan(found.x), at_node, found.x))
+        def excess_at(shares: Floats, numbers: Floats) -> Floats:
+            k = numbers.astype(int)
+            if np.all(shares % 1 == 0):
+                return excess[shares.astype(int), k]
+            return function(self._along(edges[:, k], shares)) - wanted[k]
 
-    def _along(self, first: Ints, second: Ints, shares: Floats) -> Floats:
-        a, b = self._nodes[first], self._nodes[second]
+        tolerances = {"xatol": _NOTHING, "fatol": _NOTHING}
+        found = find_root(excess_at, (0, 1), args=(np.arange(len(wanted)),), tolerances=tolerances)
+        return self._along(edges, found.x)
+
+    def _along(self, edges: Ints, shares: Floats) -> Floats:
+        a, b = self._nodes[edges]
         return self._manifold.normalize(a + shares[:, None] * (b - a))
 
     def _move_onto_curve(self, side: Callable[[Floats], Floats]) -> Ints:
@@ -171,7 +171,7 @@ class Mesh:
         sides = side(self._nodes)
         edges = np.stack([self._corners.T.ravel(), np.roll(self._corners, -1, axis=0).T.ravel()])
         edges = edges[:, (sides[edges[0]] > 0) & (sides[edges[1]] <= 0)]
-        zeros = self._crossings(edges[0], edges[1], side, np.zeros(edges.shape[1]))
+        zeros = self._crossings(edges, side, sides[edges], np.zeros(edges.shape[1]))
         levels = self._function(self._nodes[edges.ravel()]).reshape(edges.shape)
         ends = np.where(levels[0] <= levels[1], edges[0], edges[1])
         deeper = self._function(zeros) < levels.min(axis=0)

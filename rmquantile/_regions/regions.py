@@ -28,10 +28,8 @@ from .rows import fitted_rows
 
 _SUMMARY_LEVELS = (0.25, 0.5, 0.75, 0.9, 0.95)
 # The most measure a share of 0.1% to within a quarter of itself. A small sample's regions are rough
-# themselves, and get so many points for each row, divided by the dimension.
-_MOST_POINTS, _POINTS_PER_ROW, _FEWEST_POINTS = 20_000, 200, 500
-# More rows than this add no points, so that the summary of a very wide space stays quick.
-_MOST_ROWS = 10_000
+# themselves, and get so many points times √n / dim.
+_MOST_POINTS, _POINTS, _FEWEST_POINTS = 20_000, 800, 500
 
 
 class Regions(ABC):
@@ -253,7 +251,7 @@ class Regions(ABC):
     def _everywhere(self, rows: Points) -> Floats:
         """Return points of the frame that fill the space evenly."""
         manifold = self._function.manifold
-        count = _POINTS_PER_ROW * min(len(rows), _MOST_ROWS) // manifold.dim
+        count = _POINTS * len(rows) ** 0.5 / manifold.dim
         points = even_points(manifold, int(np.clip(count, _FEWEST_POINTS, _MOST_POINTS))).copy()
         real = manifold.real_columns
         values = self._frame.apply(rows.vectors)[:, real]

@@ -54,6 +54,10 @@ def axial_mean(vectors: Floats, shares: Floats) -> Floats:
 
     Within that radius the cost is convex, and no other choice of the rows' signs is better.
     """
+    if 1 < len(vectors) < vectors.shape[1]:
+        # The mean lies in the span of the rows, where Newton's steps are cheaper.
+        basis, rows = np.linalg.qr(vectors.T)
+        return basis @ axial_mean(rows.T, shares)
     axis = np.linalg.eigh((vectors.T * shares) @ vectors)[1][:, -1]
     starts = [axis]
     if np.abs(vectors @ axis).min() < 0.5**0.5:
