@@ -70,7 +70,7 @@ class Block:
     def _rough_centers(
         self, manifold: Manifold, means: Floats, radii: Floats, n: int, held_out: bool
     ) -> Floats:
-        if not self._used.any():
+        if not (self._used.any() or self._stratified):
             return np.tile(frechet_mean(manifold, means, self._weights), (len(self.own), 1))
         squares, left_out = self._distances(radii).round(9), self._together & held_out
         squares += _OTHER_STRATUM * self._foreign

@@ -94,7 +94,8 @@ class LocalLinear:
         self._blocks = [Block(pairs, cells, means, radii, group, held_out) for group in groups]
         self._positions = inverse_permutation(np.concatenate([b.own for b in self._blocks]))
         self._bases = self._joined([block.bases for block in self._blocks])
-        self._lenders = Lenders(cells, self._shared_places(radii)) if cells.strata.any() else None
+        lending = cells.strata.any() and self._sloped(radii).any()
+        self._lenders = Lenders(cells, self._shared_places(radii)) if lending else None
         if self._lenders:
             features = ruler.embed(
                 cells.places, np.where(self._sloped(radii), ruler.spreads, IGNORED)

@@ -109,7 +109,8 @@ class Ruler:
     def stratifying(self, radii: Floats) -> Bools:
         """Return which covariates split a trend of these bandwidths into strata."""
         used = radii < IGNORED
-        return used & self.splitting & np.any(used & ~self.discrete)
+        # With a column for each class, a fit that has no slopes needs no strata.
+        return used & self.splitting & (np.any(used & ~self.discrete) | (self.widths > MOST_SLOPES))
 
     def strata(self, places: Floats, radii: Floats) -> Ints:
         """Number the places by their stratum."""

@@ -99,8 +99,11 @@ class Search:
         doubtful = (self.radii < IGNORED) & ((self.radii >= ruler.spreads) | ruler.discrete)
         for k in np.flatnonzero(doubtful):
             without = np.where(np.arange(len(self.radii)) == k, IGNORED, self.radii)
-            fewer = loss_on(without, True) if ruler.stratifying(self.radii)[k] else loss
-            if fewer.of_rows(without) * self._worth <= loss.of_rows(self.radii):
+            most = loss.of_rows(self.radii) / self._worth
+            # These cells' rough centres still know the covariate, so they can only speak for it.
+            if not ruler.stratifying(self.radii)[k] and loss.of_rows(without) > most:
+                continue
+            if (fewer := loss_on(without, True)).of_rows(without) <= most:
                 self.radii, loss = without, fewer
         return loss
 

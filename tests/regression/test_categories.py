@@ -100,6 +100,15 @@ def test_many_small_categories_follow_a_steep_common_slope(count, rows, slope, s
     assert np.nanmax(np.abs(degrees(found - slope * u - offsets[site]).coordinates)) < 12
 
 
+@pytest.mark.parametrize("count", [6, 12, 30])
+@pytest.mark.parametrize("seed", range(3))
+def test_noisy_categories_all_round_the_circle_keep_their_own_centres(count, seed):
+    centers, names = np.arange(count) * 360 / count, np.char.add("s", np.arange(count).astype(str))
+    y = degrees(np.random.default_rng(seed).normal(centers.repeat(10), 25))
+    found = rq.quantile_regression(y, names.repeat(10)).median(names).coordinates
+    assert np.abs(degrees(found - centers).coordinates).max() < 30
+
+
 def test_large_categories_keep_their_own_slopes_beside_a_small_one():
     rng = np.random.default_rng(0)
     u, site = rng.random(300), np.append([2] * 3, rng.integers(2, size=297))
