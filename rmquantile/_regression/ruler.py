@@ -5,7 +5,7 @@ from functools import cached_property
 import numpy as np
 
 from .._base import Bools, Floats, Ints
-from .._geometry import Factor, Line, Manifold, Points, Sphere
+from .._geometry import Factor, Line, Manifold, Points, Sphere, frechet_mean
 from .._ranking import find_frame
 from .columns import as_vectors
 from .covariates import Covariates
@@ -19,8 +19,11 @@ RARE = 20
 MOST_SLOPES = 16
 #: Classes are wholly separate at this share of a spread. Any narrower, and rounding error decides.
 SEPARATE = 1 / 16
-# A class of fewer rows leaves windows too empty for a slope and a height of its own.
-_SLOPED_ROWS = 50
+# A class of fewer rows cannot show a slope of its own.
+_SLOPED_ROWS = 10
+# Classes may lie opposite each other if this share of the rows, more than strays can be, is further
+# from their mean than this share of a factor's diameter.
+_OUTER_ROWS, _FAR = 0.15, 1 / 3
 # A value is wild if it is this many times as far from the median as nine tenths of the others are.
 # A lognormal sample of a million has none.
 _WILD = 50.0
@@ -145,10 +148,17 @@ class Ruler:
 
     @cached_property
     def splitting(self) -> Bools:
-        """Whether each covariate has a class too small, or classes too many, for slopes."""
-        found = self.discrete & (self.widths > MOST_SLOPES)
+        """Whether each covariate's classes need heights of their own, and not a column each.
+
+        They do if they are too small or too many, or so far apart that tangents would wrap round.
+        """
+        found, y = self.discrete & (self.widths > MOST_SLOPES), self._y
         for k, sizes in self.class_sizes.items():
             found[k] |= sizes.min() < _SLOPED_ROWS
+        if (self.discrete & ~found).any():
+            distances = y.manifold.factor_distances(frechet_mean(y.manifold, y.vectors), y.vectors)
+            if np.mean(distances > _FAR * y.manifold.diameters, axis=0).max() > _OUTER_ROWS:
+                return self.discrete
         return found
 
     @cached_property

@@ -1,7 +1,7 @@
 """Slopes that strata share.
 
-A category with a class too small for a slope, or with too many classes for a column each, splits
-the rows into *strata*. A stratum's own rows set its height, and its slope and bend are drawn
+A category whose classes are too small, too many or too far apart for a column each splits the
+rows into *strata*. A stratum's own rows set its height, and its slope and bend are drawn
 towards the others'. Those are carried across, not responses, so strata may lie anywhere.
 """
 

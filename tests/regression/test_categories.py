@@ -109,6 +109,16 @@ def test_noisy_categories_all_round_the_circle_keep_their_own_centres(count, see
     assert np.abs(degrees(found - centers).coordinates).max() < 30
 
 
+@pytest.mark.parametrize(("scatter", "limit"), [(12, 2.5), (60, 4.5)])
+def test_two_factors_add_up_however_far_apart_their_classes_lie(scatter, limit):
+    rng = np.random.default_rng(0)
+    u, (a, b) = rng.random(300), rng.integers(6, size=(2, 300))
+    truth = 60 * u + rng.normal(0, scatter, 6)[a] + rng.normal(0, scatter, 6)[b]
+    x = u, np.array(list("abcdef"))[a], np.array(list("uvwxyz"))[b]
+    found = rq.quantile_regression(degrees(rng.normal(truth, 8)), x).median(x).coordinates
+    assert np.sqrt(np.mean(degrees(found - truth).coordinates ** 2)) < limit
+
+
 def test_large_categories_keep_their_own_slopes_beside_a_small_one():
     rng = np.random.default_rng(0)
     u, site = rng.random(300), np.append([2] * 3, rng.integers(2, size=297))
