@@ -4,8 +4,9 @@ import resource
 import subprocess
 import sys
 import time
-from functools import partial
+from copy import deepcopy
 
+import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
 from common import arguments, header, pot_cost, row, seconds
@@ -98,29 +99,54 @@ def small(_):
     """Print the median and the slowest space for calls on 500 rows, in imports of scipy.stats."""
     command = [sys.executable, "-c", "import scipy.stats"]
     unit = seconds(lambda: subprocess.run(command, check=True), 2)
-    header("Modes", "Covariates", "Fit", "`at`", "`level`", "`median`", "`summary`")
-    rng = np.random.default_rng(0)
-    y, x = small_sample("S²", 1, 1, rng)
-    rq.quantile_regression(y, x).level(y, x)  # loads the solver
-    for modes, count in ((1, 1), (1, 2), (1, 3), (1, 6), (2, 1), (2, 6)):
-        times = []
-        for space in SPACES:
-            y, x = small_sample(space, count, modes, rng)
-            marks = [time.perf_counter()]
-            m = rq.quantile_regression(y, x)
-            for call in (
-                partial(m.at, x[0]),
-                partial(m.level, y, x),
-                partial(m.median, x),
-                m.summary,
-            ):
-                marks.append(time.perf_counter())
-                call()
-            times.append(np.diff([*marks, time.perf_counter()]) / unit)
-        names = np.array(list(SPACES))[np.argmax(times, axis=0)]
-        cells = zip(np.median(times, axis=0), np.max(times, axis=0), names, strict=True)
-        row(modes, count, *(f"{usual:.2f}, {most:.2f} ({name})" for usual, most, name in cells))
+    header("Modes", "Covariates", "Fit", "`at`", "`level`", "`median`", "`summary`", "`plot`")
+    plt.switch_backend("agg")
+    for space in ("S²", "T⁶"):  # loads the solver
+        y, x = small_sample(space, 1, 2, np.random.default_rng(0), 3000)
+        rq.quantile_regression(y, x).level(y, x)
+    for modes, count in ((1, 1), (1, 3), (1, 6), (1, 50), (2, 1), (2, 6)):
+        samples = (small_sample(space, count, modes, np.random.default_rng(0)) for space in SPACES)
+        times = [np.median([call_times(*pair) for _ in range(3)], axis=0) for pair in samples]
+        row(modes, count, *map(usual_and_slowest, np.transpose(times) / unit))
     print(f"\nOne import took {1000 * unit:.0f} ms.")
+
+
+def call_times(y, x):
+    """Time a fit, and each call as the first on a new fit; NaN where there is no plot."""
+    calls = [lambda m: m.at(x[0]), lambda m: m.level(y, x), lambda m: m.median(x)]
+    calls.append(lambda m: m.summary())
+    if y.manifold.dim <= 2 and x.shape[1] == 1:
+        calls.append(lambda m: m.plot())
+    start = time.perf_counter()
+    fitted = rq.quantile_regression(y, x)
+    times = [time.perf_counter() - start]
+    for call in calls:
+        m = deepcopy(fitted)
+        start = time.perf_counter()
+        call(m)
+        times.append(time.perf_counter() - start)
+    plt.close("all")
+    return [*times, np.nan][:6]
+
+
+def usual_and_slowest(times):
+    if np.isnan(times).all():
+        return ""
+    return (
+        f"{np.nanmedian(times):.2f}, {np.nanmax(times):.2f} ({list(SPACES)[np.nanargmax(times)]})"
+    )
+
+
+def wide(_):
+    """Time fits on S² with 50 covariates, of which two matter."""
+    header("Rows", "Tuning", "500 pairs")
+    for n in (5000, 100_000):
+        y, x = small_sample("S²", 50, 1, np.random.default_rng(0), n)
+        start = time.perf_counter()
+        m = rq.quantile_regression(y, x)
+        middle = time.perf_counter()
+        m.level(y[:500], x[:500])
+        row(f"{n:,}", f"{middle - start:.1f} s", f"{time.perf_counter() - middle:.1f} s")
 
 
 def held_out(name, y, covariates, folds, anywhere, regions="caps"):
@@ -182,7 +208,7 @@ def memory(_):
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (memory, speed, costs, small, real)}
+    parts = {part.__name__: part for part in (memory, speed, costs, small, wide, real)}
     options = arguments(__doc__, parts)
     for part in options.parts:
         parts[part](options.data)
