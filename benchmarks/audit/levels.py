@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 from departures import direction, draw_recording, draw_sizes, turned
 from report import Measure, audit
-from scenarios import STEPS, Law, Recording, draw_size, draw_space, log_uniform
+from scenarios import STEPS, Law, Q, Recording, draw_size, draw_space, log_uniform
 from scipy import stats
 
 import rmquantile as rq
@@ -150,8 +150,11 @@ def family(rng, effort):
     return cell(about, rejected(trial, rng, effort, RUNS // 4))
 
 
-def named(against, variants):
-    """Return a cell in which ``variants(rng, manifold, count)`` draws each group's sampler."""
+def named(against, variants, coarse=False):
+    """Return a cell in which ``variants(rng, manifold, count)`` draws each group's sampler.
+
+    A step is at most one sd of the tightest group, or if it is `coarse`, from one to five.
+    """
 
     def run(rng, effort):
         while (manifold := draw_space(rng)).dim == 1 and against == "shape":
@@ -163,6 +166,12 @@ def named(against, variants):
         else:
             about, tightest, samplers = variants(rng, manifold, len(sizes))
         recording = draw_recording(rng, tightest, 1)
+        if coarse:
+            sd = np.degrees(tightest.modes[0].kappa ** -0.5)
+            steps = [step for step in STEPS if sd < step < 5 * sd]
+            if not steps or any(f.dim > 2 and f != Q for f in manifold.factors):
+                return run(rng, effort)
+            recording = Recording("steps", float(rng.choice(steps)))
 
         def trial(rng):
             drawn = [sampler(n, rng) for sampler, n in zip(samplers, sizes, strict=True)]
@@ -317,6 +326,16 @@ MEASURES = {
     "location": Measure("Location", named("location", one_center), 40, 0.08, overall),
     "spread": Measure("Spread", named("spread", one_spread), 40, 0.08, overall),
     "shape": Measure("Shape", named("shape", one_shape), 24, 0.08, overall),
+    **{
+        f"coarse-{name}": Measure(
+            f"Coarse steps: {name}", named(name, variants, True), 20, 0.08, overall
+        )
+        for name, variants in [
+            ("location", one_center),
+            ("spread", one_spread),
+            ("shape", one_shape),
+        ]
+    },
     "lattices": Measure("Two recordings", lattices, 24, 0.08, overall),
     "limits": Measure("Limit laws", limits, 40, 0.065, both_levels),
 }

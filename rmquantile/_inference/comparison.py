@@ -7,9 +7,12 @@ from itertools import combinations
 
 import numpy as np
 
-from .._base import progress
+from .._base import Floats, progress
 from .._geometry import Points, frechet_mean, on_common_lattice
+from .crossed import group_labels
 from .designs import FEWEST, Design
+from .hidden import fading, fading_of_ties, hidden_shares
+from .location import drawn_together
 from .pool import Pool
 from .resampling import MAX_RESAMPLES, Outcome, Resampling
 from .scatter import shape_test, spread_test
@@ -87,15 +90,15 @@ class Comparison:
                     self.pool, self.scores, self.groups, self.resampling
                 )
             elif against == "location":
-                outcome = self.design.location(self.pool, self.groups, self.resampling)
+                outcome = self.design.location(self._centered_pool, self.groups, self.resampling)
             else:
                 pool, (strata, design) = self.levelled_pool, self.strata
                 exchange = partial(design.exchange, resampling=self.resampling)
                 if against == "spread":
-                    outcome = spread_test(pool, strata, exchange)
+                    hidden = hidden_shares(self._rows, group_labels(self.groups), fading_of_ties)
+                    outcome = spread_test(pool, strata, exchange, self._rows, hidden)
                 else:
-                    lattice = Points(self.lattice.charts, self.lattice.vectors[0][:0])
-                    outcome = shape_test(pool, strata, exchange, lattice)
+                    outcome = shape_test(pool, strata, exchange, self._rows, self.hidden)
             self._outcomes[against] = outcome
         return self._outcomes[against]
 
@@ -114,6 +117,22 @@ class Comparison:
         for vectors in samples:
             vectors[:, real] -= np.median(vectors[:, real], axis=0)
         return Pool(self.manifold, np.vstack(samples))
+
+    @cached_property
+    def hidden(self) -> Floats:
+        """The share that rounding hides of each sample, in each coordinate."""
+        return hidden_shares(self._rows, group_labels(self.groups), fading)
+
+    @cached_property
+    def _rows(self) -> Points:
+        return Points(self.lattice.charts, np.vstack(self.lattice.vectors))
+
+    @cached_property
+    def _centered_pool(self) -> Pool:
+        """The rows, without any difference in location that rounding could have made."""
+        if "location" in self.design.exact or not self.hidden.any():
+            return self.pool
+        return drawn_together(self.pool, self._rows, group_labels(self.groups), self.hidden)
 
     @cached_property
     def _opposed(self) -> bool:

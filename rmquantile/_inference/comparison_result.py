@@ -189,7 +189,9 @@ class ComparisonResult(TestResult):
             "shape": "the samples are elongated differently"
             * ("shape" in named and max(named["shape"].pvalue, self.pvalue) <= NOTABLE),
         }
-        findings = {"Rounding": self.rounding}
+        coarse = "a sample is narrower than its step, which hides small differences"
+        notes = [self.rounding, coarse * bool(named and self._comparison.hidden.max() > 0.5)]
+        findings = {"Rounding": "; ".join(filter(None, notes))}
         for name, detail in details.items():
             pvalue = f"p = {describe_pvalue(named[name].pvalue)}" if name in named else ""
             findings[name.capitalize()] = ": ".join(filter(None, [pvalue, detail]))

@@ -12,6 +12,7 @@ import numpy as np
 
 from .._base import Floats
 from .._geometry import Points
+from .hidden import SMALL, fading
 from .pool import Pool, half_steps
 from .strata import Stack
 
@@ -30,8 +31,6 @@ _SOFTEST = 8
 # A coordinate with an sd of s steps is correlated with its rounding error, by up to
 # 2 s exp(−2π² s²) over that sd. This is the root mean square where rows fill one cell or two.
 _TILT = 0.1
-# It falls by the factor e as this share of the neighbouring pairs comes to lie two steps apart.
-_TWO_APART = 0.008
 
 
 class Grain(NamedTuple):
@@ -42,6 +41,8 @@ class Grain(NamedTuple):
     errors: Floats
     #: The typical distance that remains between the mean of uuᵀ and that of exact rows.
     slack: float
+    #: The sum of the cell's squared edges, each times the share that is hidden along it.
+    hidden: float = 0
 
     def bias(self, along: Floats, lost: Floats, axes: Floats) -> tuple[Floats, Floats]:
         """Return ½ tr(M ∇²) of uuᵀ and of ‖u‖², averaged over the second axis.
@@ -56,12 +57,12 @@ class Grain(NamedTuple):
         return matrices, -np.sum(weights * lost * bends, axis=1)
 
 
-def grains(pool: Pool, stacks: list[Stack], y: Points) -> list[Grain | None]:
+def grains(pool: Pool, stacks: list[Stack], y: Points, hidden: Floats) -> list[Grain | None]:
     """Return the grain of each stack's group; None if the lattice of `y` is too fine to matter."""
     if not np.any(y.resolution):
         return [None] * len(stacks)
     cells = {
-        group: _Cells.of(pool, y, [stack for stack in stacks if stack.group == group])
+        group: _Cells.of(pool, y, [s for s in stacks if s.group == group], hidden[group])
         for group in {stack.group for stack in stacks}
     }
     coarsest = max(own.edge / max(own.scale, own.edge / _SOFTEST) for own in cells.values())
@@ -78,9 +79,11 @@ class _Cells(NamedTuple):
     edge: float
     hidden: float
     scale: float
+    #: From 0 to 1, how near the rows are to lying within one cell in some oblique direction.
+    thin: float
 
     @classmethod
-    def of(cls, pool: Pool, y: Points, stacks: list[Stack]) -> "_Cells":
+    def of(cls, pool: Pool, y: Points, stacks: list[Stack], shares: Floats) -> "_Cells":
         manifold, moves = pool.manifold, np.eye(len(y.names))[np.flatnonzero(y.resolution)]
         places = np.sort(np.concatenate([stack.places.ravel() for stack in stacks]))
         count = 1 + _EDGES // len(moves)
@@ -94,16 +97,17 @@ class _Cells(NamedTuple):
         # The first block of pairs is a random sample of them.
         blocks = (half_steps(manifold, *next(stack.pairs(pool.points))) for stack in stacks)
         steps = np.vstack([block.reshape(-1, manifold.dim) for block in blocks])
-        squares = np.sort(np.sum(steps**2, axis=1))
-        gaps = np.abs(steps @ np.linalg.pinv(edges)).round()
-        # A quarter of a pair is added, since a few rows may miss the third cell by chance.
-        apart = (np.sum(gaps == 2, axis=1) + 0.5) / (np.sum(gaps <= 2, axis=1) + 0.5)
-        hidden = np.exp(-2 * apart / _TWO_APART) * np.sum(edges**2, axis=2)
+        squares = np.sum(steps**2, axis=1)
+        kept = np.argsort(squares)[: 1 + int(_KEPT * len(squares))]
+        hidden = np.sum(edges**2, axis=2) @ shares[np.flatnonzero(y.resolution)]
+        gaps = steps[kept] @ np.linalg.pinv(edges, SMALL)
+        thinnest = np.linalg.eigvalsh(gaps.mT @ gaps / (2 * _LEAST * len(kept)))[:, 0]
         return cls(
             errors,
             6 * float(np.linalg.norm(errors, 2)) + 1e-300,
-            float(np.median(hidden.sum(axis=1))),
-            squares[: 1 + int(_KEPT * len(squares))].mean(),
+            float(np.median(hidden)),
+            squares[kept].mean(),
+            float(fading(np.median(thinnest))),
         )
 
     def grain(self, coarsest: float) -> Grain:
@@ -111,6 +115,8 @@ class _Cells(NamedTuple):
         softness, mean = max(coarsest * self.scale, self.edge), self.scale / _LEAST
         # Rows that nearly all lie in one cell show less than the errors would add.
         shown = min(mean / (np.trace(self.errors) + 1e-300), 1)
-        # Beside the tilt, the coordinate's own variance may be off by a twelfth of a squared step.
-        slack = np.hypot(2 * _TILT * np.sqrt(self.hidden * mean), self.hidden / 6)
-        return Grain(softness, self.errors * shown, float(slack / (mean + softness)))
+        # Beside the tilt, the variance of a hidden coordinate, or of a thin oblique direction, may
+        # be off by a twelfth of a squared step.
+        squares = self.hidden + self.thin * self.edge
+        slack = np.hypot(2 * _TILT * np.sqrt(self.hidden * mean), squares / 6)
+        return Grain(softness, self.errors * shown, float(slack / (mean + softness)), self.hidden)

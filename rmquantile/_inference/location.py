@@ -7,8 +7,9 @@ from typing import NamedTuple
 import numpy as np
 
 from .._base import Floats, Ints, group_means, weighted_quantiles
-from .._geometry import Manifold
+from .._geometry import Manifold, Points
 from .crossed import across_groups, group_labels
+from .hidden import SMALL, cell_steps, converging_moves
 from .means import Welch, principal_axes, studentized
 from .pool import Pool, frame_at, from_tangents
 from .resampling import Outcome, Resampling
@@ -105,6 +106,17 @@ def location_across_units(
         scores, np.ones((scores.shape[1], 1)), units, groups, resampling, beyond
     )
     return outcome._replace(n_units=units.count)
+
+
+def drawn_together(pool: Pool, y: Points, labels: Ints, hidden: Floats) -> Pool:
+    """Move the groups of `y` towards one centre, as far as their `hidden_shares` allow."""
+    manifold = pool.manifold
+    turn = frame_at(manifold, _robust_center(manifold, pool.points, pool.counts))
+    offsets, weights, _ = _pulls(manifold, turn.apply(pool.points), pool.counts)
+    centers = group_means(labels, weights[pool.index], offsets[pool.index, : manifold.dim])
+    places = centers @ np.linalg.pinv(cell_steps(y, pool.frame, turn), SMALL)
+    moves = converging_moves(places, -hidden / 2, hidden / 2, np.zeros(len(places), int))
+    return Pool(manifold, y.shifted(y.vectors, moves[labels]))
 
 
 def taming(squares: Floats, median: float) -> Floats:

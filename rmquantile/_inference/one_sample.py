@@ -40,18 +40,23 @@ from .units import Units
 
 #: From this many rows on, one-sample tests use their limit law.
 LARGE = 200
-# The copies add Monte Carlo error of their own. So a row has at least 100, and enough for this
+# The copies add Monte Carlo error of their own. So a row has at least 16, and enough for this
 # many in all, or for so many scores; but fewer if their scores would be more than `_NUMBERS`.
 _ALL_COPIES, _ALL_SCORES = 20_000, 2_000_000
 # With more sets than this, resamples would be slower and no more varied.
 _SETS = 32
-_COPIES, _FEWEST_COPIES, _NUMBERS = 100, 4, 30_000_000
+_COPIES, _FEWEST_COPIES, _NUMBERS = 16, 4, 30_000_000
 # The scores' covariance under the null comes from at most this many draws.
 _COVARIANCE_ROWS = 20_000
-# Degree 2 has this many harmonics in about twenty dimensions. Beyond, it is left out.
-_MOST_QUADRATICS = 256
+# More scores are harmonics in many dimensions. Their covariance would take too long, so the
+# identity puts their parts on one scale, and no limit law is used.
+_MOST_COVARIED = 1200
+#: Degree 2 has this many harmonics in about 100 dimensions, as has the lowest degree of axes.
+MOST_HARMONICS = 5200
 # This many harmonics are used for each doubling of the sample beyond 16 rows.
 _HARMONICS = 12
+# A bias of this many standard errors leaves the level as it is.
+_UNSEEN = 0.02
 # A report names steps of about 5° or more.
 _COARSE = 0.087
 
@@ -65,8 +70,9 @@ class Null:
     score: Callable[[Floats], Floats]
     #: The weight of each score in each part.
     weights: Floats
-    #: Whether the scores of unrounded draws are known to have mean 0, and also covariance I.
+    #: Whether the scores of unrounded draws are known to have mean 0.
     centered: bool = False
+    #: Whether those of draws that are rounded like the rows have mean 0 and covariance I.
     orthonormal: bool = False
     #: Whether there is one score, of which only a high mean speaks against the null.
     one_sided: bool = False
@@ -154,7 +160,7 @@ def degree_for(factors: list[Factor], n: int, share: float = 1.0) -> int:
     budget = share * max(_HARMONICS * log2(n / 16), min(n / 2, 2 * _HARMONICS))
     counts = harmonic_counts(factors, int(budget / 4) + 2)
     affordable = np.searchsorted(np.cumsum(counts, dtype=np.float64), budget, side="right")
-    least = 2 if counts[1] <= _MOST_QUADRATICS else 1
+    least = 2 if counts[1] <= MOST_HARMONICS else 1
     return min(max(int(affordable), least), int(np.count_nonzero(counts)))
 
 
@@ -167,6 +173,15 @@ def as_recorded(y: Points) -> str:
         if chart.factor.compact and step >= _COARSE * chart.per_radian
     ]
     return f", and rounded to steps of {' and '.join(steps[:3])}" * bool(steps)
+
+
+def rounds_finely(y: Points, degree: int) -> bool:
+    """Return whether rounding is too fine to show in the rows' mean harmonics up to this degree.
+
+    A step h changes a wave of the degree k by the share (k h)² / 24 on average.
+    """
+    step = max(max(chart.steps) / chart.per_radian for chart in y.charts)
+    return bool((degree * step) ** 2 / 24 * len(y) ** 0.5 < _UNSEEN)
 
 
 def recorded(y: Points, vectors: Floats) -> Floats:
@@ -244,7 +259,7 @@ def _sums(null: Null, mean: Floats, vectors: Floats, sets: Ints, weights: Floats
 def _reference(y: Points, null: Null) -> tuple[Floats, Floats, Floats | None, float]:
     """Return the scores' mean, its error over one row's variance, their covariance and kurtosis."""
     n, rounded, mean = len(y), is_rounded(y), np.zeros(len(null.weights))
-    if null.orthonormal and not rounded:
+    if null.orthonormal:
         return mean, np.zeros(1), None, 1.0
     size = (
         min(reference_size(n), _COVARIANCE_ROWS)
@@ -254,6 +269,9 @@ def _reference(y: Points, null: Null) -> tuple[Floats, Floats, Floats | None, fl
     exact = null.draw(-(-size // n), np.random.default_rng(0))
     exact = np.random.default_rng(0).permutation(exact) if len(exact) > _COVARIANCE_ROWS else exact
     draws = recorded(y, exact)
+    if len(mean) > _MOST_COVARIED:
+        mean = mean_score(null.score, draws) if rounded or not null.centered else mean
+        return mean, np.full(1, 1 / len(draws)), None, np.inf
     # Each draw is scored once. The first of them are kept, for the covariance.
     some = np.vstack(
         [null.score(draws[:_COVARIANCE_ROWS][r]) for r in blocks(min(len(draws), _COVARIANCE_ROWS))]

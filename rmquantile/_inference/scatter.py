@@ -11,6 +11,7 @@ import numpy as np
 from .._base import Floats, Ints, group_means, inverse_permutation
 from .._geometry import Points
 from .grain import Grain, grains
+from .hidden import converging_moves
 from .pool import Pool, half_steps, midranks
 from .resampling import Outcome
 from .scores import Scores
@@ -20,6 +21,9 @@ from .strata import Stack, Stratum
 _PLACES = 10
 # In more dimensions than this, shapes are compared along so many leading axes.
 _AXES = 12
+# A variance that is off by a quarter of a squared step changes a squared distance by half of one,
+# which is two squared half steps.
+_PAIR = 2
 
 #: Tests that groups have one mean, from scores for the units of the strata, one after another.
 Exchange = Callable[[Scores, list[Ints]], Outcome]
@@ -51,14 +55,17 @@ class PairMeans(NamedTuple):
         return cls(mean, residuals * np.sqrt(np.minimum(share, 1))[:, None, None], rows, pairs)
 
 
-def spread_test(pool: Pool, strata: list[Stratum], exchange: Exchange) -> Outcome:
+def spread_test(
+    pool: Pool, strata: list[Stratum], exchange: Exchange, y: Points, hidden: Floats
+) -> Outcome:
     """Rank all the distances within groups together, and compare the groups' mean ranks."""
     stacks = Stack.all_of(strata)
     distances = [
         np.vstack([pool.manifold.distance(*pair) for pair in stack.pairs(pool.points)])
         for stack in stacks
     ]
-    ranks = midranks(np.concatenate([np.ravel(d) for d in distances]).round(_PLACES))
+    pooled = np.concatenate([np.ravel(d) for d in distances]).round(_PLACES)
+    ranks = midranks(pooled)
     # Pairs with a stray hold the top ranks, so the score levels off there.
     ranks = 1 - (1 - ranks) ** 2
     ends = np.cumsum([np.size(d) for d in distances])
@@ -66,16 +73,26 @@ def spread_test(pool: Pool, strata: list[Stratum], exchange: Exchange) -> Outcom
     for stack, own, table in zip(stacks, np.split(ranks, ends[:-1]), distances, strict=True):
         own = own.reshape(table.shape).mean(axis=2)
         means.append(PairMeans.of(stack, own.mean(axis=1), np.mean(own**2, axis=1)))
-    return _compare(means, stacks, strata, exchange)
+    slacks = np.zeros(len(strata))
+    if hidden.any():
+        known, first = np.unique(pooled**2, return_index=True)
+        for stack, grain, own in zip(
+            stacks, grains(pool, stacks, y, hidden), distances, strict=True
+        ):
+            squares = own.ravel() ** 2 + [[0], [_PAIR * grain.hidden if grain else 0]]
+            slacks[stack.members] = np.ptp(np.interp(squares, known, ranks[first]).mean(axis=1))
+    return _compare(means, stacks, strata, exchange, slacks, shape=False)
 
 
-def shape_test(pool: Pool, strata: list[Stratum], exchange: Exchange, y: Points) -> Outcome:
+def shape_test(
+    pool: Pool, strata: list[Stratum], exchange: Exchange, y: Points, hidden: Floats
+) -> Outcome:
     """Compare the groups' means of uuᵀ, with u the unit vector from one row to another.
 
     `y` has the lattice to which the rows are rounded.
     """
     axes, stacks = np.eye(pool.manifold.dim), Stack.all_of(strata)
-    rounded = list(zip(stacks, grains(pool, stacks, y), strict=True))
+    rounded = list(zip(stacks, grains(pool, stacks, y, hidden), strict=True))
     if len(axes) > _AXES:
         pieces = (u.reshape(len(u), -1, len(axes)) for own in rounded for u in _signs(pool, *own))
         total = sum(np.tensordot(u, u, ([0, 1], [0, 1])) / u.shape[1] for u in pieces)
@@ -87,7 +104,7 @@ def shape_test(pool: Pool, strata: list[Stratum], exchange: Exchange, y: Points)
     slacks = np.zeros(len(strata))
     for stack, grain in rounded:
         slacks[stack.members] = grain.slack if grain else 0
-    return _compare(means, stacks, strata, exchange, slacks)
+    return _compare(means, stacks, strata, exchange, slacks, shape=True)
 
 
 def _compare(
@@ -95,13 +112,15 @@ def _compare(
     stacks: list[Stack],
     strata: list[Stratum],
     exchange: Exchange,
-    slacks: Floats | None = None,
+    slacks: Floats,
+    shape: bool,
 ) -> Outcome:
     """Compare the groups' pseudo-values, in a one-way analysis of variance.
 
     Under the null all groups have the same two terms of variance. A mean varies more in a small
-    group than one of independent rows would, so each is scaled to that of a large group. Shapes
-    have `slacks`, one for each stratum.
+    group than one of independent rows would, so each is scaled to that of a large group.
+    `slacks` say what rounding may hide of each stratum: a shape's typical error, or how much
+    higher a spread could be.
     """
     sizes, partners = np.transpose([(len(s.keys), s.partners) for s in strata])
     stacked = np.concatenate([stack.members for stack in stacks])
@@ -115,14 +134,15 @@ def _compare(
     by_pair = np.average(pairs * partners, weights=sizes * (partners - 2))
     scales = (by_row + by_pair / partners + 1e-12) ** -0.5
     families = np.unique([s.family for s in strata], return_inverse=True)[1]
+    if not shape:
+        centered += converging_moves(centered, 0, slacks[:, None], families)
     centered -= group_means(families, sizes * scales**2, centered)[families]
     values = (centered.repeat(sizes, axis=0) + residuals) * scales.repeat(sizes)[:, None]
     labels = np.repeat([s.group for s in strata], sizes)
     # Where the pairs' term is large, a spread's variance is overstated already: its rows' term is
     # often estimated below 0, and counts as 0.
-    doubt = max(1 - 2 * np.mean(by_pair / partners * scales**2), 0) if slacks is None else 1
-    slacks = np.zeros(len(strata)) if slacks is None else slacks
-    values = _discounted(values, labels, (slacks * scales).repeat(sizes), doubt)
+    doubt = 1 if shape else max(1 - 2 * np.mean(by_pair / partners * scales**2), 0)
+    values = _discounted(values, labels, (shape * slacks * scales).repeat(sizes), doubt)
     # Their variance is about 1, unless they are rounding error alone.
     values *= np.abs(values).max() > 10.0**-_PLACES
     # The table is in an order that does not show the groups'.

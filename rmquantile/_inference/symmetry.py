@@ -112,13 +112,14 @@ def symmetry_test(
     levels = np.unique(distances), np.unique(midranks(distances))
     directions = _directions(manifold, _sines(manifold, frame.apply(sample.y.vectors)))
     directed = np.all(np.sum(directions**2, axis=1).round() == len(manifold.factors))
+    distinct_ranks = _WAVES <= len(levels[0]) == len(distances)
     null = Null(
         draw,
         partial(_scores, manifold, frame, degree, levels),
         _parts(np.repeat(np.arange(1, degree + 1), harmonic_counts(around, degree))),
         centered=True,
         # At the ranks of distinct distances, the waves are those of a discrete cosine transform.
-        orthonormal=bool(directed) and _WAVES <= len(levels[0]) == len(distances),
+        orthonormal=bool(directed) and distinct_ranks and not is_rounded(y),
     )
     about = describe_point(y.with_vectors(pole))
     return whole.report(

@@ -11,6 +11,7 @@ from .._ranking import Frame
 from .estimates import mean_cosine, resultant_length
 from .one_sample import (
     LARGE,
+    MOST_HARMONICS,
     Null,
     Sample,
     against_null,
@@ -18,13 +19,12 @@ from .one_sample import (
     check_direction,
     degree_for,
     refuse_real_factors,
+    rounds_finely,
 )
 from .pool import Pool, closeness, frame_at
 from .resampling import Resampling
 from .result import TestResult
 
-# Axes in about 100 dimensions have this many harmonics of their lowest degree.
-_MOST_HARMONICS = 5200
 # Evenly spaced modes show in one high degree and in no low one. So even a few rows get each degree
 # up to this, as far as all have so many harmonics. Together they weigh this share of another part,
 # in inverse proportion to their degrees.
@@ -87,10 +87,10 @@ def uniformity_test(
         totals = np.cumsum(harmonic_counts(manifold.factors, _FINE_DEGREE), dtype=np.float64)
         degree = max(usual, int(np.sum(totals <= _FINE_HARMONICS)))
     counts = harmonic_counts(manifold.factors, degree)
-    if counts[0] > _MOST_HARMONICS:
+    if counts[0] > MOST_HARMONICS:
         raise ValueError(
             f"Uniformity cannot be tested on {manifold}: its lowest degree has {counts[0]:,} "
-            f"harmonics, and the limit is {_MOST_HARMONICS:,}."
+            f"harmonics, and the limit is {MOST_HARMONICS:,}."
         )
     frame = Frame(np.eye(manifold.width))
     if n < LARGE or not resampling.allows_limit:
@@ -103,12 +103,12 @@ def uniformity_test(
         partial(harmonics, manifold.factors, degree=degree),
         weights,
         centered=True,
-        orthonormal=True,
+        orthonormal=rounds_finely(sample.y, degree),
         shares=shares,
     )
     return sample.report(
         against_null(sample, null, resampling),
-        title=f"Test of uniformity on {manifold}",
+        title=f"Test of uniformity on {manifold}" + ", by its lowest degree alone" * (degree == 1),
         null_hypothesis=f"the distribution is uniform{as_recorded(y)}",
         effect="mean resultant length",
         _measure=partial(resultant_length, sample.y, sample.design),

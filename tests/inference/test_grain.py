@@ -6,9 +6,9 @@ import rmquantile as rq
 from rmquantile._inference.grain import Grain
 
 
-def rejected(draw, runs):
+def rejected(draw, runs, against="shape"):
     rng = np.random.default_rng(0)
-    tests = (rq.two_sample_test(*draw(rng), "shape", n_resamples=39, rng=rng) for _ in range(runs))
+    tests = (rq.two_sample_test(*draw(rng), against, n_resamples=39, rng=rng) for _ in range(runs))
     return np.mean([test.pvalue <= 0.05 for test in tests])
 
 
@@ -35,13 +35,40 @@ def test_the_bias_is_the_mean_change_that_small_errors_make():
     assert trace[0] == pytest.approx(np.trace(change[0]), abs=1e-10)
 
 
-@pytest.mark.parametrize(("widths", "most"), [((1, 0.15, 0.15), 0.17), ((1.5, 0.6), 0.11)])
-def test_steps_wider_than_the_thin_axes_make_no_difference_in_shape(widths, most):
+@pytest.mark.parametrize("widths", [(1, 0.15, 0.15), (1.5, 0.6), (0.4, 0.2)])
+def test_steps_wider_than_the_thin_axes_make_no_difference_in_shape(widths):
     def draw(rng):
         root = np.diag(widths) @ ortho_group.rvs(len(widths), random_state=rng)
         return whole_degrees(rng, 60, root), whole_degrees(rng, 60, 5 * root)
 
-    assert rejected(draw, 80) < most
+    assert rejected(draw, 80) < 0.1
+
+
+@pytest.mark.parametrize(("sd", "n"), [(0.15, 100), (0.3, 100), (0.5, 1500)])
+def test_the_place_in_a_cell_makes_no_difference_in_spread(sd, n):
+    def draw(rng):
+        return [whole_degrees(rng, n, sd * np.eye(1)) for _ in range(2)]
+
+    assert rejected(draw, 60, "spread") < 0.1
+
+
+def test_a_mode_within_one_cell_makes_no_difference_in_location():
+    def draw(rng):
+        angles = [rng.normal(0.3, sd, 150).round() for sd in (0.1, 1)]
+        return [rq.circle(own, "degrees", resolution=1) for own in angles]
+
+    assert rejected(draw, 40, "location") < 0.1
+    report = rq.two_sample_test(*draw(np.random.default_rng(0)), "location", rng=0).summary()
+    assert "narrower than its step" in report
+
+
+@pytest.mark.parametrize(("against", "shift", "sd"), [("location", 1.5, 0.2), ("spread", 0, 1.5)])
+def test_differences_beyond_a_cell_are_seen(against, shift, sd):
+    def draw(rng):
+        angles = rng.normal(0.3, 0.2, 50), rng.normal(0.3 + shift, sd, 50)
+        return [rq.circle(own.round(), "degrees", resolution=1) for own in angles]
+
+    assert rejected(draw, 10, against) == 1
 
 
 def test_a_turn_shows_through_steps_as_wide_as_the_samples():

@@ -91,3 +91,18 @@ def test_a_few_finer_rows_leave_compass_points_uniform(finer):
 def test_the_report_names_a_coarse_step():
     y = rq.planes(np.arange(40) * 3, [90] * 30 + [0] * 10, resolution=[3, 90])
     assert "rounded to steps of 90 in dip" in rq.uniformity_test(y, rng=0).null_hypothesis
+
+
+def test_opposite_clusters_are_seen_in_sixty_dimensions():
+    vectors = np.random.default_rng(0).normal(size=(40, 61))
+    vectors[:, 0] += np.tile([4, -4], 20)
+    y = rq.sphere(rq.Manifold([60]).normalize(vectors))
+    assert rq.uniformity_test(y, n_resamples=199, rng=0).pvalue <= 0.01
+
+
+def test_coarsely_rounded_rows_with_thousands_of_harmonics_hold_the_level():
+    rng = np.random.default_rng(0)
+    tables = 120 * rng.integers(3, size=(40, 8, 26))
+    draws = (rq.torus(angles, "degrees", resolution=120) for angles in tables)
+    pvalues = [rq.uniformity_test(y, n_resamples=19, rng=rng).pvalue for y in draws]
+    assert 0.38 < np.mean(pvalues) < 0.67

@@ -7,17 +7,14 @@ import numpy as np
 from ..._base import Floats, irrationals
 from ..._geometry import Points
 from ..._ranking import Frame
+from ..hidden import MODE, SMALL, cell_steps
 from ..pool import tangents
 from ..rounding import is_rounded
 
-# A step that is a smaller share of the largest, as in longitude at a pole, is none.
-_SMALL = 1e-3
 # Rows more than this many steps apart may belong to different modes.
 _NEAR = 2.5
 # The rows within this many steps of the centre are its mode, if they are most of the rows.
 _CENTRAL = 1.5
-# Rows share their rounding error in full if they are this share of all. Lone rows' errors cancel.
-_MODE = 0.2
 # With this variance in steps, the hidden error stays just above √(¼ − s²) until that runs out.
 _FADING = 0.23
 
@@ -62,10 +59,8 @@ class Slack(NamedTuple):
         manifold, columns = y.manifold, np.flatnonzero(y.resolution)
         if not len(columns):
             return cls(np.zeros((0, manifold.dim)), np.zeros(0))
-        center = np.tile(frame.invert(manifold.pole), (len(columns), 1))
-        edges = (y.shifted(center, half * np.eye(len(y.names))[columns]) for half in (0.5, -0.5))
-        steps = np.subtract(*(tangents(manifold, frame.apply(edge)) for edge in edges))
-        inverse = np.linalg.pinv(steps, _SMALL)
+        steps = cell_steps(y, frame)[columns]
+        inverse = np.linalg.pinv(steps, SMALL)
         places = tangents(manifold, frame.apply(y.vectors)) @ inverse
         # Strays can blur a narrow mode in one coordinate, so the central one is also taken alone.
         factors = np.repeat(np.arange(len(y.charts)), [len(c.names) for c in y.charts])[columns]
@@ -79,7 +74,7 @@ class Slack(NamedTuple):
 
     def taken_up(self, vectors: Floats) -> Floats:
         """Move tangent vectors towards 0, as far as the box allows."""
-        places = vectors @ np.linalg.pinv(self.steps, _SMALL)
+        places = vectors @ np.linalg.pinv(self.steps, SMALL)
         return vectors - places.clip(-self.widths, self.widths) @ self.steps
 
 
@@ -95,5 +90,5 @@ def _hidden(places: Floats) -> float:
     low, high = np.searchsorted(places, [places - _NEAR, places + _NEAR])
     sums = np.pad(np.cumsum([places, places**2], axis=1), [(0, 0), (1, 0)])
     means, squares = (sums[:, high] - sums[:, low]) / (high - low)
-    shared = np.minimum((high - low - 1) / (_MODE * max(len(places) - 1, 1)), 1)
+    shared = np.minimum((high - low - 1) / (MODE * max(len(places) - 1, 1)), 1)
     return float(np.mean(shared * np.exp(-(((squares - means**2) / _FADING) ** 2)) / 2))
