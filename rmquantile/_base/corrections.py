@@ -26,4 +26,9 @@ def corrected(pvalues: ArrayLike, correction: str) -> Floats:
     from statsmodels.stats.multitest import multipletests
 
     plain = np.asarray(pvalues, dtype=np.float64)
+    if correction == "holm":
+        # statsmodels runs the garbage collector for this one, which takes longer than the tests.
+        order = plain.argsort()
+        steps = np.maximum.accumulate(plain[order] * np.arange(len(plain), 0, -1))
+        return np.minimum(steps, 1)[order.argsort()]
     return plain if correction == "none" else multipletests(plain, method=correction)[1]

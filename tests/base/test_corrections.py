@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from statsmodels.stats.multitest import multipletests
 
 from rmquantile._base import check_correction, corrected
 
@@ -19,3 +20,8 @@ IN_R = {
 @pytest.mark.parametrize("name", IN_R)
 def test_the_names_of_statsmodels_and_of_r(name):
     np.testing.assert_allclose(corrected([0.01, 0.03, 0.04], check_correction(name)), IN_R[name])
+
+
+def test_holm_agrees_with_statsmodels_on_unsorted_and_tied_values():
+    pvalues = (np.random.default_rng(0).random(40) ** 6).round(3)
+    np.testing.assert_allclose(corrected(pvalues, "holm"), multipletests(pvalues, method="holm")[1])
