@@ -83,6 +83,18 @@ def test_groups_that_lie_all_round_their_blocks_are_told_apart(assert_level, cou
     assert_level(lambda rng: trial(rng, **QUICK), 60)
 
 
+def test_sets_of_blocks_with_groups_all_round_give_the_null_law_of_plain_permutations():
+    blocks, groups = np.divmod(np.arange(900), 3)
+    y = radians(np.random.default_rng(0).uniform(0, 2 * np.pi, 900))
+    plain, by_sets = (
+        rq.k_sample_test(y, groups, "location", blocks=blocks, n_resamples=count, rng=0)
+        for count in (2999, 9999)
+    )
+    assert by_sets.pvalue == pytest.approx(plain.pvalue, abs=0.05)
+    quantiles = (np.quantile(r.null_distribution, [0.5, 0.95]) for r in (plain, by_sets))
+    np.testing.assert_allclose(*quantiles, rtol=0.12)
+
+
 def test_groups_that_share_no_block_are_not_tested():
     blocks, groups = np.arange(32) // 2, np.arange(32) % 2 + np.arange(32) // 16
     y = radians(np.random.default_rng(0).normal(groups, 0.1))

@@ -26,6 +26,9 @@ _SETS, _COPIES = 8, 4000
 # That is done where it takes this many times fewer permutations, and keeps at most so many numbers.
 _FEWER, _MOST_KEPT = 6, 10_000_000
 
+#: `Rounds.sums`, given the slots' sets and the arrangements' rows.
+Around = Callable[[Ints, Ints], Floats]
+
 
 def within_blocks(
     parts: list[Part],
@@ -68,62 +71,62 @@ def within_blocks(
             return from_limit(float(law.combine(forms(sums.observed))[0]), limit)
 
     members = np.split(np.argsort(slots, kind="stable"), sizes.cumsum()[:-1])
-    around = partial(rounds.forms, *_neighbours(members, labels)) if rounds else None
+    around = partial(rounds.sums, *_neighbours(members, labels)) if rounds else None
     arranged = partial(_arranged, forms, sums, around)
     cost = sums.cost + (len(labels) * rounds.turns.shape[1] if rounds else 0)
     every = None if resampling.n_resamples else _every(members, labels, resampling.default + 1)
     if every is not None:
         return from_forms(np.vstack([*map(arranged, in_batches(every, cost))]), "permutation")
     stacks = [np.array([m for m in members if len(m) == size]) for size in np.unique(sizes)]
-    observed, sampler = arranged(np.arange(len(labels))[None]), partial(_permuted, arranged, stacks)
+    data = np.arange(len(labels))[None]
+    observed, sampler = arranged(data), partial(_permuted, arranged, stacks)
     count, others = min(len(labels) // sizes.max(), _SETS), len(groups) - 1
     copies, width = _COPIES // count, others * table.shape[1]
     quicker = _FEWER * copies < resampling.count and 2 * count * others < sums.drawn
-    if quicker and not rounds and _COPIES * width < _MOST_KEPT:
+    turned = around(np.zeros_like(slots), sums.pool[data]).size if around else 0
+    if quicker and _COPIES * (width + turned) < _MOST_KEPT:
         sets = ((sizes.cumsum() - sizes) * count // len(labels))[slots]
-        kept = _set_sums(table[sums.pool], labels, sets, stacks, copies, resampling.generator())
-        sampler, cost = partial(_recombined, forms, kept), (count + 8) * width // 2
+        by_set = partial(_set_sums, sums, labels, sets, around)
+        rng, batches = resampling.generator(), in_batches(np.arange(copies - 1), cost)
+        # The data are the first copy.
+        kept = [by_set(data), *(_permuted(by_set, stacks, len(b), rng) for b in batches)]
+        sampler = partial(_recombined, forms, others, width, np.vstack(kept))
+        cost = (count + 8) * (width + turned) // 2
     return resampling.simulate(
         sampler, cost, lambda null: from_forms(np.vstack([observed, null]), "permutation")
     )
 
 
 def _set_sums(
-    table: Floats,
-    labels: Ints,
-    sets: Ints,
-    stacks: list[Ints],
-    copies: int,
-    rng: np.random.Generator,
+    sums: GroupSums, labels: Ints, sets: Ints, around: Around | None, places: Ints
 ) -> Floats:
-    """Return sets × copies × groups but the last × columns. The data are the first copy."""
-    k, drawn = labels.max(), np.flatnonzero(labels < labels.max())
-    cells = sets[drawn] * k + labels[drawn]
-    order, lengths = (
-        drawn[np.argsort(cells, kind="stable")],
-        np.bincount(cells, minlength=(sets.max() + 1) * k),
-    )
-
-    def sums(places: Ints) -> Floats:
-        return run_sums(table, places[:, order].ravel(), np.tile(lengths, len(places)))
-
-    batches = in_batches(np.arange(copies - 1), len(labels))
-    found = [
-        sums(np.arange(len(labels))[None]),
-        *(_permuted(sums, stacks, len(b), rng) for b in batches),
-    ]
-    return np.vstack(found).reshape(copies, -1, k, table.shape[1]).swapaxes(0, 1).copy()
+    """Return arrangements × sets × the sums of all groups but the last, and then of any turns."""
+    k, count = labels.max(), sets.max() + 1
+    cells, rows = sets[: sums.drawn] * k + labels[: sums.drawn], sums.pool[places]
+    lengths = np.tile(np.bincount(cells, minlength=count * k), len(places))
+    own = run_sums(sums.table, rows[:, np.argsort(cells, kind="stable")].ravel(), lengths)
+    own = own.reshape(len(places), count, -1)
+    return np.concatenate([own, around(sets, rows)], axis=2) if around else own
 
 
 def _recombined(
-    forms: Callable[[Floats], Floats], kept: Floats, count: int, rng: np.random.Generator
+    forms: Callable[[Floats], Floats],
+    others: int,
+    width: int,
+    kept: Floats,
+    count: int,
+    rng: np.random.Generator,
 ) -> Floats:
-    """Take each set of blocks from any of its copies. The data are one such choice: it is exact."""
-    sets, copies = kept.shape[:2]
-    picks = rng.integers(copies, size=(count, sets)) + copies * np.arange(sets)
-    sums = run_sums(kept.reshape(sets * copies, -1), picks.ravel(), np.full(count, sets))
-    sums = sums.reshape(count, *kept.shape[2:])
-    return forms(np.concatenate([sums, -sums.sum(axis=1, keepdims=True)], axis=1))
+    """Take each set of blocks from any of its copies. The data are one such choice: it is exact.
+
+    The first `width` of the `kept` sums belong to so many `others` groups beside the last.
+    """
+    copies, sets = kept.shape[:2]
+    picks = rng.integers(copies, size=(count, sets)) * sets + np.arange(sets)
+    totals = run_sums(kept.reshape(copies * sets, -1), picks.ravel(), np.full(count, sets))
+    sums, turns = totals[:, :width].reshape(count, others, -1), totals[:, width:]
+    own = forms(np.concatenate([sums, -sums.sum(axis=1, keepdims=True)], axis=1))
+    return np.column_stack([own, np.sum(turns**2, axis=1)]) if turns.size else own
 
 
 def _neighbours(members: list[Ints], labels: Ints) -> tuple[Ints, Ints]:
@@ -139,12 +142,15 @@ def _neighbours(members: list[Ints], labels: Ints) -> tuple[Ints, Ints]:
 def _arranged(
     forms: Callable[[Floats], Floats],
     sums: GroupSums,
-    around: Callable[[Ints], Floats] | None,
+    around: Around | None,
     places: Ints,
 ) -> Floats:
     """Return the parts of arrangements, which give each slot the row of another."""
     own = forms(sums.of(places[:, : sums.drawn]))
-    return np.column_stack([own, around(sums.pool[places])]) if around else own
+    if not around:
+        return own
+    turns = around(np.zeros_like(sums.pool), sums.pool[places])
+    return np.column_stack([own, np.sum(turns**2, axis=(1, 2))])
 
 
 def _forms(scales: Floats, weights: Floats, sums: Floats) -> Floats:

@@ -83,15 +83,18 @@ class Rounds(NamedTuple):
         turns = _motions(manifold, points[rows], points[others], 0)[0]
         return cls(turns, starts, inverse_permutation(order) - firsts[blocks])
 
-    def forms(self, ends: Ints, kinds: Ints, rows: Ints) -> Floats:
-        """Return Σ ‖sum of turns‖² / count, over the `kinds` of pairs of slots with `ends`.
+    def sums(self, ends: Ints, kinds: Ints, sets: Ints, rows: Ints) -> Floats:
+        """Return the sums of turns over √count, for the `kinds` of pairs of slots with `ends`.
 
-        `rows` says which row is in each slot, for each arrangement.
+        `rows` says which row is in each slot, for each arrangement, and `sets` divides the slots.
+        The result is arrangements × sets × the kinds' sums side by side.
         """
         turns = self.turns[self.starts[rows[:, ends[0]].T] + self.places[rows[:, ends[1]].T]]
-        weights = np.bincount(kinds)[kinds] ** -0.5
-        sums = group_sums(kinds, weights, turns.reshape(len(kinds), -1))
-        return np.sum(sums.reshape(len(sums), len(rows), -1) ** 2, axis=(0, 2))
+        counts, count = np.bincount(kinds), sets.max() + 1
+        cells, weights = sets[ends[0]] * len(counts) + kinds, counts[kinds] ** -0.5
+        sums = group_sums(cells, weights, turns.reshape(len(kinds), -1))
+        sums = np.pad(sums, [(0, count * len(counts) - len(sums)), (0, 0)])
+        return sums.reshape(len(sums), len(rows), -1).swapaxes(0, 1).reshape(len(rows), count, -1)
 
 
 def centered(scores: Floats, blocks: Ints) -> Floats:
