@@ -69,6 +69,15 @@ def diffuse(rng, effort):
     return "", 100 * rq.quantiles(y[:30]).contains(y[30:], 0.5).mean()
 
 
+def rivals(rng, effort):
+    manifold, inside = rq.Manifold([(2,), (1, 1), (2, 1)][rng.integers(3)]), []
+    law = Law.draw(rng, manifold, kappas=(200, 1e4), shapes=regions.NO_GIRDLE, modes=3)
+    for _ in range(10):
+        y = Recording()(manifold, law.sample(330, rng))
+        inside.append(rq.quantiles(y[:30]).contains(y[30:], 0.25).mean())
+    return "", 100 * np.mean(inside)
+
+
 #: Each stage: the values that switch it off, and a figure that it is there for.
 STAGES = {
     "The metric": (
@@ -100,6 +109,11 @@ STAGES = {
         {"_regions.cross_validation._HARMLESS": 1},
         "own rows in the 50% density region, %",
         own_rows,
+    ),
+    "Rival clusters": (
+        {"_quantiles.luck.WINDOW": 1e300},
+        "coverage at 0.25, 30 rows of three modes, %",
+        rivals,
     ),
     "Near twins": (
         {"_regions.sample._MOST_SEARCHED": 0},

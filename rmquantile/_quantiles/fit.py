@@ -95,7 +95,7 @@ class Fit:
             return frechet_mean(self.manifold, points[rows[central]], mass[central])
         if self.manifold.dim == 1:
             return median_on_a_curve(self.manifold, points, shares, self.size)
-        return self._core.median(self.manifold, points, shares * self._central_weights)
+        return self._core.median(self.manifold, points, shares * self.centrality)
 
     def medians_without(self, rows: Ints, shares: Floats) -> Floats:
         """Return where the median of caps would be without a share of each of these points."""
@@ -114,12 +114,13 @@ class Fit:
         return points[sources[self._targets.nearest(places)[1][:, 0]]]
 
     @cached_property
-    def _central_weights(self) -> Floats:
+    def centrality(self) -> Floats:
+        """How much each distinct point counts towards the median, for its share."""
         return self.ranking.average(central_weights(self.grid.levels, self.size, self.manifold.dim))
 
     @cached_property
     def _core(self) -> Core:
-        weights = self.ranking.shares * self._central_weights
+        weights = self.ranking.shares * self.centrality
         return Core.of(self.manifold, self.ranking.points, weights)
 
     @cached_property

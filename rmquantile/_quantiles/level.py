@@ -6,10 +6,12 @@ import numpy as np
 
 from .._base import Floats, by_block
 from .._geometry import Points
+from .._ranking import is_median
 from .._regions import CrossValidated, Landmarks, Sample
 from .arcs import Arcs
 from .fit import Fit
 from .landscape import Landscape
+from .luck import Luck
 from .scores import Caps, Strips
 
 
@@ -35,6 +37,13 @@ class QuantileLevel(CrossValidated):
         self._kind = kind(Landscape(fit, sample))
         # The scores are logits already, so their rate is 1.
         super().__init__(fit.manifold, ranking.frame, sample, self._kind, rate=1)
+        self._luck = None
+        if kind is Caps and is_median(fit.center):
+            self._luck = Luck(fit.manifold, sample, fit.centrality[sample.sources])
+
+    def __call__(self, points: Floats) -> Floats:
+        levels = super().__call__(points)
+        return self._luck(levels) if self._luck else levels
 
     def images(self, points: Floats) -> Floats:
         """Return F: the point of the interpolated image's ray that has the right level."""

@@ -13,7 +13,7 @@ _STARTS, _ROWS = 32, 500
 _CORE = 0.25
 # In units of the core's radius: a window that covers a normal cluster but stops short of others,
 # and the distance within which rows pull as they would on a mean, which steadies the steps.
-_WINDOW, _SOFT = 8.0, 0.3
+WINDOW, _SOFT = 8.0, 0.3
 _STEPS, _TOLERANCE = 50, 0.003
 # Where the loss has no curvature, one row's absence is taken to move the median as if it had this
 # share of a mean's; and never by more than twice that row's distance.
@@ -52,6 +52,16 @@ def central_weights(levels: Floats, size: float, dim: int) -> Floats:
     return taper(levels, dim * size ** (-1 / 3))
 
 
+def smallest_balls(costs: Floats, masses: Floats) -> tuple[Ints, Floats]:
+    """Return the core's start and radius for each row of `masses`, given each start's costs."""
+    order = np.argsort(costs, axis=1)
+    last = (masses[:, order].cumsum(axis=2) < _CORE - 1e-9).sum(axis=2)
+    last = np.maximum(last, min(2, costs.shape[1] - 1))
+    radii = np.sqrt(2 * np.take_along_axis(costs, order, 1)[np.arange(len(costs)), last])
+    best = np.argmax(radii <= radii.min(axis=1, keepdims=True) * (1 + 1e-6), axis=1)
+    return best, radii[np.arange(len(best)), best] + 1e-14
+
+
 class Core(NamedTuple):
     """The smallest ball around a row that holds a quarter of the weight, and three rows."""
 
@@ -64,18 +74,14 @@ class Core(NamedTuple):
         starts = points[evenly_by_weight(weights, _STARTS)[0]]
         rows, masses = evenly_by_weight(weights, _ROWS)
         costs = manifold.cost_matrix(starts, points[rows])
-        order = np.argsort(costs, axis=1)
-        last = (masses[order].cumsum(axis=1) < _CORE - 1e-9).sum(axis=1)
-        last = np.maximum(last, min(2, len(rows) - 1))
-        radii = np.sqrt(2 * np.take_along_axis(costs, order, 1)[np.arange(len(starts)), last])
-        best = np.argmax(radii <= radii.min() * (1 + 1e-6))
-        return cls(starts[best], radii[best] + 1e-14)
+        (best,), (radius,) = smallest_balls(costs, masses[None])
+        return cls(starts[best], radius)
 
     def pulls(self, manifold: Manifold, points: Floats, at: Floats) -> tuple[Floats, Floats]:
         """Return the tangents from a place to the rows, and their weights in Weiszfeld's step."""
         tangents = manifold.log(at, points)
         distances = np.linalg.norm(tangents, axis=1) / self.radius
-        return tangents, taper(distances, _WINDOW) / np.hypot(distances, _SOFT)
+        return tangents, taper(distances, WINDOW) / np.hypot(distances, _SOFT)
 
     def steps_without(
         self,
@@ -95,7 +101,7 @@ class Core(NamedTuple):
         tangents, pulls = self.pulls(manifold, points, median)
         offsets = tangents / self.radius
         squares = np.einsum("ij,ij->i", offsets, offsets) + 1e-300
-        bends = pulls * (1 / (squares + _SOFT**2) + 4 / np.maximum(_WINDOW**2 - squares, 1e-9))
+        bends = pulls * (1 / (squares + _SOFT**2) + 4 / np.maximum(WINDOW**2 - squares, 1e-9))
         total, own = weights @ pulls, offsets[rows]
         along = np.einsum("ij,ij->i", own @ ((offsets.T * (weights * bends)) @ offsets), own)
         curvatures = total - along / squares[rows] - removed * (pulls - bends * squares)[rows]

@@ -23,6 +23,9 @@ class Folds:
 
     A held-out row's distances in its fold's metric are carried to the whole's by the map that
     matches the quantiles of the other rows' distances in the two.
+
+    A fit favours its own rows as 1 / n does where they far outnumber the dimensions, and equally
+    at any n where they do not. A fold's smaller fit is allowed for as 1 / √n, halfway between.
     """
 
     def __init__(self, manifold: Manifold, sample: Sample) -> None:
@@ -66,5 +69,5 @@ class Folds:
         for kept, own in zip(self._kept[1:], logs[1:], strict=True):
             known = np.sort(own[kept])
             shifts = np.interp(own, known, np.sort(logs[0, kept]) - known)
-            rises[self._rows[~kept]] = (own + shifts - logs[0])[~kept]
+            rises[self._rows[~kept]] = kept.mean() ** 0.5 * (own + shifts - logs[0])[~kept]
         return rises

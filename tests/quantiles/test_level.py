@@ -164,3 +164,12 @@ def test_the_inner_regions_of_a_small_girdle_cover_new_draws():
         y = rq.latlon(rng.normal(0, 2, 230), rng.uniform(-180, 180, 230))
         inside.append(rq.quantiles(y[:30]).contains(y[30:], 0.25).mean())
     assert np.mean(inside) == pytest.approx(0.25, abs=0.035)
+
+
+def test_the_inner_regions_cover_new_draws_whichever_of_three_modes_has_most_rows():
+    rng, inside = np.random.default_rng(0), []
+    modes = np.array([[0, 0, 0], [70, 0, 20], [20, 70, 50]])
+    for _ in range(300):
+        y = rq.torus(modes[rng.integers(3, size=230)] + rng.normal(0, 1, (230, 3)), "degrees")
+        inside.append(np.mean(rq.quantiles(y[:30]).level(y[30:])[:, None] <= [0.25, 0.5], axis=0))
+    np.testing.assert_allclose(np.mean(inside, axis=0), [0.25, 0.5], atol=0.03)

@@ -50,6 +50,12 @@ def test_own_rows_and_new_draws_are_inside_at_the_stated_rate(method, draw, n, r
     np.testing.assert_allclose(inside([f.level(draw(300, rng)) for f in fits]), LEVELS, atol=0.06)
 
 
+def test_a_metric_fitted_to_few_rows_in_many_dimensions_leaves_no_region_too_large():
+    rng, draw = np.random.default_rng(0), cloud(np.append(0.5, np.full(19, 0.03)))
+    fits = (rq.density_regions(draw(30, rng)) for _ in range(120))
+    np.testing.assert_allclose(inside([f.level(draw(200, rng)) for f in fits]), LEVELS, atol=0.05)
+
+
 @pytest.mark.parametrize("method", METHODS)
 def test_a_row_that_is_off_in_a_thin_direction_does_not_hide_in_the_metric(method):
     for seed in range(5):
