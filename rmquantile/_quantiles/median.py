@@ -18,6 +18,9 @@ _STEPS, _TOLERANCE = 50, 0.003
 # Where the loss has no curvature, one row's absence is taken to move the median as if it had this
 # share of a mean's; and never by more than twice that row's distance.
 _FLATTEST, _LONGEST = 0.03, 2.0
+# In radians: about how far one row moves the median of a small diffuse sample, and the distance
+# below which a row's direction is rounding error.
+_STRIDE, _STILL = 0.3, 1e-9
 # A row is alone if its nearest is this many times as far as the third nearest usually is, among so
 # many rows. The middle row of one mode practically never is.
 _ALONE, _NEIGHBOUR, _ROWS_SPACED = 5.0, 3, 64
@@ -94,9 +97,10 @@ class Core(NamedTuple):
     ) -> Floats:
         """Return Newton's step from the median, away from each row, if it loses some weight.
 
-        A row at the offset u with the pull p(‖u‖) gives the loss the curvature p − c (u · e)² along
-        e, with c = −p′ / ‖u‖. Along a girdle these nearly cancel: there the median is where rows
-        happen to be many, and each row holds it in place.
+        A row at the offset u with the pull p(‖u‖) gives the loss the curvature p κ − c (u · e)²
+        along e, where c = −p′ / ‖u‖ and κ is its cost's curvature. Along a girdle these nearly
+        cancel, and in a diffuse sample κ is small: there the median is where rows happen to be
+        many, and each row holds it in place.
         """
         tangents, pulls = self.pulls(manifold, points, median)
         offsets = tangents / self.radius
@@ -104,7 +108,8 @@ class Core(NamedTuple):
         bends = pulls * (1 / (squares + _SOFT**2) + 4 / np.maximum(WINDOW**2 - squares, 1e-9))
         total, own = weights @ pulls, offsets[rows]
         along = np.einsum("ij,ij->i", own @ ((offsets.T * (weights * bends)) @ offsets), own)
-        curvatures = total - along / squares[rows] - removed * (pulls - bends * squares)[rows]
+        firm = total * _cost_curvature(manifold, points, weights * pulls, median, tangents)
+        curvatures = firm - along / squares[rows] - removed * (pulls - bends * squares)[rows]
         steps = removed * pulls[rows] / np.maximum(curvatures, _FLATTEST * total)
         return -np.minimum(steps, _LONGEST)[:, None] * tangents[rows]
 
@@ -121,3 +126,22 @@ class Core(NamedTuple):
                 break
         # The middle of a ring of rows is empty.
         return median if np.linalg.norm(tangents, axis=1).min() < self.radius else self.center
+
+
+def _cost_curvature(
+    manifold: Manifold, points: Floats, weights: Floats, median: Floats, tangents: Floats
+) -> float:
+    """Return the cost's mean second difference at the median, in the directions of some rows.
+
+    It is 1 in a flat space. A row at the angle θ on a sphere gives θ cot θ, and one that a step
+    brings nearer the other way round gives less still.
+    """
+    rows, masses = evenly_by_weight(weights, _ROWS)
+    ways = tangents[evenly_by_weight(weights, _STARTS // 2)[0]]
+    lengths = np.linalg.norm(ways, axis=1, keepdims=True)
+    steps = (_STRIDE * ways / (lengths + 1e-300))[lengths[:, 0] > _STILL]
+    if not len(steps):
+        return 1
+    places = np.vstack([median, manifold.exp(median, np.vstack([steps, -steps]))])
+    costs = manifold.cost_matrix(places, points[rows]) @ masses
+    return 2 * (costs[1:].mean() - costs[0]) / _STRIDE**2

@@ -41,6 +41,8 @@ def inside(levels):
         *((method, cloud(np.full(60, 0.01)), 256, 8) for method in METHODS),
         *((method, cloud(np.geomspace(0.2, 0.02, 20), axial=True), 21, 40) for method in METHODS),
         (rq.density_regions, girdle, 33, 40),
+        # Rows lie nearly at right angles to the median, where the loss is flat.
+        *((rq.quantiles, cloud(np.full(60, 0.6), axial), 30, 40) for axial in (False, True)),
     ],
 )
 def test_own_rows_and_new_draws_are_inside_at_the_stated_rate(method, draw, n, runs):
