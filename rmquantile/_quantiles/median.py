@@ -13,11 +13,14 @@ _STARTS, _ROWS = 32, 500
 _CORE = 0.25
 # In units of the core's radius: a window that covers a normal cluster but stops short of others,
 # and the distance within which rows pull as they would on a mean, which steadies the steps.
-_WINDOW, _SOFT = 8.0, 0.3
+WINDOW, _SOFT = 8.0, 0.3
 _STEPS, _TOLERANCE = 50, 0.003
 # Where the loss has no curvature, one row's absence is taken to move the median as if it had this
 # share of a mean's; and never by more than twice that row's distance.
 _FLATTEST, _LONGEST = 0.03, 2.0
+# In radians: about how far one row moves the median of a small diffuse sample, and the distance
+# below which a row's direction is rounding error.
+_STRIDE, _STILL = 0.3, 1e-9
 # A row is alone if its nearest is this many times as far as the third nearest usually is, among so
 # many rows. The middle row of one mode practically never is.
 _ALONE, _NEIGHBOUR, _ROWS_SPACED = 5.0, 3, 64
@@ -52,6 +55,16 @@ def central_weights(levels: Floats, size: float, dim: int) -> Floats:
     return taper(levels, dim * size ** (-1 / 3))
 
 
+def smallest_balls(costs: Floats, masses: Floats) -> tuple[Ints, Floats]:
+    """Return the core's start and radius for each row of `masses`, given each start's costs."""
+    order = np.argsort(costs, axis=1)
+    last = (masses[:, order].cumsum(axis=2) < _CORE - 1e-9).sum(axis=2)
+    last = np.maximum(last, min(2, costs.shape[1] - 1))
+    radii = np.sqrt(2 * np.take_along_axis(costs, order, 1)[np.arange(len(costs)), last])
+    best = np.argmax(radii <= radii.min(axis=1, keepdims=True) * (1 + 1e-6), axis=1)
+    return best, radii[np.arange(len(best)), best] + 1e-14
+
+
 class Core(NamedTuple):
     """The smallest ball around a row that holds a quarter of the weight, and three rows."""
 
@@ -64,18 +77,14 @@ class Core(NamedTuple):
         starts = points[evenly_by_weight(weights, _STARTS)[0]]
         rows, masses = evenly_by_weight(weights, _ROWS)
         costs = manifold.cost_matrix(starts, points[rows])
-        order = np.argsort(costs, axis=1)
-        last = (masses[order].cumsum(axis=1) < _CORE - 1e-9).sum(axis=1)
-        last = np.maximum(last, min(2, len(rows) - 1))
-        radii = np.sqrt(2 * np.take_along_axis(costs, order, 1)[np.arange(len(starts)), last])
-        best = np.argmax(radii <= radii.min() * (1 + 1e-6))
-        return cls(starts[best], radii[best] + 1e-14)
+        (best,), (radius,) = smallest_balls(costs, masses[None])
+        return cls(starts[best], radius)
 
     def pulls(self, manifold: Manifold, points: Floats, at: Floats) -> tuple[Floats, Floats]:
         """Return the tangents from a place to the rows, and their weights in Weiszfeld's step."""
         tangents = manifold.log(at, points)
         distances = np.linalg.norm(tangents, axis=1) / self.radius
-        return tangents, taper(distances, _WINDOW) / np.hypot(distances, _SOFT)
+        return tangents, taper(distances, WINDOW) / np.hypot(distances, _SOFT)
 
     def steps_without(
         self,
@@ -88,17 +97,19 @@ class Core(NamedTuple):
     ) -> Floats:
         """Return Newton's step from the median, away from each row, if it loses some weight.
 
-        A row at the offset u with the pull p(‖u‖) gives the loss the curvature p − c (u · e)² along
-        e, with c = −p′ / ‖u‖. Along a girdle these nearly cancel: there the median is where rows
-        happen to be many, and each row holds it in place.
+        A row at the offset u with the pull p(‖u‖) gives the loss the curvature p κ − c (u · e)²
+        along e, where c = −p′ / ‖u‖ and κ is its cost's curvature. Along a girdle these nearly
+        cancel, and in a diffuse sample κ is small: there the median is where rows happen to be
+        many, and each row holds it in place.
         """
         tangents, pulls = self.pulls(manifold, points, median)
         offsets = tangents / self.radius
         squares = np.einsum("ij,ij->i", offsets, offsets) + 1e-300
-        bends = pulls * (1 / (squares + _SOFT**2) + 4 / np.maximum(_WINDOW**2 - squares, 1e-9))
+        bends = pulls * (1 / (squares + _SOFT**2) + 4 / np.maximum(WINDOW**2 - squares, 1e-9))
         total, own = weights @ pulls, offsets[rows]
         along = np.einsum("ij,ij->i", own @ ((offsets.T * (weights * bends)) @ offsets), own)
-        curvatures = total - along / squares[rows] - removed * (pulls - bends * squares)[rows]
+        firm = total * _cost_curvature(manifold, points, weights * pulls, median, tangents)
+        curvatures = firm - along / squares[rows] - removed * (pulls - bends * squares)[rows]
         steps = removed * pulls[rows] / np.maximum(curvatures, _FLATTEST * total)
         return -np.minimum(steps, _LONGEST)[:, None] * tangents[rows]
 
@@ -115,3 +126,22 @@ class Core(NamedTuple):
                 break
         # The middle of a ring of rows is empty.
         return median if np.linalg.norm(tangents, axis=1).min() < self.radius else self.center
+
+
+def _cost_curvature(
+    manifold: Manifold, points: Floats, weights: Floats, median: Floats, tangents: Floats
+) -> float:
+    """Return the cost's mean second difference at the median, in the directions of some rows.
+
+    It is 1 in a flat space. A row at the angle θ on a sphere gives θ cot θ, and one that a step
+    brings nearer the other way round gives less still.
+    """
+    rows, masses = evenly_by_weight(weights, _ROWS)
+    ways = tangents[evenly_by_weight(weights, _STARTS // 2)[0]]
+    lengths = np.linalg.norm(ways, axis=1, keepdims=True)
+    steps = (_STRIDE * ways / (lengths + 1e-300))[lengths[:, 0] > _STILL]
+    if not len(steps):
+        return 1
+    places = np.vstack([median, manifold.exp(median, np.vstack([steps, -steps]))])
+    costs = manifold.cost_matrix(places, points[rows]) @ masses
+    return 2 * (costs[1:].mean() - costs[0]) / _STRIDE**2
