@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 
 import numpy as np
-from scenarios import Law, Recording, draw_size, draw_space
+from scenarios import STEPS, Law, Q, Recording, draw_size, draw_space
 
 POWER = 0.6
 DIFFERENCES = (
@@ -24,6 +24,14 @@ def draw_recording(rng, law, sds=2):
     return (
         recording if np.radians(recording.step) < sds / law.modes[0].kappa ** 0.5 else Recording()
     )
+
+
+def draw_coarse(rng, law):
+    """Draw steps of one to five sd of the law's first mode; None if its space has no such steps."""
+    sd = np.degrees(law.modes[0].kappa ** -0.5)
+    steps = [step for step in STEPS if sd < step < 5 * sd]
+    angular = all(f.dim <= 2 or f == Q for f in law.manifold.factors)
+    return Recording("steps", float(rng.choice(steps))) if steps and angular else None
 
 
 def draw_sizes(rng, low=5, high=150):

@@ -2,10 +2,11 @@
 
 import warnings
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 from centers import true_center
-from departures import direction, draw_recording, draw_sizes
+from departures import direction, draw_coarse, draw_recording, draw_sizes
 from dependence import clustered, draw_clusters, draw_limits, from_normal, serial, width
 from levels import overall, scaled
 from report import Measure, audit
@@ -43,6 +44,10 @@ def draw_design(rng, law):
     return f"{count} {kind}, ρ = {rho:.2f}", draw
 
 
+def draw_steps(rng, law, coarse):
+    return draw_coarse(rng, law) if coarse else draw_recording(rng, law, 1)
+
+
 def misses(about, trial, truth, rng, effort):
     intervals = []
     while len(intervals) < RUNS * effort:
@@ -56,13 +61,15 @@ def misses(about, trial, truth, rng, effort):
     return about, share, share
 
 
-def angle(rng, effort):
+def angle(rng, effort, coarse=False):
     """The second group is the first one moved; one time in three, not at all."""
     manifold = draw_space(rng)
     # A real factor is scaled by the data, and so only an angle of 0 is known beforehand.
     null = rng.random() < 1 / 3 or manifold.real_columns.size
     law = Law.draw(rng, manifold, modes=1, shapes=SHAPES)
-    (about, draw), recording = draw_design(rng, law), draw_recording(rng, law)
+    (about, draw), recording = draw_design(rng, law), draw_steps(rng, law, coarse)
+    if not recording:
+        return angle(rng, effort, coarse)
     center = true_center(law, np.random.default_rng(0)).estimate.vectors[0]
     length = 0 if null else min(log_uniform(rng, 0.1, 10) / law.modes[0].kappa ** 0.5, 1.4)
     end = manifold.exp(law.modes[0].center, length * direction(law.modes[0], rng))
@@ -92,12 +99,14 @@ def typical_distance(law, rng):
     return brentq(lambda s: np.mean(squares / (squares + s * s)) - 0.5, 1e-9, 1e3)
 
 
-def ratio(rng, effort):
+def ratio(rng, effort, coarse=False):
     manifold = draw_space(rng)
     law = Law.draw(rng, manifold, modes=1, shapes=SHAPES)
     null = rng.random() < 1 / 3 or manifold.real_columns.size
     other = law if null else scaled(law, log_uniform(rng, 1, 4))
-    (about, draw), recording = draw_design(rng, law), draw_recording(rng, other, 0.5)
+    (about, draw), recording = draw_design(rng, law), draw_steps(rng, other, coarse)
+    if not recording:
+        return ratio(rng, effort, coarse)
     first, second = (typical_distance(own, np.random.default_rng(0)) for own in (law, other))
 
     def trial(rng):
@@ -161,6 +170,8 @@ def dependence(rng, effort):
 MEASURES = {
     "angle": Measure("Angle between centres: misses", angle, 36, 0.07, overall),
     "ratio": Measure("Ratio of spreads: misses", ratio, 30, 0.07, overall),
+    "coarse-angle": Measure("Coarse steps: angle", partial(angle, coarse=True), 20, 0.07, overall),
+    "coarse-ratio": Measure("Coarse steps: ratio", partial(ratio, coarse=True), 20, 0.07, overall),
     "dependence": Measure("Dependence: misses", dependence, 24, 0.07, overall),
 }
 

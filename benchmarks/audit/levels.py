@@ -3,9 +3,9 @@
 from dataclasses import replace
 
 import numpy as np
-from departures import direction, draw_recording, draw_sizes, turned
+from departures import direction, draw_coarse, draw_recording, draw_sizes, turned
 from report import Measure, audit
-from scenarios import STEPS, Law, Q, Recording, draw_size, draw_space, log_uniform
+from scenarios import STEPS, Law, Recording, draw_size, draw_space, log_uniform
 from scipy import stats
 
 import rmquantile as rq
@@ -166,12 +166,8 @@ def named(against, variants, coarse=False):
         else:
             about, tightest, samplers = variants(rng, manifold, len(sizes))
         recording = draw_recording(rng, tightest, 1)
-        if coarse:
-            sd = np.degrees(tightest.modes[0].kappa ** -0.5)
-            steps = [step for step in STEPS if sd < step < 5 * sd]
-            if not steps or any(f.dim > 2 and f != Q for f in manifold.factors):
-                return run(rng, effort)
-            recording = Recording("steps", float(rng.choice(steps)))
+        if coarse and not (recording := draw_coarse(rng, tightest)):
+            return run(rng, effort)
 
         def trial(rng):
             drawn = [sampler(n, rng) for sampler, n in zip(samplers, sizes, strict=True)]

@@ -7,14 +7,15 @@ from itertools import combinations
 
 import numpy as np
 
-from .._base import Floats, progress
+from .._base import progress
 from .._geometry import Points, frechet_mean, on_common_lattice
 from .crossed import group_labels
 from .designs import FEWEST, Design
-from .hidden import fading, fading_of_ties, hidden_shares
+from .hidden import Hidden
 from .location import drawn_together
 from .pool import Pool
 from .resampling import MAX_RESAMPLES, Outcome, Resampling
+from .rounding import is_rounded
 from .scatter import shape_test, spread_test
 from .strata import Stratum
 
@@ -95,10 +96,9 @@ class Comparison:
                 pool, (strata, design) = self.levelled_pool, self.strata
                 exchange = partial(design.exchange, resampling=self.resampling)
                 if against == "spread":
-                    hidden = hidden_shares(self._rows, group_labels(self.groups), fading_of_ties)
-                    outcome = spread_test(pool, strata, exchange, self._rows, hidden)
+                    outcome = spread_test(pool, strata, exchange, self.rows, self.hidden.pairs)
                 else:
-                    outcome = shape_test(pool, strata, exchange, self._rows, self.hidden)
+                    outcome = shape_test(pool, strata, exchange, self.rows, self.hidden.variance)
             self._outcomes[against] = outcome
         return self._outcomes[against]
 
@@ -119,20 +119,21 @@ class Comparison:
         return Pool(self.manifold, np.vstack(samples))
 
     @cached_property
-    def hidden(self) -> Floats:
-        """The share that rounding hides of each sample, in each coordinate."""
-        return hidden_shares(self._rows, group_labels(self.groups), fading)
+    def hidden(self) -> Hidden:
+        """What rounding hides of each sample."""
+        return Hidden.of(self.rows, group_labels(self.groups))
 
     @cached_property
-    def _rows(self) -> Points:
+    def rows(self) -> Points:
+        """All samples, on their common lattice."""
         return Points(self.lattice.charts, np.vstack(self.lattice.vectors))
 
     @cached_property
     def _centered_pool(self) -> Pool:
         """The rows, without any difference in location that rounding could have made."""
-        if "location" in self.design.exact or not self.hidden.any():
+        if "location" in self.design.exact or not is_rounded(self.rows):
             return self.pool
-        return drawn_together(self.pool, self._rows, group_labels(self.groups), self.hidden)
+        return drawn_together(self.pool, self.rows, group_labels(self.groups), self.hidden.mean)
 
     @cached_property
     def _opposed(self) -> bool:

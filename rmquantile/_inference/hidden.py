@@ -4,7 +4,7 @@ Such a mode could lie anywhere in its cell. So its recorded mean may be off by h
 variance by a quarter of a squared step, however many rows it has.
 """
 
-from collections.abc import Callable
+from typing import NamedTuple
 
 import numpy as np
 
@@ -17,12 +17,12 @@ from .pool import tangents
 SMALL = 1e-3
 #: Rows share their rounding error in full if they are this share of all. Lone rows' errors cancel.
 MODE = 0.2
-# What is hidden fades as exp(−(v / this)³), for a variance of v squared steps. That stays above
-# what a normal mode hides, as a skewed one needs.
+# What is hidden of a mode's variance fades as exp(−(v / this)³), for a variance of v squared steps.
+# That stays above what a normal mode hides, as a skewed one needs.
 _FADING = 0.22
-# The chance of a tie shows a mode's place in its cell for longer. What that does to the ranks of
-# distances stays below 1.2 exp(−(v / this)²) for a normal mode.
-_TIES, _TIES_MARGIN = 0.29, 1.2
+# A mode's place shows once rows spill into both neighbouring cells. What is hidden falls by the
+# factor e for each such share in the emptier one. A normal mode's falls faster.
+_SPILL = 0.035
 # Rounding that hides a smaller share is ignored.
 _NEGLIGIBLE = 0.01
 # An empty cell counts as holding this many rows.
@@ -31,30 +31,55 @@ _EMPTY = 0.1
 _ROUNDS = 30
 
 
-def hidden_shares(y: Points, labels: Ints, fade: Callable[[Floats], Floats]) -> Floats:
-    """Return how much is hidden, from 0 to about 1, for each group of rows and each coordinate.
+class Hidden(NamedTuple):
+    """Shares from 0 to 1, for each group of rows and each coordinate."""
 
-    For a normal mode the counts in three successive cells have log(b² / ac) = 1 / v. Unlike a
-    variance, that is not raised by strays, nor by another mode.
-    """
-    shares, sizes = np.zeros((labels.max() + 1, len(y.names))), np.bincount(labels)
-    lattices = [(s, o, c.cycle) for c in y.charts for s, o in zip(c.steps, c.origins, strict=True)]
-    for j, (step, origin, cycle) in enumerate(lattices):
-        if not step:
-            continue
-        cells = np.round((y.columns[:, j] - origin) / step) + np.array([[-1], [0], [1]])
-        if cycle and np.isfinite(cycle):
-            cells %= round(cycle / step)
-        # Complex numbers sort by their real part first.
-        keys = labels + 1j * cells
-        found, first, counts = np.unique(keys[1], return_index=True, return_counts=True)
-        places = np.searchsorted(found, keys[:, first]).clip(max=len(found) - 1)
-        near, groups = counts[places] * (found[places] == keys[:, first]), labels[first]
-        curvature = np.array([-1, 2, -1]) @ np.log(near + _EMPTY)
-        narrow = fade(1 / curvature.clip(1e-3))
-        shared = np.minimum((near.sum(axis=0) - 1) / (MODE * np.maximum(sizes - 1, 1))[groups], 1)
-        shares[:, j] = np.bincount(groups, counts * shared * narrow, len(sizes)) / sizes
-    return shares * (shares > _NEGLIGIBLE)
+    #: Of half a step, by which the recorded mean may be off.
+    mean: Floats
+    #: Of the pairs one step apart, that lie so only because their mode is at the edge of a cell.
+    pairs: Floats
+    #: Of the greatest error in the recorded variance.
+    variance: Floats
+
+    @classmethod
+    def of(cls, y: Points, labels: Ints) -> "Hidden":
+        """Judge each mode by the counts in five cells, which strays and other modes leave alone."""
+        shares, sizes = np.zeros((3, labels.max() + 1, len(y.names))), np.bincount(labels)
+        lattices = [
+            (s, o, c.cycle) for c in y.charts for s, o in zip(c.steps, c.origins, strict=True)
+        ]
+        for j, (step, origin, cycle) in enumerate(lattices):
+            if not step:
+                continue
+            cells = np.round((y.columns[:, j] - origin) / step) + np.arange(-2, 3)[:, None]
+            if cycle and np.isfinite(cycle):
+                cells %= round(cycle / step)
+            near, groups = _modes(cells, labels)
+            rows = near[1:4].sum(axis=0)
+            shared = np.minimum((rows - 1) / (MODE * np.maximum(sizes - 1, 1))[groups], 1)
+            for own, hidden in zip(shares, _hidden_of(near), strict=True):
+                own[:, j] = np.bincount(groups, rows * shared * hidden, len(sizes)) / sizes
+        return cls(*(shares.clip(max=1) * (shares > _NEGLIGIBLE)))
+
+
+def _modes(cells: Floats, labels: Ints) -> tuple[Ints, Ints]:
+    """Return the five counts around each mode, the emptier side first, and the mode's group."""
+    # Complex numbers sort by their real part first.
+    keys = labels + 1j * cells
+    found, first, counts = np.unique(keys[2], return_index=True, return_counts=True)
+    places = np.searchsorted(found, keys[:, first]).clip(max=len(found) - 1)
+    near = counts[places] * (found[places] == keys[:, first])
+    peaks = (near[1] < near[2]) & (near[2] >= near[3])
+    return np.where(near[1] <= near[3], near, near[::-1])[:, peaks], labels[first[peaks]]
+
+
+def _hidden_of(near: Ints) -> tuple[Floats, Floats, Floats]:
+    """For a normal mode, the counts in three successive cells have log(b² / ac) = 1 / v."""
+    # The rows two cells away show how many strays each cell holds.
+    less, more = (near[[1, 3]] - near[0]).clip(0) / near[1:4].sum(axis=0)
+    unplaced = np.exp(-less / _SPILL)
+    curvature = np.array([-1, 2, -1]) @ np.log(near[1:4] + _EMPTY)
+    return unplaced * (1 - 2 * more), unplaced, fading(1 / curvature.clip(1e-3))
 
 
 def fading(variances: Floats) -> Floats:
@@ -62,12 +87,7 @@ def fading(variances: Floats) -> Floats:
     return np.exp(-((variances / _FADING) ** 3))
 
 
-def fading_of_ties(variances: Floats) -> Floats:
-    """Return the same for statistics that count ties."""
-    return _TIES_MARGIN * np.exp(-((variances / _TIES) ** 2))
-
-
-def converging_moves(places: Floats, low: Floats | float, high: Floats, families: Ints) -> Floats:
+def converging_moves(places: Floats, low: Floats, high: Floats | float, families: Ints) -> Floats:
     """Return the moves, within these bounds, that bring each family's places closest together.
 
     If a family's boxes share a point, the alternating projections find one.

@@ -47,10 +47,8 @@ class _Located(NamedTuple):
     @classmethod
     def of(cls, pool: Pool, counts: np.ndarray) -> "_Located":
         manifold = pool.manifold
-        points = frame_at(manifold, _robust_center(manifold, pool.points, counts)).apply(
-            pool.points
-        )
-        offsets, weights, decay = _pulls(manifold, points, counts)
+        points = frame_at(manifold, _robust_center(pool, counts)).apply(pool.points)
+        offsets, weights, decay = _pulls(pool, points, counts)
         sines = offsets[:, : manifold.dim]
         scores = weights[:, None] * sines
         scores -= counts @ scores / counts.sum()
@@ -109,14 +107,19 @@ def location_across_units(
 
 
 def drawn_together(pool: Pool, y: Points, labels: Ints, hidden: Floats) -> Pool:
-    """Move the groups of `y` towards one centre, as far as their `hidden_shares` allow."""
-    manifold = pool.manifold
-    turn = frame_at(manifold, _robust_center(manifold, pool.points, pool.counts))
-    offsets, weights, _ = _pulls(manifold, turn.apply(pool.points), pool.counts)
-    centers = group_means(labels, weights[pool.index], offsets[pool.index, : manifold.dim])
-    places = centers @ np.linalg.pinv(cell_steps(y, pool.frame, turn), SMALL)
-    moves = converging_moves(places, -hidden / 2, hidden / 2, np.zeros(len(places), int))
-    return Pool(manifold, y.shifted(y.vectors, moves[labels]))
+    """Move rounded groups towards one centre, by up to `hidden` shares of half a step."""
+    manifold, moves, families = pool.manifold, np.zeros_like(hidden), np.zeros(len(hidden), int)
+    step = float(np.linalg.norm(cell_steps(y, pool.frame), axis=1).max())
+    pool = Pool(manifold, y.vectors, step)
+    # The first moves change the pooled centre, and with it the weights.
+    for _ in range(2 * bool(hidden.any())):
+        turn = frame_at(manifold, _robust_center(pool, pool.counts))
+        offsets, weights, _ = _pulls(pool, turn.apply(pool.points), pool.counts)
+        centers = group_means(labels, weights[pool.index], offsets[pool.index, : manifold.dim])
+        places = centers @ np.linalg.pinv(cell_steps(y, pool.frame, turn), SMALL) - moves
+        moves = converging_moves(places, -hidden / 2, hidden / 2, families)
+        pool = Pool(manifold, y.shifted(y.vectors, moves[labels]), step)
+    return pool
 
 
 def taming(squares: Floats, median: float) -> Floats:
@@ -124,12 +127,12 @@ def taming(squares: Floats, median: float) -> Floats:
     return (1 + squares / (_KNEE**2 * median)) ** ((_GROWTH - 1) / 2)
 
 
-def _robust_center(manifold: Manifold, points: Floats, counts: np.ndarray) -> Floats:
-    """Return the point at which the scores add up to zero, for points in their own frame."""
-    center = manifold.pole
+def _robust_center(pool: Pool, counts: np.ndarray) -> Floats:
+    """Return the point at which the scores add up to zero."""
+    manifold, center = pool.manifold, pool.manifold.pole
     for _ in range(_ROUNDS):
         frame = frame_at(manifold, center)
-        offsets, weights, _ = _pulls(manifold, frame.apply(points), counts)
+        offsets, weights, _ = _pulls(pool, frame.apply(pool.points), counts)
         step = (counts * weights) @ offsets[:, : manifold.dim] / (counts @ weights)
         center = manifold.normalize(frame.invert(from_tangents(manifold, step)))
     return center
@@ -162,12 +165,14 @@ def _far_side(cosines: Floats, sizes: np.ndarray, noise: Floats) -> Floats:
     return np.maximum(away.max(axis=(1, 2)) - np.log(2 * len(sizes) * len(noise)), 0)
 
 
-def _pulls(manifold: Manifold, points: Floats, counts: np.ndarray) -> tuple[Floats, Floats, Floats]:
+def _pulls(pool: Pool, points: Floats, counts: np.ndarray) -> tuple[Floats, Floats, Floats]:
     """Return the offsets from the pole, their weights w, and −w′ / (r w)."""
-    offsets = _offsets(manifold, points)
+    offsets = _offsets(pool.manifold, points)
     squares = np.sum(offsets**2, axis=1)
     # If most rows are one point, the others' mean square keeps the knee from closing on it.
     median = max(weighted_quantiles(squares, counts, 0.5), _tied(squares, counts), 1e-24)
+    # Rounding errors cancel only where the pull is nearly linear over a step.
+    median = max(median, pool.step**2)
     return offsets, taming(squares, median), (1 - _GROWTH) / (_KNEE**2 * median + squares)
 
 

@@ -14,8 +14,9 @@ SCORES = ("adaptive", "ranks")
 class Pool:
     """The distinct points of some rows. Row i is ``points[index[i]]``, in the `frame`."""
 
-    def __init__(self, manifold: Manifold, vectors: Floats) -> None:
-        self.manifold, self._vectors = manifold, vectors
+    def __init__(self, manifold: Manifold, vectors: Floats, step: float = 0) -> None:
+        """`step` is the longest edge of a rounding cell, for the scores that need it."""
+        self.manifold, self._vectors, self.step = manifold, vectors, step
         distinct, counts, inverse = manifold.ties(vectors)
         self.frame = find_frame(manifold, distinct, counts)
         points = self.frame.apply(distinct)

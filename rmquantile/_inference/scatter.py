@@ -21,9 +21,6 @@ from .strata import Stack, Stratum
 _PLACES = 10
 # In more dimensions than this, shapes are compared along so many leading axes.
 _AXES = 12
-# A variance that is off by a quarter of a squared step changes a squared distance by half of one,
-# which is two squared half steps.
-_PAIR = 2
 
 #: Tests that groups have one mean, from scores for the units of the strata, one after another.
 Exchange = Callable[[Scores, list[Ints]], Outcome]
@@ -79,7 +76,8 @@ def spread_test(
         for stack, grain, own in zip(
             stacks, grains(pool, stacks, y, hidden), distances, strict=True
         ):
-            squares = own.ravel() ** 2 + [[0], [_PAIR * grain.hidden if grain else 0]]
+            # A grain is in half steps.
+            squares = own.ravel() ** 2 - [[0], [4 * grain.hidden if grain else 0]]
             slacks[stack.members] = np.ptp(np.interp(squares, known, ranks[first]).mean(axis=1))
     return _compare(means, stacks, strata, exchange, slacks, shape=False)
 
@@ -120,7 +118,7 @@ def _compare(
     Under the null all groups have the same two terms of variance. A mean varies more in a small
     group than one of independent rows would, so each is scaled to that of a large group.
     `slacks` say what rounding may hide of each stratum: a shape's typical error, or how much
-    higher a spread could be.
+    lower a spread would be in the middle of a cell.
     """
     sizes, partners = np.transpose([(len(s.keys), s.partners) for s in strata])
     stacked = np.concatenate([stack.members for stack in stacks])
@@ -135,7 +133,7 @@ def _compare(
     scales = (by_row + by_pair / partners + 1e-12) ** -0.5
     families = np.unique([s.family for s in strata], return_inverse=True)[1]
     if not shape:
-        centered += converging_moves(centered, 0, slacks[:, None], families)
+        centered += converging_moves(centered, -slacks[:, None], 0, families)
     centered -= group_means(families, sizes * scales**2, centered)[families]
     values = (centered.repeat(sizes, axis=0) + residuals) * scales.repeat(sizes)[:, None]
     labels = np.repeat([s.group for s in strata], sizes)

@@ -52,9 +52,10 @@ def test_the_place_in_a_cell_makes_no_difference_in_spread(sd, n):
     assert rejected(draw, 60, "spread") < 0.1
 
 
-def test_a_mode_within_one_cell_makes_no_difference_in_location():
+@pytest.mark.parametrize("sds", [(0.1, 1), (0.05, 0.5), (0.3, 0.6)])
+def test_a_mode_within_one_cell_makes_no_difference_in_location(sds):
     def draw(rng):
-        angles = [rng.normal(0.3, sd, 150).round() for sd in (0.1, 1)]
+        angles = [rng.normal(0.3, sd, 600).round() for sd in sds]
         return [rq.circle(own, "degrees", resolution=1) for own in angles]
 
     assert rejected(draw, 40, "location") < 0.1
@@ -62,13 +63,45 @@ def test_a_mode_within_one_cell_makes_no_difference_in_location():
     assert "narrower than its step" in report
 
 
-@pytest.mark.parametrize(("against", "shift", "sd"), [("location", 1.5, 0.2), ("spread", 0, 1.5)])
+@pytest.mark.parametrize(
+    ("against", "shift", "sd"), [("location", 1.5, 0.2), ("spread", 0, 1.5), ("spread", -0.3, 0.7)]
+)
 def test_differences_beyond_a_cell_are_seen(against, shift, sd):
     def draw(rng):
         angles = rng.normal(0.3, 0.2, 50), rng.normal(0.3 + shift, sd, 50)
         return [rq.circle(own.round(), "degrees", resolution=1) for own in angles]
 
     assert rejected(draw, 10, against) == 1
+
+
+def test_samples_that_spill_into_both_neighbouring_cells_hide_no_shift():
+    a, b = (rq.compass([315, 0, 45]).repeat(counts) for counts in ([5, 42, 3], [1, 26, 23]))
+    assert rq.two_sample_test(a, b, "location", rng=0).pvalue < 0.001
+
+
+@pytest.mark.parametrize(("shift", "n"), [(0.1, 15), (0.9, 12), (0.2, 1000)])
+def test_a_paired_shift_within_a_step_is_unbiased_and_covered(shift, n):
+    rng, found = np.random.default_rng(0), []
+    for hours in rng.normal(12, 3, (30, n)):
+        a, b = (rq.circle((hours + h).round(), "hours", resolution=1) for h in (0, shift))
+        test = rq.two_sample_test(a, b, "location", paired=True, n_resamples=1, rng=0)
+        found.append([test.estimate, *test.confidence_interval()])
+    estimates, low, high = np.transpose(found)
+    assert estimates.mean() == pytest.approx(shift, abs=0.5 * (shift * (1 - shift) / n) ** 0.5)
+    assert np.mean((low <= shift) & (shift <= high)) >= 0.9
+
+
+@pytest.mark.parametrize("sds", [(0.45, 0.45), (0.55, 1.1), (0.3, 0.6)])
+def test_the_ratio_of_spreads_is_that_of_the_unrounded_rows(sds):
+    rng, found = np.random.default_rng(0), []
+    for _ in range(20):
+        a, b = (whole_degrees(rng, 400, sd * np.eye(1)) for sd in sds)
+        test = rq.two_sample_test(a, b, "spread", n_resamples=1, rng=0)
+        found.append([test.estimate, *test.confidence_interval()])
+    (estimates, low, high), ratio = np.transpose(found), sds[0] / sds[1]
+    assert np.median(estimates) == pytest.approx(ratio, rel=0.25)
+    assert np.mean((low <= ratio) & (ratio <= high)) >= 0.85
+    assert np.median(high) < 2 * ratio
 
 
 def test_a_turn_shows_through_steps_as_wide_as_the_samples():

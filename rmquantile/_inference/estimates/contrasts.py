@@ -9,8 +9,8 @@ import numpy as np
 
 from ..._base import Floats
 from ..comparison import Comparison
+from ..hidden import cell_steps
 from .angles import angle_between, hidden_length
-from .cells import spread_in_cells
 from .center import Center
 from .effects import Effect, Largest
 from .ruler import Ruler
@@ -30,6 +30,8 @@ class Contrasts:
         frame = comparison.levelled_pool.frame
         self._scaling = frame.scaling
         self.ruler = Ruler.of(self._samples[0], frame.scale)
+        #: The length of each coordinate's rounding step, in each factor.
+        self._edges = comparison.manifold.factor_lengths(cell_steps(comparison.rows, frame))
 
     @cached_property
     def centers(self) -> list[Center]:
@@ -41,7 +43,11 @@ class Contrasts:
     def spreads(self) -> list[Spread]:
         """Each sample's spread."""
         pool, (strata, _) = self._comparison.levelled_pool, self._comparison.strata
-        return [Spread.of(k, pool, strata, self.ruler) for k in range(len(self._samples))]
+        edges = self._edges @ self.ruler.per_factor
+        return [
+            Spread.of(k, pool, strata, self.ruler, edges, hidden)
+            for k, hidden in enumerate(self._comparison.hidden.variance)
+        ]
 
     @cached_property
     def location(self) -> Largest:
@@ -72,8 +78,9 @@ class Contrasts:
         orders = [np.lexsort([design.ranks(pool.index)[rows], pool.index[rows]]) for rows in (a, b)]
         if (sets := design.matches(a[orders[0]], b[orders[1]])) is None:
             return angle_between(fits, (a, b), design, self._scaling, self.ruler)
-        sides = (spread_in_cells(self._samples[k][o]) for k, o in zip(pair, orders, strict=True))
-        angle = angle_within(pool.manifold, [*map(self._scaling.apply, sides)], sets, self.ruler)
+        sides = [self._samples[k].vectors[o] for k, o in zip(pair, orders, strict=True)]
+        sides, edges = [*map(self._scaling.apply, sides)], self._edges.max(axis=0)
+        angle = angle_within(pool.manifold, sides, sets, self.ruler, edges)
         return replace(angle, margin=hidden_length(list(fits), self.ruler))
 
     def ratio(self, first: int, second: int) -> Effect:

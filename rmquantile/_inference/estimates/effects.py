@@ -128,9 +128,9 @@ class Ratio(Effect):
 
     def interval(self, level: float) -> tuple[float, float]:
         reach = np.array([-self.below.reach(level), self.above.reach(level)])
-        if not (np.abs(reach).max() < 100 and 0 < self.estimate < np.inf):
+        if not 0 < self.estimate < np.inf:
             return 0.0, np.inf
-        low, high = self.estimate * np.exp(reach)
+        low, high = self.estimate * np.exp(np.where(np.abs(reach) < 100, reach, [-np.inf, np.inf]))
         return float(low), float(high)
 
 

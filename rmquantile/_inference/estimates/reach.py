@@ -12,15 +12,19 @@ from .roots import reweighted
 # A contour has this many points. The rays that find it read about so many numbers in a step, since
 # a large sample's contour is an ellipse, which a few rays fix.
 _POINTS, _FEWEST_RAYS, _NUMBERS = 96, 8, 25_000
-_TOLERANCE = 1e-3
+_TOLERANCE, _ROUGH = 1e-3, 0.05
 _STEPS, _PROPORTIONAL_STEPS = 60, 4
 # The farthest place is sought from both ends of the covariance's longest axis, from halfway to
 # these of ten rows, counted outwards, and from the rival.
 _ROWS = [9, 8, 6]
+# A region may have lobes if its axis is over 1 / this of the near side. They are sought among so
+# many places, as far as those read this many numbers.
+_LARGE, _SCOUTS, _SCOUTED = 6, 1000, 200_000
 # Only many rows give a p-value this small, and then the region is nowhere near.
 _HOPELESS = 1e-100
-# If only the axis is left, and its ends' room agrees to this share, the region is an ellipsoid.
-_SYMMETRIC = 0.1
+# If only the axis is left, and its ends' room agrees to this share and is above the next,
+# the region is an ellipsoid.
+_SYMMETRIC, _MISJUDGED = 0.1, 0.5
 # Otherwise probes climb so many times.
 _CLIMBS = 3
 # They aim at this share of the level's statistic, and change their force by at most this share.
@@ -73,10 +77,15 @@ class Reach:
         room, least = self._room(places, level), 2 * self._spans(places[:2]).max()
         kept = self._hopeful(places, room, level, least) | (np.arange(len(room)) < 2)
         places, room = places[kept], room[kept]
-        if len(room) > 2 or abs(np.log(room[0] / room[1])) > _SYMMETRIC:
+        large = self._halfway(places[:1]) < _LARGE
+        skewed = abs(np.log(room[0] / room[1])) > _SYMMETRIC
+        if len(room) > 2 or large or skewed or room[0] < _MISJUDGED:
+            more = [self._corners(level)] if len(self.manifold.dims) > 1 else []
+            more += [self._lobe(level)] if large else []
             ends, own = self._climbed(places, level)
             kept = self._hopeful(ends, own, level, least) & (self._spans(ends) > 0)
-            places, room = np.vstack([places, ends[kept]]), np.append(room, own[kept])
+            places = np.vstack([places, ends[kept], *more])
+            room = self._room(places, level)
         ends = self._ends(places, level, room)
         return ends[self._spans(ends).argmax()]
 
@@ -90,13 +99,39 @@ class Reach:
         return hopeful
 
     def _starts(self, level: float) -> Floats:
-        manifold, fit = self.manifold, self._fit
+        manifold, fit, dims = self.manifold, self._fit, np.array(self.manifold.dims)
         longest = np.linalg.svd(self._root * self._metric)[0][:, 0] @ self._root
         axis = self._multiple(level) * longest
         rows = tangents(manifold, fit.field.pulls.outwards(manifold.pole, 10)[_ROWS]) / 2
-        places = np.vstack([axis, -axis, rows, tangents(manifold, fit.rival)])
+        # A factor of one dimension has no bent sliver, and its own two rays find its ends.
+        others = np.vstack([rows, tangents(manifold, fit.rival)])
+        places = np.vstack([axis, -axis, others * np.repeat(dims > 1, dims)])
         places = places[self._spans(places) > _TOLERANCE * self._spans(axis)]
         return places * self._within(places)[:, None]
+
+    def _corners(self, level: float) -> Floats:
+        """Add up the far ends along the factors' own axes: the longest one, two, and so on.
+
+        In the gap between two modes a factor's pull hardly changes, so the region is like a box.
+        """
+        masks = np.repeat(np.eye(len(self.manifold.dims)), self.manifold.dims, axis=1)
+        axes = np.linalg.svd(self._root * masks[:, None])[2][:, 0] * masks
+        axes *= self._multiple(level) * np.linalg.norm(axes @ self._root, axis=1, keepdims=True)
+        ends = self._ends(np.vstack([axes, -axes]), level, tolerance=_ROUGH)
+        up, down = np.split(ends, 2)
+        ends = np.where((self._spans(up) > self._spans(down))[:, None], up, down)
+        return ends[np.argsort(-self._spans(ends))].cumsum(axis=0)
+
+    def _lobe(self, level: float) -> Floats:
+        """Return the farthest of many even places that is in the region, if any is."""
+        count = min(_SCOUTS, 1 + _SCOUTED // self._field.cost)
+        places = tangents(self.manifold, self.manifold.lattice(count)) / 2
+        places = places[self._room(places, level) >= 1]
+        places = places[np.argsort(-self._spans(places))]
+        if not len(places):
+            return places
+        inside = self._fit.sides.pvalues(from_tangents(self.manifold, places)) >= 1 - level
+        return places[inside][:1]
 
     def _climbed(self, starts: Floats, level: float) -> tuple[Floats, Floats]:
         """Return places near the far ends of a region of any shape, and their room.
@@ -126,7 +161,9 @@ class Reach:
             best[better], rooms[better] = places[better], room[better]
         return best, rooms
 
-    def _ends(self, rays: Floats, level: float, room: Floats | None = None) -> Floats:
+    def _ends(
+        self, rays: Floats, level: float, room: Floats | None = None, tolerance: float = _TOLERANCE
+    ) -> Floats:
         """Return where the region ends along each ray, searching from its tip.
 
         The root of χ² grows nearly in proportion. Where that fails, the bracket is halved. If the
@@ -142,11 +179,11 @@ class Reach:
             low[open_], high[open_] = np.where(room >= 1, [t, high[open_]], [low[open_], t])
             below, above = low[open_], high[open_]
             guess = t * room.clip(0.1, 10)
-            close = np.abs(room - 1) < _TOLERANCE
+            close = np.abs(room - 1) < tolerance
             trusted = close | ((step < _PROPORTIONAL_STEPS) & (below < guess) & (guess < above))
             reach[open_] = np.where(trusted, guess, np.sqrt(np.maximum(below, above / 16) * above))
             shorter = above * spans[open_] < np.max(low * spans)
-            if not len(open_ := open_[~close & ~shorter & (above - below > _TOLERANCE * above)]):
+            if not len(open_ := open_[~close & ~shorter & (above - below > tolerance * above)]):
                 break
         return reach[:, None] * rays
 

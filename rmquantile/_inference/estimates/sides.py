@@ -50,16 +50,15 @@ class Sides:
 
     @cached_property
     def wide(self) -> Bools:
-        """Which factors may have a ridge."""
+        """Which factors may have a second centre."""
         return is_wide(self._field.pulls, self.manifold.pole)
 
     def pvalues(self, centers: Floats) -> Floats:
         """Return the p-value of the test that each place is on the right side of the rows."""
         manifold = self.manifold
         pvalues = 1.0 * (manifold.factor_distances(centers, manifold.pole) < self._field.near_side)
-        if self.wide.any():
-            ridges = self._ridges(self._field.homeward(self._ways(centers, _BEFORE)))
-            pvalues *= np.where(self.wide, ridges.reshape(len(_BEFORE), *pvalues.shape).min(0), 1)
+        ridges = self._ridges(self._field.homeward(self._ways(centers, _BEFORE)))
+        pvalues *= ridges.reshape(len(_BEFORE), *pvalues.shape).min(axis=0)
         return np.maximum(pvalues, self.doubts).min(axis=1).clip(self.least_pvalue)
 
     def _uniform(self) -> Floats:

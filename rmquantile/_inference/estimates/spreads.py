@@ -14,6 +14,9 @@ from .ruler import Ruler
 _ROUNDS, _TOLERANCE = 40, 1e-7
 # An error so large that the interval holds every ratio.
 _UNKNOWN = 1e3
+# Squared steps below this share of the median d² are ignored. Rows within one cell get this share
+# of what rounding adds, as if their sd were a tenth of a step.
+_FINE, _LEAST = 1e-3, 1 / 16
 # The mean of h is read from so many pairs, at these steps in log s, and at most this far from ½.
 _PAIRS, _STEPS, _FARTHEST = 500, np.geomspace(1e-3, 30, 40), 0.45
 
@@ -30,10 +33,22 @@ class Spread(NamedTuple):
     shares: Floats
     #: Some of the pairs' log d.
     logs: Floats = np.zeros(1)
+    #: s² of rows that are blurred over their cells, what rounding adds to it, and what it may hide.
+    blurred: float = 1
+    added: float = 0
+    hidden: float = 0
 
     @classmethod
-    def of(cls, group: int, pool: Pool, strata: list[Stratum], ruler: Ruler) -> "Spread":
-        """Measure one group."""
+    def of(
+        cls,
+        group: int,
+        pool: Pool,
+        strata: list[Stratum],
+        ruler: Ruler,
+        edges: Floats,
+        hidden: Floats,
+    ) -> "Spread":
+        """Measure one group, whose coordinates have these rounding steps and `hidden` shares."""
         units = np.flatnonzero(np.concatenate([[s.group == group] * len(s.keys) for s in strata]))
         own, unknown = [s for s in strata if s.group == group], np.full((len(units), 1), _UNKNOWN)
         if not all(stratum.partners for stratum in own):
@@ -45,6 +60,9 @@ class Spread(NamedTuple):
             )
             for s in own
         ]
+        if np.sum(edges**2) < _FINE * np.median(squares[0]):
+            edges = 0 * edges
+        squares = [_blurred(table, edges[edges > 0]) for table in squares]
         scale = np.median(pairs := np.concatenate([table.ravel() for table in squares]))
         if scale < 1e-24:
             return cls(0.0, units, unknown)
@@ -60,7 +78,12 @@ class Spread(NamedTuple):
             pairs[:: 1 + len(pairs) // _PAIRS**2], (np.arange(_PAIRS) + 0.5) / _PAIRS
         )
         logs = np.log(some / scale + 1e-100) / 2
-        return cls(float(scale**0.5), units, np.concatenate(shares)[:, None] / len(units), logs)
+        # Rounding and blurring each add a twelfth of a squared step to both rows' variances.
+        # A normal law's s² is about exp(−1 / dim) times the mean of d².
+        per_edge = np.exp(-1 / pool.manifold.dim) * edges**2 / 3
+        added, errors = per_edge.sum(), np.concatenate(shares)[:, None] / len(units)
+        size = max(scale - added, _LEAST * added) ** 0.5
+        return cls(float(size), units, errors, logs, scale, added, per_edge @ hidden)
 
     def over(self, other: "Spread", design: Design) -> Ratio:
         """Return the ratio to another group's spread. `design` is that of the strata's units."""
@@ -93,7 +116,19 @@ class Spread(NamedTuple):
         error = min(2 * (variance / len(self.units)) ** 0.5, _FARTHEST)
         means = expit(2 * (self.logs - side * np.append(0, _STEPS)[:, None])).mean(axis=1)
         step = np.interp(error, np.abs(means - means[0]), np.append(0, _STEPS))
+        if self.added:
+            end = self.blurred * np.exp(2 * side * step) - self.added + side * self.hidden
+            step = max(side * np.log(max(end / self.size**2, 1e-300)) / 2, step)
         return self.units, side * self.shares * (variance / self._variance) ** 0.5 * step / error
+
+
+def _blurred(squares: Floats, edges: Floats) -> Floats:
+    """Return squared distances as if both rows lay anywhere in their cells, so that none is 0."""
+    if not len(edges):
+        return squares
+    rng, variance = np.random.default_rng(0), np.mean(edges**2) / 6
+    along = np.sqrt(squares) + rng.normal(0, variance**0.5, squares.shape)
+    return along**2 + rng.gamma((len(edges) - 1) / 2, 2 * variance, squares.shape)
 
 
 def _shares(means: Floats, partners: int) -> Floats:

@@ -11,14 +11,18 @@ from .ruler import Ruler
 # Leaving out motions with less than this share of the greatest mean squared speed costs under 1%.
 _MOVING = 0.02
 _ROUNDS, _SMALL = 12, 1e-3
+# A shift within a step moves a few sets by a whole one, and a sample may hold none of them. With
+# the variance of so many more, the upper limits of small Poisson counts hold.
+_UNSEEN = 3
 
 
 def angle_within(
-    manifold: Manifold, sides: list[Floats], sets: tuple[Ints, Ints], ruler: Ruler
+    manifold: Manifold, sides: list[Floats], sets: tuple[Ints, Ints], ruler: Ruler, edges: Floats
 ) -> Length:
     """Fit one rotation to the steps between two groups in each set, and return their mean length.
 
-    That is the root mean square of the fitted steps. The sets may lie anywhere.
+    That is the root mean square of the fitted steps. The sets may lie anywhere. `edges` has
+    each factor's rounding step.
     """
     top = ruler.greatest(manifold)
     if sets[0].max() < 0:
@@ -30,7 +34,8 @@ def angle_within(
     middles = manifold.exp(first, manifold.log(first, second) / 2)
     steps, count = 2 * manifold.log(middles, second), len(middles)
     vectors, shares, used, doubt = [], [], 1.0, 0.0
-    for factor, s, length in zip(manifold.factors, manifold.slices, ruler.per_factor, strict=True):
+    factors = zip(manifold.factors, manifold.slices, ruler.per_factor, edges, strict=True)
+    for factor, s, length, edge in factors:
         moved, basis = steps[:, s], _rotations(factor, middles[:, s])
         if factor.dim == 1 and factor.compact:
             # Steps near half a turn go either way, and are counted about their mean direction.
@@ -40,12 +45,14 @@ def angle_within(
                 angles[:, None] * basis[..., 0],
                 max(doubt, np.exp(-count * abs(turns.mean()) ** 2)),
             )
-        vector, own = _robust_fit(basis, moved)
+        vector, own = _robust_fit(basis, moved, edge)
         vectors.append(length * vector)
         shares.append(length * own)
         used = max(used, len(vector) / factor.dim)
     df = max(count - used, 0)
-    errors = Errors(np.hstack(shares) * (count / max(df, 1)) ** 0.5, df * (df >= 1))
+    unseen = np.repeat(edges * ruler.per_factor, [*map(len, vectors)]) * _UNSEEN**0.5 / count
+    sums = np.vstack([np.hstack(shares) * (count / max(df, 1)) ** 0.5, np.diag(unseen)])
+    errors = Errors(sums, df * (df >= 1))
     vector = np.concatenate(vectors)
     return Length(min(float(np.linalg.norm(vector)), top), vector, errors, top, doubt)
 
@@ -60,17 +67,20 @@ def _rotations(factor: Factor, places: Floats) -> Floats:
     return basis[:, values > 1e-6 * values[0]].reshape(count, width, -1) * count**0.5
 
 
-def _robust_fit(basis: Floats, steps: Floats) -> tuple[Floats, Floats]:
-    """Return the coefficients, by tamed least squares, and each place's share of their error."""
+def _robust_fit(basis: Floats, steps: Floats, edge: float) -> tuple[Floats, Floats]:
+    """Return the coefficients, by tamed least squares, and each place's share of their error.
+
+    Rounding errors cancel only in a plain mean, so a residual is tamed for its excess over `edge`.
+    """
     weights, flat = np.ones(len(steps)), basis.reshape(steps.size, -1)
     for _ in range(_ROUNDS):
         weighted = flat.T * weights.repeat(steps.shape[1])
         fitted: np.ndarray = np.linalg.solve(weighted @ flat, weighted @ steps.ravel())
         residuals = steps - basis @ fitted
-        squares = np.sum(residuals**2, axis=1)
-        median = np.median(squares) + 1e-3 * squares.mean() + 1e-30
-        weights = taming(squares, median)
+        lengths = np.linalg.norm(residuals, axis=1)
+        median = max(np.median(lengths**2) + 1e-3 * np.mean(lengths**2), (edge / 2) ** 2, 1e-30)
+        weights, further = taming((np.outer([1, 1 + _SMALL], lengths) - edge).clip(0) ** 2, median)
     # This is the slope of w(r) r in r.
-    slopes = weights + (taming(squares * (1 + _SMALL) ** 2, median) - weights) / _SMALL
+    slopes = weights + (further - weights) / _SMALL
     pulls = np.einsum("bwk,bw->bk", basis, weights[:, None] * residuals)
     return fitted, np.linalg.solve(flat.T * slopes.repeat(steps.shape[1]) @ flat, pulls.T).T

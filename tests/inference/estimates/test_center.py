@@ -317,3 +317,22 @@ def test_strays_beside_a_narrow_mode_in_one_coordinate_do_not_blur_it():
     exact = rng.normal([12.5, 0], 1, (2000, 2)) + np.outer(rng.random(2000) < 0.15, [20, 90])
     c = rq.center(rq.latlon(*np.round(exact, -1).T, resolution=10))
     assert c.contains(rq.center(rq.latlon(*exact.T)).estimate, 0.95)
+
+
+@pytest.mark.parametrize("far", [10, 14, 18])
+def test_no_place_between_two_modes_is_accepted_beyond_the_radius(far):
+    rng = np.random.default_rng(0)
+    angles = np.append(rng.normal(348, 2, 60 - far), rng.normal(201, 2, far))
+    c, grid = rq.center(rq.circle(angles, "degrees")), np.arange(0, 360, 0.5)
+    inside = grid[c.contains(rq.circle(grid, "degrees"), 0.95)]
+    assert np.abs((inside - c.estimate.coordinates[0] + 180) % 360 - 180).max() < 1.01 * c.radius()
+
+
+def test_the_radius_reaches_across_the_gap_between_modes_of_one_factor():
+    rng = np.random.default_rng(0)
+    angles = rng.normal(0, 0.3, (400, 4))
+    angles[rng.permutation(400)[:117], 2] += 40
+    c = rq.center(rq.torus(angles, "degrees"))
+    places = c.estimate.coordinates + np.outer(np.linspace(-40, 40, 161), [0, 0, 1, 0])
+    inside = places[c.contains(rq.torus(places, "degrees"), 0.95)]
+    assert 15 < np.abs(inside - c.estimate.coordinates).max() < 1.01 * c.radius()
