@@ -36,11 +36,12 @@ _HALVED, _ROOM = 10_000, 16
 class PathSolver:
     """Keeps its plan from one call to the next, so that more arcs or mass cost only a repair."""
 
-    def __init__(self, a: Ints, b: Ints, prices: Floats) -> None:
+    def __init__(self, a: Ints, b: Ints, prices: Floats, rescaled: bool = False) -> None:
         self._a, self._b = a, b
         n = max(len(a), len(b)) + 1
         # An entry holds a unit or more, and a forest has fewer entries than nodes.
-        room = min(int(a.sum()), len(a) + len(b)) + n
+        forest = len(a) + len(b)
+        room = n + (forest if rescaled else min(int(a.sum()), forest))
         self._rows, self._columns = Ends.of(np.zeros(len(a)), room), Ends.of(prices.copy(), room)
         self._entries = Entries.of(room)
         self._labels = Labels.of(n)
@@ -53,21 +54,22 @@ class PathSolver:
     def solve(self, network: Network) -> Solution:
         """Return the best plan on the arcs, which must hold a complete one."""
         self.place(network)
+        return self.so_far()
+
+    def so_far(self) -> Solution:
+        """Return the mass that has been placed, and its potentials."""
         rows, columns, mass = self._rows, self._columns, self._entries.mass
         used = mass.nonzero()[0]
         ends = rows.node[used].astype(np.int64), columns.node[used].astype(np.int64)
         return Solution(Plan(*ends, mass[used]), -rows.prices, -columns.prices)
 
-    def values_and_prices(self) -> tuple[Floats, Floats]:
-        return -self._rows.prices, self._columns.prices
-
     def place(self, network: Network, longest: int = ENDLESS) -> None:
         """Place all mass, or what searches of at most so many scans can place."""
         while self._release(network.arcs):
-            for turned, limit in self._turns(network):
-                if limit > longest:
+            for passes, (turned, limit) in enumerate(self._turns(network)):
+                if passes and limit > longest:
                     return
-                if self._pass(network, turned, limit):
+                if self._pass(network, turned, min(limit, longest)):
                     break
 
     def _release(self, arcs: Arcs) -> bool:

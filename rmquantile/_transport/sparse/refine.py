@@ -1,6 +1,6 @@
 """Solving one level exactly, by the method that suits its masses."""
 
-from math import sqrt
+from math import ceil, log, sqrt
 
 import numpy as np
 
@@ -11,12 +11,14 @@ from .graph import Graph, Guess, Problem
 from .paths import ENDLESS, PathSolver
 from .simplex import SimplexSolver, Start
 
-# Each rounding of the masses has so many times the units of the last.
-_FINER = 3
+# Each rounding of the masses has at most so many times the units of the last.
+_FINER = 5.5
 # The simplex's sweeps grow with the points, and fall with the units that each had. A further
 # rounding saves more than it costs while the square of those is at most the points over this.
-_POINTS_PER_SQUARE = 64
-# From its third rounding on, a problem's last long paths cost more than the simplex's pivots do.
+_POINTS_PER_SQUARE = 128
+# Where that allows fewer units than these, paths do not pay at all, or only for one rounding.
+_NO_ROUNDING, _ONE_ROUNDING = 1.2, 2.5
+# The last rounding's long paths cost more than the simplex's pivots do.
 _LAST_SCANS = 100
 # A row's range can be zero, at ties, and so it counts as at least this share of the mean.
 _LEAST_RANGE = 1 / 30
@@ -62,20 +64,20 @@ def _by_scaling(graph: Graph, guess: Guess) -> tuple[Floats, Floats, int]:
     few, size = sorted([len(graph.values), len(guess.prices)])
     # Where many points share each of a few, the simplex's tree is shallow and its pivots cheap.
     most = sqrt(few * sqrt(few / size) / _POINTS_PER_SQUARE)
-    # The first rounding also pays for the paths' own arrays and the turned arcs.
-    if most < sqrt(_FINER):
+    if most < _NO_ROUNDING:
         return graph.values, guess.prices, 1
-    paths, units = PathSolver(*_rounded(guess.plan, size), guess.prices), 1
-    first = paths.solve(graph.network)
-    if most >= _FINER:
-        # A missing arc is cheap to bring in now, and dear once the units are small.
-        graph.add_undercutting(first)
-    while units * _FINER <= most:
-        units *= _FINER
-        paths.rescale(*_rounded(guess.plan, units * size))
-        last = units > _FINER and units * _FINER > most
-        paths.place(graph.network, _LAST_SCANS if last else ENDLESS)
-    return *paths.values_and_prices(), units
+    steps = 0 if most < _ONE_ROUNDING else ceil(log(most, _FINER))
+    finer = round(most ** (1 / max(steps, 1)))
+    paths = PathSolver(*_rounded(guess.plan, size), guess.prices, rescaled=steps > 0)
+    for step in range(steps + 1):
+        if step:
+            paths.rescale(*_rounded(guess.plan, finer**step * size))
+        paths.place(graph.network, ENDLESS if step < steps else _LAST_SCANS)
+        solution = paths.so_far()
+        if steps:
+            # A missing arc is cheap to bring in now, and dear once the units are small.
+            graph.add_undercutting(solution)
+    return solution.u, -solution.v, finer**steps
 
 
 def _rounded(plan: Plan, total: int) -> tuple[Ints, Ints]:
