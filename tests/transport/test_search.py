@@ -67,8 +67,19 @@ def test_aligned_runs_of_a_line_are_intervals(n):
     assert np.array_equal(line[spatial_order(line), 0] // 4, np.arange(n) // 4)
 
 
-def test_one_far_point_is_split_off_at_the_top():
-    points = np.random.default_rng(0).random((1024, 3)) * [1, 1, 0.01]
-    points[517, 2] = -2
-    lower = points[spatial_order(points)[:512], 2]
-    assert lower.max() <= np.median(points[:, 2])
+@pytest.mark.parametrize("seed", range(4))
+def test_far_points_leave_the_cells_of_a_mode_compact(seed):
+    rng = np.random.default_rng(seed)
+    points = [0, 1, 1] + 0.1 * rng.standard_normal((1 << 14, 3))
+    points[:50] = rng.standard_normal((50, 3))
+    points /= np.linalg.norm(points, axis=1, keepdims=True)
+    cells = spatial_order(points).reshape(-1, 4)
+    sides = np.ptp(points[cells[cells.min(axis=1) >= 50]], axis=1).max(axis=1)
+    # Only at its rim may a cell be as long as the mode's standard deviation.
+    assert (sides > 0.08).sum() <= 3
+
+
+def test_a_slanted_strip_is_halved_across_its_length():
+    along, across = np.random.default_rng(0).random((2, 1024)) * [[1], [0.2]]
+    first = spatial_order(np.column_stack([along + across, along - across]))[:512]
+    assert np.ptp(along[first]) < 0.55
