@@ -19,7 +19,7 @@ from hard_cases import assert_optimal, random_problem
 # These thresholds send a small problem by the route of a far larger one.
 LOWERED = [
     (entry, {"_FEW_UNITS": 0}),
-    (refine, {"_POINTS_PER_SQUARE": 0.05}),
+    (refine, {"_ROUNDED_POINTS": 0.3, "_MANY_ROWS": 0}),
     (paths, {"_FEW_ROWS": 0, "_HALVED": 0, "_ROOM": 1}),
 ]
 USUAL = [(module, {name: getattr(module, name) for name in low}) for module, low in LOWERED]

@@ -88,7 +88,7 @@ class TestOwnSolvers:
     def test_ever_finer_roundings_of_the_weights_end_in_what_pot_finds(self, monkeypatch):
         from rmquantile._transport.sparse import refine
 
-        monkeypatch.setattr(refine, "_POINTS_PER_SQUARE", 0.01)
+        monkeypatch.setattr(refine, "_ROUNDED_POINTS", 0.1)
         for seed in range(150, 300):
             problem = random_problem(seed, 60, 300)
             assert_optimal(solve(*problem), *problem)
@@ -98,7 +98,8 @@ class TestOwnSolvers:
 
         for name, value in {"_FEW_ROWS": 0, "_HALVED": 0, "_ROOM": 1}.items():
             monkeypatch.setattr(paths, name, value)
-        monkeypatch.setattr(refine, "_POINTS_PER_SQUARE", 1)
+        monkeypatch.setattr(refine, "_ROUNDED_POINTS", 4)
+        monkeypatch.setattr(refine, "_MANY_ROWS", 0)
         for seed in range(300, 360):
             problem = random_problem(seed, 200, 500)
             assert_optimal(solve(*problem), *problem)
@@ -106,8 +107,8 @@ class TestOwnSolvers:
     def test_paths_make_room_for_more_entries(self, monkeypatch):
         from rmquantile._transport.sparse import flows, paths
 
-        def cramped(self, a, b, prices):
-            start(self, a, b, prices)
+        def cramped(self, a, b, prices, **options):
+            start(self, a, b, prices, **options)
             self._entries = flows.Entries.of(8)
             self._rows, self._columns = (flows.Ends.of(p, 8) for p in (0.0 * a, prices.copy()))
 

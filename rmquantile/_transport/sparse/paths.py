@@ -21,8 +21,8 @@ from .costs import tolerance
 from .dijkstra import EVERYWHERE, District, Labels, search_all
 from .flows import NONE, Ends, Entries, discard, link
 
-#: More scans than any search needs.
-ENDLESS = 1 << 40
+# More scans than any search needs.
+_ENDLESS = 1 << 40
 _GOLDEN = (5**0.5 - 1) / 2
 # The scans allowed to each search of the first pass, and their growth from one pass to the next.
 _SHORTEST, _GROWTH = 8, 3
@@ -51,20 +51,18 @@ class PathSolver:
         self._entries.mass[:] *= a.sum() // self._a.sum()
         self._a, self._b = a, b
 
-    def solve(self, network: Network) -> Solution:
-        """Return the best plan on the arcs, which must hold a complete one."""
-        self.place(network)
-        return self.so_far()
+    def solve(self, network: Network, longest: int = _ENDLESS) -> Solution:
+        """Return the best plan on the arcs, which must hold a complete one.
 
-    def so_far(self) -> Solution:
-        """Return the mass that has been placed, and its potentials."""
+        Mass that searches of the `longest` number of scans cannot place is left out.
+        """
+        self._place(network, longest)
         rows, columns, mass = self._rows, self._columns, self._entries.mass
         used = mass.nonzero()[0]
         ends = rows.node[used].astype(np.int64), columns.node[used].astype(np.int64)
         return Solution(Plan(*ends, mass[used]), -rows.prices, -columns.prices)
 
-    def place(self, network: Network, longest: int = ENDLESS) -> None:
-        """Place all mass, or what searches of at most so many scans can place."""
+    def _place(self, network: Network, longest: int) -> None:
         while self._release(network.arcs):
             for passes, (turned, limit) in enumerate(self._turns(network)):
                 if passes and limit > longest:
@@ -82,12 +80,12 @@ class PathSolver:
     def _turns(self, network: Network) -> Iterator[tuple[bool, int]]:
         """Yield passes of ever longer searches: whether each is from the columns, and its limit."""
         n, free = len(self._a), int(np.count_nonzero(self._rows.free))
-        limit = max(n // free, _SHORTEST) if n > _FEW_ROWS else ENDLESS
+        limit = max(n // free, _SHORTEST) if n > _FEW_ROWS else _ENDLESS
         yield False, limit
         # A node is scanned again for each arc that it follows, which is too slow at heavy ties.
         both = _rescans(network.turned) <= 64 * _rescans(network.arcs)
         for turned in cycle([both, False]):
-            limit = min(limit * (_GROWTH if both else _GROWTH**2), ENDLESS)
+            limit = min(limit * (_GROWTH if both else _GROWTH**2), _ENDLESS)
             yield turned, limit
 
     def _pass(self, network: Network, turned: bool, limit: int) -> bool:

@@ -8,16 +8,17 @@ from ..._base import Floats, Ints
 from ..plans import Plan, Solution, group_masses
 from .arcs import Arcs, Network, add_pairs, empty_arcs
 from .graph import Graph, Guess, Problem
-from .paths import ENDLESS, PathSolver
+from .paths import PathSolver
 from .simplex import SimplexSolver, Start
 
+# The longest paths would detour round missing arcs, and be undone when those come. So from so many
+# rows on, a further check pays once the searches have scanned up to the rows over this number.
+_MANY_ROWS, _SHORT_SEARCH = 20_000, 10
 # Each rounding of the masses has at most so many times the units of the last.
 _FINER = 5.5
-# The simplex's sweeps grow with the points, and fall with the units that each had. A further
-# rounding saves more than it costs while the square of those is at most the points over this.
-_POINTS_PER_SQUARE = 128
-# Where that allows fewer units than these, paths do not pay at all, or only for one rounding.
-_NO_ROUNDING, _ONE_ROUNDING = 1.2, 2.5
+# The simplex's sweeps grow with the points, and fall with the units that each had. From so many
+# points on a rounding saves more than it costs, and the best units grow as this power of them.
+_ROUNDED_POINTS, _UNITS_POWER = 256, 2 / 3
 # The last rounding's long paths cost more than the simplex's pivots do.
 _LAST_SCANS = 100
 # A row's range can be zero, at ties, and so it counts as at least this share of the mean.
@@ -46,7 +47,10 @@ def refine(problem: Problem, guess: Guess, n_arcs: int) -> tuple[Solution, Arcs]
     """Solve on each row's `n_arcs` cheapest arcs, and on whichever others prove necessary."""
     graph = Graph(problem, guess, n_arcs)
     if problem.a.max() == 1:
-        return graph.optimum(PathSolver(problem.a, problem.b, guess.prices)), graph.network.arcs
+        paths = PathSolver(problem.a, problem.b, guess.prices)
+        if len(problem.a) >= _MANY_ROWS:
+            graph.add_undercutting(paths.solve(graph.network, len(problem.a) // _SHORT_SEARCH))
+        return graph.optimum(paths), graph.network.arcs
     values, prices, units = _by_scaling(graph, guess)
     ranges = np.concatenate([graph.ranges, prices])
     ranges[len(values) + guess.plan.columns] = graph.ranges[guess.plan.rows]
@@ -63,21 +67,18 @@ def _by_scaling(graph: Graph, guess: Guess) -> tuple[Floats, Floats, int]:
     """
     few, size = sorted([len(graph.values), len(guess.prices)])
     # Where many points share each of a few, the simplex's tree is shallow and its pivots cheap.
-    most = sqrt(few * sqrt(few / size) / _POINTS_PER_SQUARE)
-    if most < _NO_ROUNDING:
+    most = (few * sqrt(few / size) / _ROUNDED_POINTS) ** _UNITS_POWER
+    if most <= 1:
         return graph.values, guess.prices, 1
-    steps = 0 if most < _ONE_ROUNDING else ceil(log(most, _FINER))
-    finer = round(most ** (1 / max(steps, 1)))
-    paths = PathSolver(*_rounded(guess.plan, size), guess.prices, rescaled=steps > 0)
-    for step in range(steps + 1):
-        if step:
-            paths.rescale(*_rounded(guess.plan, finer**step * size))
-        paths.place(graph.network, ENDLESS if step < steps else _LAST_SCANS)
-        solution = paths.so_far()
-        if steps:
-            # A missing arc is cheap to bring in now, and dear once the units are small.
-            graph.add_undercutting(solution)
-    return solution.u, -solution.v, finer**steps
+    steps = ceil(log(most, _FINER))
+    finer = max(round(most ** (1 / steps)), 2)
+    paths = PathSolver(*_rounded(guess.plan, size), guess.prices, rescaled=True)
+    for step in range(1, steps + 1):
+        # A missing arc is cheap to bring in now, and dear once the units are small.
+        graph.add_undercutting(paths.solve(graph.network))
+        paths.rescale(*_rounded(guess.plan, finer**step * size))
+    _, u, v = paths.solve(graph.network, _LAST_SCANS)
+    return u, -v, finer**steps
 
 
 def _rounded(plan: Plan, total: int) -> tuple[Ints, Ints]:

@@ -32,8 +32,9 @@ from .tree import LEAF, Floor, Tree
 # In a node up to this size, counting the columns that the sieve leaves is cheaper than bounds.
 _COUNTED = 4 * LEAF
 _MAX_DEPTH = 40
-# A piece of work has up to so many packets, and products of coordinates if the tree prunes nothing.
-_PACKETS, _PRODUCTS = 32, 1 << 32
+# A piece of work finds up to so many arcs, with so many products of coordinates if the tree prunes
+# nothing. Half a millisecond pays for a thread.
+_PIECE_ARCS, _PRODUCTS = 1 << 14, 1 << 32
 
 
 class Query(NamedTuple):
@@ -75,13 +76,15 @@ def cheapest_arcs(tree: Tree, floor: Floor, query: Query) -> Arcs:
 def find_arcs(tree: Tree, floor: Floor, query: Query, arcs: Arcs) -> None:
     """Put the answer into arcs that have room for it."""
     # Packets do not depend on the threads.
-    size = min(max(_PRODUCTS // (LANES * tree.points.size), 1), _PACKETS)
+    most = max(min(_PIECE_ARCS // query.n_arcs, _PRODUCTS // tree.points.size) // LANES, 1)
     packets = len(query.frontier.counts)
+    pieces = -(-packets // most)
 
-    def search_piece(start: int) -> None:
-        _search(tree, floor, query, arcs, _new_packet(query), start, min(start + size, packets))
+    def search_piece(k: int) -> None:
+        start, stop = packets * k // pieces, packets * (k + 1) // pieces
+        _search(tree, floor, query, arcs, _new_packet(query), start, stop)
 
-    in_threads(search_piece, range(0, packets, size), "Search")
+    in_threads(search_piece, range(pieces), "Search")
 
 
 def _new_packet(query: Query) -> _Packet:
