@@ -1,8 +1,7 @@
 """A quick look at the residuals, which spares most covariates a search for their bandwidth."""
 
 from collections.abc import Iterator
-from functools import cached_property, lru_cache
-from typing import Any
+from functools import cached_property
 
 import numpy as np
 
@@ -23,39 +22,62 @@ _FARTHEST = 4.0
 _DIRECTIONS = 24
 # So many pairs of rows place the median of their distances to within a point or two.
 _PAIRS = 2000
+# So many numbers are added up at a time, which the processor's cache holds.
+_AT_ONCE = 100_000
 
 
-def suspects(
-    pairs: Pairs, radii: Floats, residuals: Floats, among: Bools
-) -> Iterator[tuple[Ints, float]]:
-    """Yield the covariates along which the residuals have a slope or a pattern, clearest first.
+class Screen:
+    """Looks at one set of residuals after another, at the places of some pairs."""
 
-    Each comes with its normal score, less what it had to reach. A pattern may show only beside the
-    covariates in use. Covariates may matter only jointly, so a pair and then all come last.
-    """
-    screen, used = _Screen(pairs, residuals), radii < IGNORED
-    if not screen.variance:
-        return
-    scores = np.maximum(screen.slopes(used, 1) - _SLOPE, screen.slopes(used, 2) - _PATTERN)
-    scores[used | ~among] = -np.inf
-    # What the covariates in use leave would show beside any other.
-    beside = max(screen.pattern(used) + _BESIDE, _PATTERN) if used.any() else np.inf
-    for k in np.flatnonzero(among):
-        alone = np.arange(len(radii)) == k
-        scores[k] = max(scores[k], screen.pattern(alone) - _PATTERN)
-        if used.any() and not used[k]:
-            scores[k] = max(scores[k], screen.pattern(alone | used) - beside)
-    scores -= _SEARCHED * np.log(len(radii)) * ~used
-    for k in np.argsort(-scores.round(6), kind="stable")[: np.count_nonzero(scores > 0)]:
-        yield np.array([k]), scores[k]
-    if (found := screen.within_classes(used)) and found[1] > 0:
-        yield found
-    if np.count_nonzero(~used) > 1:
-        pair, score = screen.product(~used)
-        if score > 0:
-            yield pair, score
-    if len(radii) > 1 and not used.any() and (score := screen.pattern(~used) - _PATTERN) > 0:
-        yield np.arange(len(radii)), score
+    def __init__(self, pairs: Pairs) -> None:
+        self.ruler, self.places = pairs.ruler, pairs.places
+        self.features = pairs.ruler.embed(pairs.places, pairs.ruler.spreads)
+        self.centered = self.features.clip(-_FARTHEST, _FARTHEST)
+        self.centered -= self.centered.mean(axis=0)
+        self._orders: dict[bytes, Ints] = {}
+
+    def order(self, covariates: Bools) -> Ints:
+        """Return an order of the rows that keeps neighbours in these covariates together."""
+        if (key := covariates.tobytes()) not in self._orders:
+            features = self.features[:, covariates[self.ruler.owners]]
+            # Sorting is several times as quick, and gives the tree's order of distinct numbers.
+            order = np.argsort(features[:, 0])
+            plain = features.shape[1] == 1 and np.diff(features[order, 0]).all()
+            self._orders[key] = order if plain else tree_order(features, len(features))
+        return self._orders[key]
+
+    def suspects(
+        self, radii: Floats, residuals: Floats, among: Bools
+    ) -> Iterator[tuple[Ints, float]]:
+        """Yield the covariates along which the residuals have a slope or a pattern, clearest first.
+
+        Each comes with its normal score, less what it had to reach. A pattern may show only beside
+        the covariates in use. Covariates may matter only jointly, so a pair and then all come last.
+        """
+        look, used = _Residuals(self, residuals), radii < IGNORED
+        if not look.variance:
+            return
+        scores = np.maximum(look.slopes(used, 1) - _SLOPE, look.slopes(used, 2) - _PATTERN)
+        alone, new = np.eye(len(radii), dtype=bool), among & ~used
+        scores[~new] = -np.inf
+        scores[among] = np.maximum(scores[among], look.patterns(alone[among]) - _PATTERN)
+        if used.any() and new.any():
+            # What the covariates in use leave would show beside any other.
+            found = look.patterns(np.vstack([used, alone[new] | used]))
+            scores[new] = np.maximum(scores[new], found[1:] - max(found[0] + _BESIDE, _PATTERN))
+        scores -= _SEARCHED * np.log(len(radii)) * ~used
+        for k in np.argsort(-scores.round(6), kind="stable")[: np.count_nonzero(scores > 0)]:
+            yield np.array([k]), scores[k]
+        if (classed := look.within_classes(used)) and classed[1] > 0:
+            yield classed
+        if np.count_nonzero(~used) > 1 and (joint := look.product(~used))[1] > 0:
+            yield joint
+        if (
+            len(radii) > 1
+            and not used.any()
+            and (score := look.patterns(~used[None])[0]) > _PATTERN
+        ):
+            yield np.arange(len(radii)), score - _PATTERN
 
 
 def _chance(count: int) -> float:
@@ -63,20 +85,17 @@ def _chance(count: int) -> float:
     return _SLOPE / 2 + np.sqrt(2 * np.log(count + 1))
 
 
-class _Screen:
+class _Residuals:
     """Compares the part of the residuals that some contrasts explain with its χ² law."""
 
-    def __init__(self, pairs: Pairs, residuals: Floats) -> None:
-        self._pairs, ruler = pairs, pairs.ruler
+    def __init__(self, screen: Screen, residuals: Floats) -> None:
+        self._screen, self._ruler = screen, screen.ruler
+        self._centered, self._owners = screen.centered, screen.ruler.owners
         centered = residuals - residuals.mean(axis=0)
         variances, axes = np.linalg.eigh((centered.T @ centered).astype(np.float64) / len(centered))
         variances, self._residuals = variances[-_DIRECTIONS:], centered @ axes[:, -_DIRECTIONS:]
         self.variance = variances.sum()
         self._dimensions = self.variance**2 / (variances @ variances + 1e-300)
-        self._features = ruler.embed(pairs.places, ruler.spreads)
-        self._centered = self._features.clip(-_FARTHEST, _FARTHEST)
-        self._centered -= self._centered.mean(axis=0)
-        self._owners = ruler.owners
 
     def _gaps(self, a: Ints, b: Ints) -> Floats:
         return np.linalg.norm(self._residuals[a] - self._residuals[b], axis=1)
@@ -94,8 +113,8 @@ class _Screen:
         if given.any():
             own -= others @ np.linalg.lstsq(others.T @ others, others.T @ own, 1e-9)[0]
         products, scores = own.T @ self._residuals, np.full(len(given), -np.inf)
-        for width in np.unique(self._pairs.ruler.widths):
-            alike = self._pairs.ruler.widths == width
+        for width in np.unique(self._ruler.widths):
+            alike = self._ruler.widths == width
             columns = np.flatnonzero(alike[self._owners]).reshape(-1, width)
             sizes, axes = np.linalg.eigh(own.T[columns] @ own.T[columns].mT)
             kept = sizes > 1e-9 * len(own)
@@ -121,11 +140,11 @@ class _Screen:
         A steep slope that starts from another place in each class shows in neither alone. This is
         a sign test, since many residuals then wrap round.
         """
-        ruler, places, scores = self._pairs.ruler, self._pairs.places, {}
+        ruler, places, scores = self._ruler, self._screen.places, {}
         for k in np.flatnonzero(ruler.splitting).tolist():
             classes = ruler.classes(places, k)
             for j in np.flatnonzero(~ruler.discrete & ~(used & used[k])).tolist():
-                values = self._features[:, np.argmax(self._owners == j)]
+                values = self._screen.features[:, np.argmax(self._owners == j)]
                 order = np.lexsort((values, classes))
                 same = np.flatnonzero(np.diff(classes[order]) == 0)
                 close = same[np.argsort(np.diff(values[order])[same], kind="stable")]
@@ -137,15 +156,22 @@ class _Screen:
         pair = np.array(max(scores, key=scores.__getitem__))
         return pair[~used[pair]], max(scores.values()) - _chance(len(scores))
 
-    def pattern(self, covariates: Bools) -> float:
-        """Return the greatest normal score of the means of 2, 4, 8, … neighbouring rows."""
-        order = tree_order(self._features[:, covariates[self._owners]], len(self._features))
-        starts, ends, levels = _groups(len(order))
-        running = np.zeros((len(order) + 1, self._residuals.shape[1]))
-        np.cumsum(self._residuals.take(order, axis=0), axis=0, out=running[1:])
-        sums = running.take(ends, axis=0) - running.take(starts, axis=0)
-        explained: Any = np.bincount(levels, np.einsum("ij,ij->i", sums, sums) / (ends - starts))
-        return float(self._score(explained, np.bincount(levels) - 1).max(initial=-np.inf))
+    def patterns(self, sets: Bools) -> Floats:
+        """Return for each set of covariates the top score of the means of 2, 4, 8, … neighbours."""
+        orders, step = [*map(self._screen.order, sets)], _AT_ONCE // self._residuals.size + 1
+        return np.concatenate(
+            [self._patterns(np.transpose(orders[k : k + step])) for k in range(0, len(sets), step)]
+        )
+
+    def _patterns(self, orders: Ints) -> Floats:
+        sums, sizes = self._residuals.take(orders, axis=0), np.ones(len(orders))
+        explained, contrasts = [], []
+        while len(sums) > 4:
+            sums, sizes = _paired(sums), _paired(sizes)
+            explained.append((1 / sizes) @ np.einsum("ikj,ikj->ik", sums, sums))
+            contrasts.append(len(sums) - 1)
+        table = np.reshape(explained, (-1, orders.shape[1])).T
+        return self._score(table, np.array(contrasts)).max(axis=1, initial=-np.inf)
 
     def _score(self, explained: Floats, contrasts: Ints) -> Floats:
         """By Wilson and Hilferty, the cube root of a χ² is nearly normal."""
@@ -154,14 +180,9 @@ class _Screen:
         return (ratio ** (1 / 3) - 1 + variance) / variance**0.5
 
 
-@lru_cache(maxsize=1)
-def _groups(n: int) -> Ints:
-    """Return the start and the end of each group of 2, 4, 8, … of n rows, and its size's number."""
-    edges, found = np.arange(n + 1), [np.empty((3, 0), dtype=np.int64)]
-    while (count := len(edges) - 1) > 4:
-        # An odd group is left in the middle of the data, and not at an end.
-        starts = np.arange(0, count, 2)
-        starts[len(starts) // 2 + 1 :] -= count % 2
-        edges = np.append(edges[starts], n)
-        found.append(np.stack([edges[:-1], edges[1:], np.full(len(starts), len(found) - 1)]))
-    return np.hstack(found)
+def _paired(rows: Floats) -> Floats:
+    """Add up neighbouring rows in twos. An odd one is left in the middle, and not at an end."""
+    if len(rows) % 2 == 0:
+        return rows[::2] + rows[1::2]
+    odd = (len(rows) + 1) // 4 * 2
+    return np.concatenate([_paired(rows[:odd]), rows[odd : odd + 1], _paired(rows[odd + 1 :])])

@@ -8,7 +8,7 @@ import numpy as np
 from .._base import Bools, Floats, Ints
 from .pairs import Pairs
 from .ruler import IGNORED, SEPARATE, Ruler
-from .screen import suspects
+from .screen import Screen
 
 # In spreads, or radians. A kernel this wide is nearly flat over any data.
 _WIDEST = 16.0
@@ -58,7 +58,7 @@ class Search:
     """
 
     def __init__(self, pairs: Pairs, entry: float, start: Floats | None = None) -> None:
-        self._pairs, count = pairs, len(pairs.ruler.spreads)
+        self._ruler, self._screen, count = pairs.ruler, Screen(pairs), len(pairs.ruler.spreads)
         self.radii = np.full(count, IGNORED) if start is None else start
         # The best of many idle covariates gains more by chance than one does.
         self._worth = min(max(1 - entry * (1 + np.log(count) / 2) / len(pairs), 0.5), _BETTER)
@@ -66,7 +66,7 @@ class Search:
 
     def run(self, loss_on: Callable[[Floats, bool], L]) -> L:
         """Improve the `radii`, and return the loss on cells that suit them."""
-        ruler, loss = self._pairs.ruler, loss_on(self.radii, True)
+        ruler, loss = self._ruler, loss_on(self.radii, True)
         self.radii = _refined(ruler, loss, self.radii, np.flatnonzero(self.radii < IGNORED))
         scanned = np.zeros(len(self.radii), dtype=bool)
         while not scanned.all() and (better := self._add(loss_on, loss, scanned)):
@@ -77,8 +77,8 @@ class Search:
 
     def _add(self, loss_on: Callable[[Floats, bool], L], loss: L, scanned: Bools) -> L | None:
         """Take the first suspect that gains, mark it as `scanned`, and return the new loss."""
-        ruler, radii, least = self._pairs.ruler, self.radii, loss.of_rows(self.radii)
-        for new, score in suspects(self._pairs, radii, loss.residuals(radii), ~scanned):
+        ruler, radii, least = self._ruler, self.radii, loss.of_rows(self.radii)
+        for new, score in self._screen.suspects(radii, loss.residuals(radii), ~scanned):
             if score < self._turned_away.get(new.tobytes(), -np.inf) + _CLEARER:
                 continue
             worth = self._worth if radii[new[0]] >= IGNORED else _BETTER
@@ -95,7 +95,7 @@ class Search:
 
     def _drop(self, loss_on: Callable[[Floats, bool], L], loss: L) -> L:
         """Covariates that came in together, or on another loss, may not be needed."""
-        ruler = self._pairs.ruler
+        ruler = self._ruler
         doubtful = (self.radii < IGNORED) & ((self.radii >= ruler.spreads) | ruler.discrete)
         for k in np.flatnonzero(doubtful):
             without = np.where(np.arange(len(self.radii)) == k, IGNORED, self.radii)

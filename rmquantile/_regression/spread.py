@@ -155,23 +155,31 @@ class _Curve:
         self._ends = x.min(), x.max()
         self._knots = np.rint((x - x.min()) / (np.ptp(x) or 1) * (_KNOTS - 1)).astype(np.int64)
         counts = np.bincount(self._knots, minlength=_KNOTS)
-        shapes = _shapes()[0] - (_shapes()[0] @ counts / len(x))[:, None]
-        self._shapes = shapes / np.sqrt(shapes**2 @ counts + 1e-9)[:, None]
+        # Less these means and over these norms, the shapes have a mean of 0 and a length of 1.
+        sums, squares = _shapes()[0] @ counts, _shapes()[0] ** 2 @ counts
+        self._means = sums / len(x)
+        self._norms = np.sqrt((squares - sums * self._means).clip(0) + 1e-9)
 
     def __call__(
         self, logs: Floats, scores: Floats, units: Ints, searched: float
     ) -> tuple[Floats, Floats]:
         """Return the term after a Newton step from `logs`, and its value at each row."""
-        sizes = self._shapes @ np.bincount(self._knots, logs + scores, _KNOTS)
-        likeliest = self._shapes[np.argmax(sizes**2), self._knots, None]
+        (shapes, priors), flat = _shapes(), (np.zeros(2 + _KNOTS), 0 * logs)
+        totals = np.bincount(self._knots, logs + scores, _KNOTS)
+        sizes = (shapes @ totals - self._means * totals.sum()) / self._norms
+        best = np.argmax(sizes**2)
+        # The evidence below is at most this χ², which settles most idle covariates.
+        if sizes[best] ** 2 * len(scores) <= (_CHANCE + searched) * (scores @ scores):
+            return flat
+        likeliest = (shapes[best, self._knots, None] - self._means[best]) / self._norms[best]
         squares = sizes**2 / _variance(scores, units, likeliest)
-        chances = _shapes()[1] * np.exp((squares - squares.max()) / 2)
+        chances = priors * np.exp((squares - squares.max()) / 2)
         # This is the χ² of one shape that would be as strong evidence as all of them are.
         evidence = squares.max() + 2 * np.log(chances.sum())
         if evidence <= _CHANCE + searched:
-            return np.zeros(2 + _KNOTS), 0 * logs
-        curve = chances / chances.sum() * sizes @ self._shapes
-        curve *= 1 - (_CHANCE + searched) / evidence
+            return flat
+        parts = chances / chances.sum() * sizes / self._norms
+        curve = (parts @ shapes - parts @ self._means) * (1 - (_CHANCE + searched) / evidence)
         return np.append(self._ends, curve), curve[self._knots]
 
 
