@@ -1,8 +1,10 @@
-"""Rare classes whose own rows contradict the answer that they borrow from the others.
+"""Where a rare class may borrow the others' answer, and whether its own rows contradict that.
 
 Cross-validation sees a class's effect only if some of its rows predict the others. Where it sees
 none and the rows still lie far out, they may be strays or the class may differ: no answer holds.
 """
+
+from dataclasses import replace
 
 import numpy as np
 
@@ -12,7 +14,8 @@ from .._ranking import find_frame
 from .estimator import Estimator
 from .local import stray_distance
 from .pairs import Pairs
-from .ruler import RARE
+from .ruler import IGNORED, RARE, STRAIGHT
+from .weights import Nearness
 
 # So many of a class's rows are asked about, and half of them must be strays.
 _ROWS_ASKED = 4
@@ -27,8 +30,25 @@ class RareClasses:
         self._estimator, self._pairs = estimator, pairs
         self._verdicts: dict[tuple[int, int], bool] = {}
 
+    def covered(self, sites: Floats) -> Bools:
+        """Return which sites lie in a rare category, on a straight trend that other rows are near.
+
+        A few rows leave wide gaps. A straight line bridges them, and a curve may do anything there.
+        """
+        weights, movement = self._estimator.weights, self._estimator.movement
+        assert isinstance(weights, Nearness)
+        ruler, categories = weights.ruler, np.equal(weights.like.kinds, "category")
+        rare = np.zeros(len(sites), dtype=bool)
+        for k in np.flatnonzero(categories).tolist():
+            rare |= ruler.class_sizes[k][ruler.classes(sites, k)] < RARE
+        radii = movement.trend.radii if movement else weights.radii
+        if not rare.any() or np.any((radii < STRAIGHT * ruler.spreads) & ~ruler.discrete):
+            return np.zeros_like(rare)
+        reach = np.where(categories, IGNORED, weights.reach)
+        return rare & replace(weights, reach=reach).supported(sites)
+
     def contradicted(self, sites: Floats) -> Bools:
-        """Return which sites lie in such a class."""
+        """Return which sites lie in a rare class whose rows are far from their answer."""
         ruler, found = self._pairs.ruler, np.zeros(len(sites), dtype=bool)
         for k, sizes in ruler.class_sizes.items():
             classes = ruler.classes(sites, k)

@@ -9,16 +9,15 @@ from .._base import Bools, Floats, Ints, inverse_permutation, weighted_quantiles
 from .._geometry import Manifold
 from .blocks import BLOCK, NEAREST, Block, Sums, in_blocks
 from .pairs import Pairs
-from .ruler import IGNORED, MOST_SLOPES
+from .ruler import IGNORED, MOST_SLOPES, STRAIGHT
 from .strata import Lenders, common_slopes
 
 # The prior weight of a slope or a bend, in rows. It steadies a window of few rows, and no other.
 _RIDGE = 0.1
 # That of a class's effect, which rests on the class's own rows even if all count as strays.
 _CLASS_RIDGE = 1e-5
-# In spreads: a bandwidth that asks for a straight line, and the distance past which a value is not
-# squared, since a wild one's square would swamp the sums.
-_STRAIGHT, _FARTHEST = 2.0, 10.0
+# Past so many spreads a value is not squared, since a wild one's square would swamp the sums.
+_FARTHEST = 10.0
 # Held-out loss is least at a too narrow bandwidth rather often. So each degree of freedom is also
 # charged this many rows' loss: a slope then needs t > 2, and the best bandwidth is a fifth wider.
 _CHARGE = 2.0
@@ -170,7 +169,7 @@ class LocalLinear:
     def _bent(self, radii: Floats) -> Ints:
         """Return which features come squared too: a stratum reaches far from its few rows."""
         ruler = self._pairs.ruler
-        bent = ruler.continuous & (radii < _STRAIGHT * ruler.spreads)
+        bent = ruler.continuous & (radii < STRAIGHT * ruler.spreads)
         return np.flatnonzero(bent[self._owners(radii)] & self._stratifying.any())
 
     def _sloped(self, radii: Floats) -> Bools:

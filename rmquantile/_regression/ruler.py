@@ -13,6 +13,8 @@ from .logarithms import Logarithm
 
 #: A covariate with this radius or more plays no part in a distance.
 IGNORED = 1000.0
+#: A bandwidth of so many spreads or more asks for a straight line.
+STRAIGHT = 2.0
 #: A class of fewer rows cannot fill a window, and borrows from the others.
 RARE = 20
 #: Beyond this many columns, as with many categories, a covariate gets no slopes.

@@ -54,5 +54,8 @@ class Sites:
         return sites[near], which
 
     def _refusals(self, sites: Any) -> dict[str, Bools]:
-        found = {_NO_DATA: ~self._weights.supported(sites)}
-        return found | ({_TOO_RARE: self._rare.contradicted(sites)} if self._rare else {})
+        far = ~self._weights.supported(sites)
+        if not self._rare:
+            return {_NO_DATA: far}
+        far[far] = ~self._rare.covered(sites[far])
+        return {_NO_DATA: far, _TOO_RARE: self._rare.contradicted(sites)}

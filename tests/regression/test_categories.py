@@ -100,6 +100,21 @@ def test_many_small_categories_follow_a_steep_common_slope(count, rows, slope, s
     assert np.nanmax(np.abs(degrees(found - slope * u - offsets[site]).coordinates)) < 12
 
 
+@pytest.mark.parametrize("scatter", [0, 40])
+def test_a_straight_trend_bridges_the_gaps_between_the_rows_of_small_categories(scatter):
+    rng = np.random.default_rng(0)
+    offsets, names = rng.normal(0, scatter, 20), np.char.add("s", np.arange(20).astype(str))
+
+    def draw(rows):
+        u, site = rng.random(20 * rows), np.repeat(np.arange(20), rows)
+        return degrees(90 * u + rng.normal(offsets[site], 5)), (u, names[site])
+
+    m = rq.quantile_regression(*draw(8))
+    assert m.contains(*draw(200), 0.9).mean() == pytest.approx(0.9, abs=0.05)
+    with pytest.raises(ValueError, match="no data near"):
+        m.at((1.5, "s0"))
+
+
 @pytest.mark.parametrize("count", [6, 12, 30])
 @pytest.mark.parametrize("seed", range(3))
 def test_noisy_categories_all_round_the_circle_keep_their_own_centres(count, seed):
