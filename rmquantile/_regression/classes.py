@@ -10,10 +10,9 @@ import numpy as np
 
 from .._base import Bools, Floats, weighted_quantiles
 from .._geometry import frechet_mean
-from .._ranking import find_frame
 from .estimator import Estimator
 from .local import stray_distance
-from .pairs import Pairs
+from .pairs import Pairs, column_scales
 from .ruler import IGNORED, RARE, STRAIGHT
 from .weights import Nearness
 
@@ -67,7 +66,7 @@ class RareClasses:
         """Say whether a row is far from the bulk of its own window, and from any other mode."""
         local, weights, _ = self._estimator.local(self._pairs.places[pair], exact=False)
         manifold, y = local.manifold, self._estimator.y.vectors[self._pairs.rows[pair]]
-        scale = find_frame(manifold, local.vectors).scale if manifold.real_columns.size else 1
+        scale = column_scales(manifold, local.vectors)
         y, rows, core = y / scale, local.vectors / scale, np.ones(len(local), dtype=bool)
         # The second centre is that of the nearer half, which the class's own rows do not pull.
         for _ in range(2):

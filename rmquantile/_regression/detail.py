@@ -6,8 +6,7 @@ import numpy as np
 
 from .._base import Floats, Ints, Message, group_sums
 from .._geometry import Manifold, frechet_mean
-from .._ranking import find_frame
-from .pairs import Pairs
+from .pairs import Pairs, column_scales
 
 # A cycle makes the residuals' correlation fall below minus this, and then rise above it. Rows that
 # merely depend on their neighbours do not. It must also be so many standard errors.
@@ -61,8 +60,7 @@ def _stretch(values: Floats) -> tuple[Ints, Ints, int]:
 
 
 def _scaled(pairs: Pairs, residuals: Pairs) -> tuple[Floats, Floats]:
-    manifold = pairs.manifold
-    scale = find_frame(manifold, pairs.thinned(_ROWS).y).scale if manifold.real_columns.size else 1
+    scale = column_scales(pairs.manifold, pairs.thinned(_ROWS).y)
     return pairs.y / scale, residuals.y / scale
 
 

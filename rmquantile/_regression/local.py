@@ -73,15 +73,20 @@ class Recipe:
         return fit.ranking.frame.invert(fit.median)
 
 
+def nearest_fifth(dim: int) -> float:
+    """Return about how far a fifth of a normal law reaches from its centre, in median distances."""
+    return 0.375 ** (1 / dim)
+
+
 def is_one_mode(distances: Floats, weights: Floats, dim: int) -> bool:
     """Return whether rows at these distances from a centre form one mode around it.
 
-    For a normal law the 20% and 75% points are at about 0.375^(1 / dim) and at most 1.7 medians. A
+    For a normal law the 20% and 75% points are at `nearest_fifth` and at most 1.7 medians. A
     centre between modes has the first much higher. One in a mode of several has the second higher,
     or the first much lower if that mode holds just under half of the rows.
     """
     near, median, far = weighted_quantiles(distances, weights, [0.2, 0.5, 0.75])
-    usual = 0.375 ** (1 / dim)
+    usual = nearest_fifth(dim)
     return bool(0.4 * usual * median <= near <= usual**0.5 * median and far <= 2.6 * median)
 
 

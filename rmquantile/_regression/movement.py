@@ -8,9 +8,9 @@ import numpy as np
 
 from .._base import Bools, Floats, Ints
 from .._geometry import Manifold, frechet_mean
-from .._ranking import Layout, find_frame
+from .._ranking import Layout
 from .dilation import dilate
-from .pairs import Pairs
+from .pairs import Pairs, column_scales
 from .spread import Spread
 from .trend import Trend
 
@@ -116,7 +116,5 @@ def moving_part(pairs: Pairs, layout: Layout) -> tuple[Pairs, Ints, Floats]:
     manifold = Manifold(f for f, pole in zip(layout.manifold.factors, poles, strict=True) if pole)
     columns = np.flatnonzero(poles[layout.manifold.column_factors])
     y = pairs.y[:, columns]
-    scale = np.ones(len(columns)) * (
-        find_frame(manifold, y).scale if manifold.real_columns.size else 1
-    )
+    scale = column_scales(manifold, y)
     return replace(pairs, manifold=manifold, y=y / scale), columns, scale

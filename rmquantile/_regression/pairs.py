@@ -152,6 +152,12 @@ class Pairs:
         return Cells(cells, group_sums(cells, weights), places, *numbers)
 
 
+def column_scales(manifold: Manifold, y: Floats) -> Floats:
+    """Return by what to divide the responses' columns, so that no real factor's unit matters."""
+    scale = find_frame(manifold, y).scale if manifold.real_columns.size else 1
+    return np.ones(manifold.width) * scale
+
+
 def evenly(n: int, count: int) -> Ints:
     """Return up to `count` of n positions, evenly spaced."""
     return np.linspace(0, n - 1, count, dtype=np.int64) if count < n else np.arange(n)

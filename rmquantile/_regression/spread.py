@@ -5,7 +5,8 @@ from functools import cache
 
 import numpy as np
 
-from .._base import Bools, Floats, Ints, group_sums
+from .._base import Bools, Floats, Ints, group_sums, inverse_permutation
+from .local import nearest_fifth, stray_distance
 from .pairs import Pairs
 from .ruler import Ruler
 
@@ -20,6 +21,9 @@ _CLASS_PRIOR = 10.0
 _MOST_CHANGE = 7.0
 # Each sweep is a Newton step for each covariate in turn.
 _SWEEPS, _SETTLED = 12, 0.02
+# Strays are sought in groups of at least so many rows. A fit is repeated without them, at most so
+# often in all, unless they are under this share of the rows.
+_GROUP, _ROUNDS, _FEW_STRAYS = 24, 3, 0.01
 # A curve is known at so many even places, which resolve its sharpest shape.
 _KNOTS = 129
 # The prior chances of an exponential, of a power, of a dip or a bump, and of a step.
@@ -86,39 +90,66 @@ class SpreadFitter:
         ]
 
     def __call__(self, distances: Floats, dim: int, among: int = 1) -> Spread:
-        """Solve Huber's equations: a capped distance / spread has one mean everywhere.
+        """Solve Huber's equations on the rows that are no strays.
 
-        The distances are in `dim` dimensions, and this is one `among` so many such fits.
+        Strays that grow more frequent along a covariate would pass for a growing spread. But they
+        can be told from it only once a fit has shown which rows to compare. The distances are in
+        `dim` dimensions, and this is one `among` so many such fits.
         """
-        terms, logs = (
-            list(Spread.none(self._ruler).terms),
-            np.zeros((len(self._terms), len(distances))),
-        )
-        scores, searched = _scores(distances, dim), _SEARCHED * np.log(among * len(terms))
+        kept = np.ones(len(distances), dtype=bool)
+        searched = _SEARCHED * np.log(among * len(self._terms))
+        for _ in range(_ROUNDS):
+            spread, logs = self._solved(distances, kept, dim, searched)
+            strays = kept & (logs.any() and _strays(distances, logs, dim))
+            if strays.mean() < _FEW_STRAYS:
+                break
+            kept &= ~strays
+        return spread
+
+    def _solved(
+        self, distances: Floats, kept: Bools, dim: int, searched: float
+    ) -> tuple[Spread, Floats]:
+        """Return the spread over which capped distances have one mean everywhere, and its logs."""
+        terms = list(Spread.none(self._ruler).terms)
+        logs, scores = np.zeros((len(terms), len(distances))), _scores(distances, kept, dim)
         for _ in range(_SWEEPS):
             before = logs.copy()
             for k, step in enumerate(self._terms):
                 terms[k], fitted = step(logs[k], scores, self._units, searched)
                 if fitted.any() or logs[k].any():
                     logs[k] = fitted
-                    scores = _scores(distances * np.exp(-logs.sum(axis=0)), dim)
+                    scores = _scores(distances * np.exp(-logs.sum(axis=0)), kept, dim)
             if np.abs(logs - before).max() < _SETTLED:
                 break
-        return Spread(self._ruler, tuple(terms))
+        return Spread(self._ruler, tuple(terms)), logs.sum(axis=0)
+
+
+def _strays(distances: Floats, logs: Floats, dim: int) -> Bools:
+    """Return the strays among all rows that also are strays among those of like spread.
+
+    The scale of such a group is that of its nearest fifth, so that most of it may be strays.
+    """
+    n, ratios = len(distances), distances * np.exp(-logs)
+    count = max(n // max(_GROUP, round(n**0.5)), 1)
+    groups = inverse_permutation(np.argsort(logs.round(9), kind="stable")) * count // n
+    sizes = np.bincount(groups)
+    near = ratios[np.lexsort((ratios, groups))[sizes.cumsum() - sizes + sizes // 5]]
+    limits = stray_distance(1, dim) * near / nearest_fifth(dim)
+    return (ratios > limits[groups]) & (distances > stray_distance(np.median(distances), dim))
 
 
 def _columns(ruler: Ruler, places: Floats, covariate: int) -> Floats:
     return ruler.embed(places, ruler.alone(covariate)).clip(-_FARTHEST, _FARTHEST)
 
 
-def _scores(ratios: Floats, dim: int) -> Floats:
+def _scores(ratios: Floats, kept: Bools, dim: int) -> Floats:
     """Return by how much each row asks the log of its spread to grow.
 
-    A normal law seldom passes the cap, and a stray counts as if it lay there.
+    A normal law seldom passes the cap, and a row beyond it counts as if it lay there.
     """
-    cap = (1 + 1.5 / dim**0.5) * np.median(ratios)
-    capped, gain = np.minimum(ratios, cap), np.mean(ratios * (ratios < cap))
-    return (capped - capped.mean()) / gain if gain > 0 else 0 * ratios
+    cap = (1 + 1.5 / dim**0.5) * np.median(ratios[kept])
+    capped, gain = np.minimum(ratios, cap), np.mean(ratios * (ratios < cap), where=kept)
+    return kept * (capped - capped.mean(where=kept)) / gain if gain > 0 else 0 * ratios
 
 
 def _variance(scores: Floats, units: Ints, whitened: Floats) -> float:

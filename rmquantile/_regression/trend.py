@@ -8,7 +8,7 @@ import numpy as np
 from .._base import Floats, Nearby, by_block, oblique, taper
 from .._geometry import Manifold
 from .dilation import dilatable
-from .local import is_one_mode, stray_distance
+from .local import is_one_mode, nearest_fifth, stray_distance
 from .pairs import Pairs
 from .planes import LocalLinear, Planes
 from .ruler import IGNORED
@@ -158,8 +158,8 @@ class Trend:
         others = others[:, :_CLOSEST]
         carried = manifold.carry(y[others], centers[others], centers[rows, None])
         close = np.quantile(manifold.distance(y[rows, None], carried), 0.2)
-        expected = 2**0.5 * 0.375 ** (1 / manifold.dim) * np.median(distances)
-        return (
+        expected = 2**0.5 * nearest_fifth(manifold.dim) * np.median(distances)
+        return bool(
             far < _MOST_STRAYS
             and close >= expected / 2
             and is_one_mode(distances, np.ones(len(y)), manifold.dim)

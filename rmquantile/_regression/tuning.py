@@ -5,11 +5,11 @@ from dataclasses import replace
 import numpy as np
 
 from .._base import Floats
-from .._ranking import Layout, find_frame
+from .._ranking import Layout
 from .detail import check_detail
 from .dilation import dilate
 from .movement import Movement, moving_part
-from .pairs import Pairs, evenly
+from .pairs import Pairs, column_scales, evenly
 from .ruler import IGNORED
 from .search import widest
 from .shape import tune_kernel, tune_nearest
@@ -102,7 +102,7 @@ def held_out_loss(weights: Nearness, pairs: Pairs, movement: Movement | None) ->
     it compares models with and without a movement of these pairs.
     """
     manifold = pairs.manifold
-    scale = find_frame(manifold, pairs.y).scale if manifold.real_columns.size else 1
+    scale = column_scales(manifold, pairs.y)
     drawn, rows = evenly(len(pairs), _ROWS_DRAWN), evenly(len(pairs), _ROWS_SCORED)
     squares = pairs.ruler.squares(pairs.places[rows], pairs.places[drawn], weights.radii)
     squares[pairs.units[rows, None] == pairs.units[drawn]] = np.inf

@@ -41,6 +41,18 @@ def test_regions_follow_the_spread_out_to_the_edges(slope):
     assert "rescaled along x" in m.summary()
 
 
+@pytest.mark.parametrize("scatter", [3, 1000], ids=["a second mode", "strays"])
+def test_strays_that_grow_more_frequent_do_not_pass_for_a_growing_spread(scatter):
+    rng, ratios = np.random.default_rng(0), []
+    for x in rng.beta(1, 3, (12, 300)):
+        others = rng.random(300) < 0.6 * x
+        y = degrees(60 * x + np.where(others, rng.normal(90, scatter, 300), rng.normal(0, 3, 300)))
+        movement = rq.quantile_regression(y, x, trend=True)._estimator.movement
+        spreads = movement.trend.spread(movement.trend.pairs.places)
+        ratios.append(spreads.max() / spreads.min())
+    assert np.median(ratios) < 1.2
+
+
 @pytest.mark.parametrize(
     ("sd", "at"),
     [
