@@ -13,32 +13,25 @@ _OVERLAP = 10
 # more than one for so many rows or, if that is more, so many in all. Two moving modes then get
 # regions of the same size on average, and up to a fifth larger where they move fastest.
 _TUNED_OVERLAP, _ROWS_PER_ANCHOR, _ENOUGH = 4, 42, 12
-# A response of one dimension shows the steps between anchors most, and its fits cost least.
-_ON_A_CURVE = 1.75
 # Anchors are placed among at least so many rows, and so many for each.
 _ROWS, _ROWS_EACH = 5000, 8
 # A cell is halved if its sum of squares is this share of the greatest: its halves have about that.
 _LARGE = 0.25
-# So many of Lloyd's steps even out the cells.
-_STEPS = 4
 # Settles ties, such as that of a row half way between two anchors, whatever the rounding error.
 _TRACE = 1e-6
 
 
 class Anchors:
-    """The rows nearest to the centres of k-means, in the distance of the weights.
+    """The rows nearest to the means of cells that are compact in the distance of the weights.
 
     There are never fewer than the windows that it takes to hold all rows.
     """
 
-    def __init__(self, weights: Nearness, on_a_curve: bool) -> None:
-        self._weights, ruler, count = weights, weights.ruler, _count(weights, on_a_curve)
+    def __init__(self, weights: Nearness) -> None:
+        self._weights, ruler, count = weights, weights.ruler, _count(weights)
         places = weights.some_places(max(_ROWS, _ROWS_EACH * count))
         points = self._embedded(places)
         cells = _halved(points, count)
-        for _ in range(_STEPS * (count > 1)):
-            nearest = _nearest(group_means(cells, np.ones(len(cells)), points), points)
-            cells = np.unique(nearest, return_inverse=True)[1]
         # In the covariates that the weights ignore, an anchor is a middling row.
         wide = np.hstack([points, _TRACE**0.5 * ruler.embed(places, ruler.spreads)])
         order = np.lexsort((np.sum((_offsets(cells, wide) + _TRACE) ** 2, axis=1), cells))
@@ -46,7 +39,9 @@ class Anchors:
 
     def near(self, sites: Floats) -> tuple[Floats, Ints]:
         """Return the anchors that these sites need, and the position among them of each one's."""
-        nearest = _nearest(self._embedded(self.places), self._embedded(sites))
+        anchors = self._embedded(self.places)
+        search = Nearby(anchors + _TRACE * oblique(anchors.shape[1]))
+        nearest = search.nearest(self._embedded(sites))[1][:, 0]
         needed, positions = np.unique(nearest, return_inverse=True)
         return self.places[needed], positions
 
@@ -56,7 +51,7 @@ class Anchors:
         return points if points.shape[1] else np.zeros((len(places), 1))
 
 
-def _count(weights: Nearness, on_a_curve: bool) -> int:
+def _count(weights: Nearness) -> int:
     n, dim = len(weights.places), weights.ruler.manifold.dims @ (weights.radii < IGNORED)
     if not dim:
         return 1
@@ -64,7 +59,7 @@ def _count(weights: Nearness, on_a_curve: bool) -> int:
     if not weights.tuned:
         return round(_OVERLAP * (1 + (dim > 1)) * windows)
     count = min(max(n / _ROWS_PER_ANCHOR, _ENOUGH), _TUNED_OVERLAP * windows)
-    return round(max(count * (_ON_A_CURVE if on_a_curve else 1), windows))
+    return round(max(count, windows))
 
 
 def _halved(points: Floats, count: int) -> Ints:
@@ -85,7 +80,3 @@ def _halved(points: Floats, count: int) -> Ints:
 
 def _offsets(cells: Ints, points: Floats) -> Floats:
     return points - group_means(cells, np.ones(len(cells)), points)[cells]
-
-
-def _nearest(centers: Floats, points: Floats) -> Ints:
-    return Nearby(centers + _TRACE * oblique(centers.shape[1])).nearest(points)[1][:, 0]
