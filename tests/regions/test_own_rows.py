@@ -41,6 +41,8 @@ def inside(levels):
         *((method, cloud(np.full(60, 0.01)), 256, 8) for method in METHODS),
         *((method, cloud(np.geomspace(0.2, 0.02, 20), axial=True), 21, 40) for method in METHODS),
         (rq.density_regions, girdle, 33, 40),
+        # Rows lie nearly at right angles to the median, where the loss is flat.
+        *((rq.quantiles, cloud(np.full(60, 0.6), axial), 30, 40) for axial in (False, True)),
     ],
 )
 def test_own_rows_and_new_draws_are_inside_at_the_stated_rate(method, draw, n, runs):
@@ -48,6 +50,12 @@ def test_own_rows_and_new_draws_are_inside_at_the_stated_rate(method, draw, n, r
     fits = [method(draw(n, rng)) for _ in range(runs)]
     np.testing.assert_allclose(inside([f.level(f.data) for f in fits]), LEVELS, atol=0.06)
     np.testing.assert_allclose(inside([f.level(draw(300, rng)) for f in fits]), LEVELS, atol=0.06)
+
+
+def test_a_metric_fitted_to_few_rows_in_many_dimensions_leaves_no_region_too_large():
+    rng, draw = np.random.default_rng(0), cloud(np.append(0.5, np.full(19, 0.03)))
+    fits = (rq.density_regions(draw(30, rng)) for _ in range(120))
+    np.testing.assert_allclose(inside([f.level(draw(200, rng)) for f in fits]), LEVELS, atol=0.05)
 
 
 @pytest.mark.parametrize("method", METHODS)
