@@ -13,6 +13,9 @@ _OVERLAP = 10
 # more than one for so many rows or, if that is more, so many in all. Two moving modes then get
 # regions of the same size on average, and up to a fifth larger where they move fastest.
 _TUNED_OVERLAP, _ROWS_PER_ANCHOR, _ENOUGH = 4, 42, 12
+# A response of one dimension shows the steps between anchors most: without this factor, the regions
+# of two moving modes can be 4% larger. Its fits also cost least.
+_ON_A_CURVE = 1.75
 # Anchors are placed among at least so many rows, and so many for each.
 _ROWS, _ROWS_EACH = 5000, 8
 # A cell is halved if its sum of squares is this share of the greatest: its halves have about that.
@@ -27,8 +30,8 @@ class Anchors:
     There are never fewer than the windows that it takes to hold all rows.
     """
 
-    def __init__(self, weights: Nearness) -> None:
-        self._weights, ruler, count = weights, weights.ruler, _count(weights)
+    def __init__(self, weights: Nearness, on_a_curve: bool) -> None:
+        self._weights, ruler, count = weights, weights.ruler, _count(weights, on_a_curve)
         places = weights.some_places(max(_ROWS, _ROWS_EACH * count))
         points = self._embedded(places)
         cells = _halved(points, count)
@@ -51,7 +54,7 @@ class Anchors:
         return points if points.shape[1] else np.zeros((len(places), 1))
 
 
-def _count(weights: Nearness) -> int:
+def _count(weights: Nearness, on_a_curve: bool) -> int:
     n, dim = len(weights.places), weights.ruler.manifold.dims @ (weights.radii < IGNORED)
     if not dim:
         return 1
@@ -59,7 +62,7 @@ def _count(weights: Nearness) -> int:
     if not weights.tuned:
         return round(_OVERLAP * (1 + (dim > 1)) * windows)
     count = min(max(n / _ROWS_PER_ANCHOR, _ENOUGH), _TUNED_OVERLAP * windows)
-    return round(max(count, windows))
+    return round(max(count * (_ON_A_CURVE if on_a_curve else 1), windows))
 
 
 def _halved(points: Floats, count: int) -> Ints:

@@ -100,7 +100,7 @@ class Estimator:
     @cached_property
     def _anchors(self) -> Anchors:
         assert isinstance(self.weights, Nearness)
-        return Anchors(self.weights)
+        return Anchors(self.weights, on_a_curve=self.y.manifold.dim == 1)
 
     def _window(self, site: Any, exact: bool) -> Window:
         """At an anchor, more rows than a grid can resolve are thinned evenly over the responses."""

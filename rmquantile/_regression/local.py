@@ -78,16 +78,21 @@ def nearest_fifth(dim: int) -> float:
     return 0.375 ** (1 / dim)
 
 
+def is_hollow(distances: Floats, weights: Floats, dim: int) -> bool:
+    """Return whether the nearest fifth of the rows lie far out, as from a centre between modes."""
+    near, median = weighted_quantiles(distances, weights, [0.2, 0.5])
+    return bool(near > nearest_fifth(dim) ** 0.5 * median)
+
+
 def is_one_mode(distances: Floats, weights: Floats, dim: int) -> bool:
     """Return whether rows at these distances from a centre form one mode around it.
 
-    For a normal law the 20% and 75% points are at `nearest_fifth` and at most 1.7 medians. A
-    centre between modes has the first much higher. One in a mode of several has the second higher,
-    or the first much lower if that mode holds just under half of the rows.
+    A normal law has its 75% point at 1.7 medians at most. A centre in one mode of several has it
+    higher, or the 20% point much lower if that mode holds just under half of the rows.
     """
     near, median, far = weighted_quantiles(distances, weights, [0.2, 0.5, 0.75])
-    usual = nearest_fifth(dim)
-    return bool(0.4 * usual * median <= near <= usual**0.5 * median and far <= 2.6 * median)
+    in_one_of_several = near < 0.4 * nearest_fifth(dim) * median or far > 2.6 * median
+    return not (in_one_of_several or is_hollow(distances, weights, dim))
 
 
 def stray_distance(median: float, dim: int) -> float:

@@ -8,7 +8,7 @@ import numpy as np
 from .._base import Floats, Nearby, by_block, oblique, taper
 from .._geometry import Manifold
 from .dilation import dilatable
-from .local import is_one_mode, nearest_fifth, stray_distance
+from .local import is_hollow, is_one_mode, nearest_fifth, stray_distance
 from .pairs import Pairs
 from .planes import LocalLinear, Planes
 from .ruler import IGNORED
@@ -27,6 +27,8 @@ _EVEN, _LEAST_SCATTER = 0.4, 0.05
 _UNEVEN = 4.0
 # So many rows, each with so many neighbours, tell one mode from several.
 _ROWS_COMPARED, _NEIGHBOURS, _CLOSEST = 1000, 39, 5
+# A spread is wide if it is this many times the usual one.
+_WIDE = 1.5
 # A fifth of strays seldom make up this share of those neighbours.
 _MOST_STRAYS = 0.35
 # A covariate must gain this many rows' loss, beyond the charge for its degrees of freedom.
@@ -149,10 +151,14 @@ class Trend:
 
         If a centre runs between modes, many rows are far closer to their neighbours than to it. In
         one mode two rows are √2 times as far apart as each is from the centre. If it changes from
-        one mode to another, more rows than strays can explain are far from it there.
+        one mode to another, more rows than strays can explain are far from it there; or it crosses
+        between them with a wide spread, and few rows are near it.
         """
         manifold, y, centers = self.pairs.manifold, self.pairs.y, self.held_out_centers
-        distances = self.distances
+        distances, wide = self.distances, self._spreads > _WIDE * np.median(self._spreads)
+        ratios = (distances / self._spreads)[wide]
+        if len(ratios) > _NEIGHBOURS and is_hollow(ratios, np.ones(len(ratios)), manifold.dim):
+            return False
         rows, others = self.pairs.neighbours(self.radii, _NEIGHBOURS, _ROWS_COMPARED)
         far = np.quantile(np.mean(self.weights[others] < 0.1, axis=1), 0.95)
         others = others[:, :_CLOSEST]
