@@ -18,9 +18,11 @@ _STEPS, _TOLERANCE = 50, 0.003
 # Where the loss has no curvature, one row's absence is taken to move the median as if it had this
 # share of a mean's; and never by more than twice that row's distance.
 _FLATTEST, _LONGEST = 0.03, 2.0
-# In radians: about how far one row moves the median of a small diffuse sample, and the distance
-# below which a row's direction is rounding error.
-_STRIDE, _STILL = 0.3, 1e-9
+# Curvature is measured in so many directions, over about as many radians as one row moves the
+# median of a small diffuse sample.
+_WAYS, _STRIDE = 12, 0.3
+# A row this near the median, in radii, has no direction from it.
+_STILL = 1e-6
 # A row is alone if its nearest is this many times as far as the third nearest usually is, among so
 # many rows. The middle row of one mode practically never is.
 _ALONE, _NEIGHBOUR, _ROWS_SPACED = 5.0, 3, 64
@@ -95,23 +97,29 @@ class Core(NamedTuple):
         rows: Ints,
         removed: Floats,
     ) -> Floats:
-        """Return Newton's step from the median, away from each row, if it loses some weight.
+        """Return Newton's step from the median, if each of these rows loses some weight.
 
-        A row at the offset u with the pull p(‖u‖) gives the loss the curvature p κ − c (u · e)²
-        along e, where c = −p′ / ‖u‖ and κ is its cost's curvature. Along a girdle these nearly
-        cancel, and in a diffuse sample κ is small: there the median is where rows happen to be
-        many, and each row holds it in place.
+        A row at the offset u with the pull p(‖u‖) gives the loss the curvature p + p′ ‖u‖ along u,
+        and p κ across it, where κ is that of its cost. The first is nearly 0, and so is κ at a
+        right angle. So along a girdle, and every way in a diffuse sample, the loss is flat: the
+        median is where rows happen to be many, and each row holds it in place.
         """
         tangents, pulls = self.pulls(manifold, points, median)
-        offsets = tangents / self.radius
-        squares = np.einsum("ij,ij->i", offsets, offsets) + 1e-300
-        bends = pulls * (1 / (squares + _SOFT**2) + 4 / np.maximum(WINDOW**2 - squares, 1e-9))
-        total, own = weights @ pulls, offsets[rows]
-        along = np.einsum("ij,ij->i", own @ ((offsets.T * (weights * bends)) @ offsets), own)
-        firm = total * _cost_curvature(manifold, points, weights * pulls, median, tangents)
-        curvatures = firm - along / squares[rows] - removed * (pulls - bends * squares)[rows]
-        steps = removed * pulls[rows] / np.maximum(curvatures, _FLATTEST * total)
-        return -np.minimum(steps, _LONGEST)[:, None] * tangents[rows]
+        some, masses = evenly_by_weight(weights * pulls, _ROWS)
+        offsets = tangents[some] / self.radius
+        squares = np.einsum("ij,ij->i", offsets, offsets)
+        along = 1 - squares / (squares + _SOFT**2) - 4 * squares / (WINDOW**2 - squares).clip(1e-9)
+        across = _curvatures_across(manifold, points[some], median)
+        excess = masses * (along - across) / (squares + _STILL**2)
+        # The curvature is `across` in all directions that the offsets do not span.
+        basis, spanned = np.linalg.qr(offsets.T)
+        values, axes = np.linalg.eigh((spanned * excess) @ spanned.T)
+        axes, own = basis @ axes, tangents[rows]
+        gives = 1 / np.maximum(masses @ across + np.append(values, 0), _FLATTEST)
+        steps = gives[-1] * own + (own @ axes * (gives[:-1] - gives[-1])) @ axes.T
+        steps *= (removed * pulls[rows] / (weights @ pulls))[:, None]
+        lengths, most = np.linalg.norm(steps, axis=1), _LONGEST * np.linalg.norm(own, axis=1)
+        return -steps * np.minimum(most / (lengths + 1e-300), 1)[:, None]
 
     def median(self, manifold: Manifold, points: Floats, weights: Floats) -> Floats:
         """Return the weighted geodesic median of the rows around the core, by Weiszfeld's steps."""
@@ -128,20 +136,15 @@ class Core(NamedTuple):
         return median if np.linalg.norm(tangents, axis=1).min() < self.radius else self.center
 
 
-def _cost_curvature(
-    manifold: Manifold, points: Floats, weights: Floats, median: Floats, tangents: Floats
-) -> float:
-    """Return the cost's mean second difference at the median, in the directions of some rows.
+def _curvatures_across(manifold: Manifold, points: Floats, at: Floats) -> Floats:
+    """Return each row's cost's curvature at a place, across the way to that row.
 
-    It is 1 in a flat space. A row at the angle θ on a sphere gives θ cot θ, and one that a step
-    brings nearer the other way round gives less still.
+    It is 1 in a flat space, and θ cot θ at the angle θ on a sphere. Second differences also see
+    the rows that a step brings nearer the other way round, which make it less still.
     """
-    rows, masses = evenly_by_weight(weights, _ROWS)
-    ways = tangents[evenly_by_weight(weights, _STARTS // 2)[0]]
-    lengths = np.linalg.norm(ways, axis=1, keepdims=True)
-    steps = (_STRIDE * ways / (lengths + 1e-300))[lengths[:, 0] > _STILL]
-    if not len(steps):
-        return 1
-    places = np.vstack([median, manifold.exp(median, np.vstack([steps, -steps]))])
-    costs = manifold.cost_matrix(places, points[rows]) @ masses
-    return 2 * (costs[1:].mean() - costs[0]) / _STRIDE**2
+    ways = manifold.log(at, manifold.uniform(_WAYS, 0))
+    steps = _STRIDE * ways / np.linalg.norm(ways, axis=1, keepdims=True)
+    places = np.vstack([at, manifold.exp(at, np.vstack([steps, -steps]))])
+    costs = manifold.cost_matrix(places, points)
+    mean = 2 * (costs[1:].mean(axis=0) - costs[0]) / _STRIDE**2
+    return (manifold.dim * mean - 1) / (manifold.dim - 1)

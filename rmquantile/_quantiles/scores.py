@@ -73,8 +73,12 @@ class Caps(Score):
         """Score points of the sample from the neighbours, median and metric of the others."""
         fit, sample = self.landscape.fit, self.landscape.sample
         medians = self.metric(fit.medians_without(sample.sources[rows], sample.shares[rows]))
-        radii = self._penalty.radii(places, medians) + self.landscape.folds.radii(fit.median)[rows]
-        return self._score(self.landscape.around(places, rows), radii)
+        # The median gives way along the wide axes and the metric along the thin ones, so what each
+        # adds to the squared distance adds up.
+        moved, plain = (np.exp(2 * self._penalty.radii(places, at)) for at in (medians, None))
+        stretched = plain * np.exp(2 * self.landscape.folds.radii(fit.median)[rows])
+        squares = np.maximum(moved + stretched - plain, np.minimum(moved, stretched))
+        return self._score(self.landscape.around(places, rows), np.log(squares) / 2)
 
     def _score(self, near: Neighbourhoods, radii: Floats) -> Floats:
         transported, nearer = logit(near.average(self._table)).T

@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 from scipy.optimize import minimize
 
 import rmquantile as rq
+from rmquantile._quantiles import fit_of
 
 
 def degrees(angles):
@@ -87,3 +88,19 @@ def test_the_median_of_a_ring_lies_on_it(seed):
     rng = np.random.default_rng(seed)
     y = rq.latlon(rng.normal(40, 2, 2000), rng.uniform(-180, 180, 2000))
     assert np.degrees(y.manifold.distance(y.vectors, rq.quantiles(y).median.vectors).min()) < 5
+
+
+@pytest.mark.parametrize(("dim", "width"), [(5, 0.05), (20, 0.5), (60, 0.6)])
+def test_one_step_moves_the_median_as_far_from_a_row_as_a_fit_without_it_does(dim, width):
+    rng, stepped, refitted = np.random.default_rng(0), [], []
+    for _ in range(4):
+        vectors = np.column_stack([np.ones(30), rng.normal(0, width, (30, dim))])
+        y = rq.sphere(vectors / np.linalg.norm(vectors, axis=1, keepdims=True))
+        fit, distance = fit_of(rq.quantiles(y)), y.manifold.distance
+        rows = fit.ranking.inverse
+        points = fit.ranking.points[rows]
+        before = distance(points, fit.median)
+        stepped += [distance(points, fit.medians_without(rows, np.full(30, 1 / 30))) - before]
+        others = [rq.quantiles(y[np.arange(30) != k]).median.vectors for k in range(30)]
+        refitted += [distance(y.vectors, np.vstack(others)) - before]
+    assert np.mean(stepped) == pytest.approx(np.mean(refitted), rel=0.25)
