@@ -104,7 +104,7 @@ def small(_):
     for space in ("S²", "T⁶"):  # loads the solver
         y, x = small_sample(space, 1, 2, np.random.default_rng(0), 3000)
         rq.quantile_regression(y, x).level(y, x)
-    for modes, count in ((1, 1), (1, 3), (1, 6), (1, 50), (2, 1), (2, 6)):
+    for modes, count in ((1, 1), (1, 3), (1, 6), (1, 50), (2, 1), (2, 6), (2, 50)):
         samples = (small_sample(space, count, modes, np.random.default_rng(0)) for space in SPACES)
         times = [np.median([call_times(*pair) for _ in range(3)], axis=0) for pair in samples]
         row(modes, count, *map(usual_and_slowest, np.transpose(times) / unit))
@@ -205,6 +205,8 @@ def memory(_):
         tuning, one, pairs = (f"{t:.1f} s" for t in np.diff([*times, time.perf_counter()]))
         peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6
         row(label, tuning, one, f"{rows:,}", pairs, f"{peak:.2f} GB")
+    theirs = seconds(lambda: pot_cost(y.manifold, new.vectors, y.manifold.lattice(len(new))), 0.1)
+    print(f"\nPOT took {theirs:.1f} s to transport those 10,000 responses to a lattice.")
 
 
 if __name__ == "__main__":
