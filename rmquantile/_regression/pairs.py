@@ -112,6 +112,10 @@ class Pairs:
             self, y=self.y[some], places=self.places[some], units=units, rows=self.rows[some]
         )
 
+    def logged(self) -> Self:
+        """Return the pairs with their skewed covariates on log scales."""
+        return replace(self, places=self.ruler.logged(self.places))
+
     def neighbours(self, radii: Floats, count: int, most: int) -> tuple[Ints, Ints]:
         """Return up to `most` pairs, and for each the `count` nearest others in these radii."""
         rows = np.arange(0, len(self), len(self) // most + 1)
@@ -146,6 +150,12 @@ class Pairs:
         numbers[:, cells] = folds, strata
         places = self.ruler.manifold.centroids(cells, weights, self.places)
         return Cells(cells, group_sums(cells, weights), places, *numbers)
+
+
+def column_scales(manifold: Manifold, y: Floats) -> Floats:
+    """Return by what to divide the responses' columns, so that no real factor's unit matters."""
+    scale = find_frame(manifold, y).scale if manifold.real_columns.size else 1
+    return np.ones(manifold.width) * scale
 
 
 def evenly(n: int, count: int) -> Ints:

@@ -7,12 +7,13 @@ import numpy as np
 
 from .._base import Floats, Nearby, by_block, oblique, taper
 from .._geometry import Manifold
-from .local import is_one_mode, stray_distance
+from .dilation import dilatable
+from .local import is_hollow, is_one_mode, nearest_fifth, stray_distance
 from .pairs import Pairs
 from .planes import LocalLinear, Planes
 from .ruler import IGNORED
 from .search import Search, widest
-from .spread import Spread
+from .spread import Spread, SpreadFitter
 
 # Even a stray keeps this weight, so that a peak which a first fit missed can be found again.
 _LEAST_WEIGHT = 1e-3
@@ -26,6 +27,8 @@ _EVEN, _LEAST_SCATTER = 0.4, 0.05
 _UNEVEN = 4.0
 # So many rows, each with so many neighbours, tell one mode from several.
 _ROWS_COMPARED, _NEIGHBOURS, _CLOSEST = 1000, 39, 5
+# A spread is wide if it is this many times the usual one.
+_WIDE = 1.5
 # A fifth of strays seldom make up this share of those neighbours.
 _MOST_STRAYS = 0.35
 # A covariate must gain this many rows' loss, beyond the charge for its degrees of freedom.
@@ -51,13 +54,6 @@ class Trend:
     searched: LocalLinear | None = None
 
     @classmethod
-    def of(
-        cls, pairs: Pairs, radii: Floats, weights: Floats, logged: bool, spread: Spread
-    ) -> "Trend":
-        """Build the trend of pairs that have their plain places."""
-        return cls(_logged(pairs) if logged else pairs, radii, weights, logged, spread)
-
-    @classmethod
     def tuned(cls, pairs: Pairs, forced: bool, spreading: bool) -> "Trend":
         """Choose the bandwidths, and weigh down strays. Unless `forced`, all may be ignored.
 
@@ -67,7 +63,7 @@ class Trend:
         plain = cls._searched(pairs, forced, spreading, logged=False)
         if not pairs.ruler.logarithms:
             return plain
-        logged = cls._searched(_logged(pairs), forced, spreading, logged=True)
+        logged = cls._searched(pairs.logged(), forced, spreading, logged=True)
         distances = np.array([plain.distances, logged.distances])
         far = stray_distance(np.median(distances, axis=1).min(), pairs.manifold.dim)
         before, after = np.mean(np.minimum(distances, far) ** 2, axis=1)
@@ -102,10 +98,23 @@ class Trend:
     def _fitted_spread(self) -> Spread:
         """Each factor counts in its own median, so that all of them show the change."""
         pairs = self.pairs
-        parts = pairs.manifold.factor_distances(self.held_out_centers, pairs.y)
+        parts = dilatable(pairs.manifold, pairs.y, self.held_out_centers)
         parts *= np.sqrt(pairs.manifold.dims) / (np.median(parts, axis=0) + 1e-9)
-        return Spread.of(
-            pairs, np.linalg.norm(parts, axis=1) / self.held_out_widths * self._spreads
+        distances = np.linalg.norm(parts, axis=1) / self.held_out_widths * self._spreads
+        return SpreadFitter(pairs)(distances, pairs.manifold.dim)
+
+    def factor_spreads(self) -> tuple[Spread, ...]:
+        """Return each factor's spread: the common one, unless the factor departs from it."""
+        manifold = self.pairs.manifold
+        if (count := len(manifold.factors)) == 1:
+            return ()
+        parts = dilatable(manifold, self.pairs.y, self.held_out_centers).T
+        fit, parts = SpreadFitter(self.pairs), parts / self.held_out_widths
+        return tuple(
+            fit(part * self._spreads, dim)
+            if fit(part, dim, count).covariates.any()
+            else self.spread
+            for part, dim in zip(parts, manifold.dims, strict=True)
         )
 
     def scaled(self, places: Floats) -> Floats:
@@ -142,17 +151,21 @@ class Trend:
 
         If a centre runs between modes, many rows are far closer to their neighbours than to it. In
         one mode two rows are √2 times as far apart as each is from the centre. If it changes from
-        one mode to another, more rows than strays can explain are far from it there.
+        one mode to another, more rows than strays can explain are far from it there; or it crosses
+        between them with a wide spread, and few rows are near it.
         """
         manifold, y, centers = self.pairs.manifold, self.pairs.y, self.held_out_centers
-        distances = self.distances
+        distances, wide = self.distances, self._spreads > _WIDE * np.median(self._spreads)
+        ratios = (distances / self._spreads)[wide]
+        if len(ratios) > _NEIGHBOURS and is_hollow(ratios, np.ones(len(ratios)), manifold.dim):
+            return False
         rows, others = self.pairs.neighbours(self.radii, _NEIGHBOURS, _ROWS_COMPARED)
         far = np.quantile(np.mean(self.weights[others] < 0.1, axis=1), 0.95)
         others = others[:, :_CLOSEST]
         carried = manifold.carry(y[others], centers[others], centers[rows, None])
         close = np.quantile(manifold.distance(y[rows, None], carried), 0.2)
-        expected = 2**0.5 * 0.375 ** (1 / manifold.dim) * np.median(distances)
-        return (
+        expected = 2**0.5 * nearest_fifth(manifold.dim) * np.median(distances)
+        return bool(
             far < _MOST_STRAYS
             and close >= expected / 2
             and is_one_mode(distances, np.ones(len(y)), manifold.dim)
@@ -214,10 +227,6 @@ class Trend:
         ]
         widths = self._widths(self.spread(places)[:, None], np.transpose(errors))
         return np.column_stack([np.prod(widths**shares, axis=1), manifold.normalize(centers)])
-
-
-def _logged(pairs: Pairs) -> Pairs:
-    return replace(pairs, places=pairs.ruler.logged(pairs.places))
 
 
 def _excess(manifold: Manifold, centers: Floats, y: Floats) -> Floats:
