@@ -93,9 +93,16 @@ class TestOwnSolvers:
             problem = random_problem(seed, 60, 300)
             assert_optimal(solve(*problem), *problem)
 
-    def test_paths_in_two_districts_end_in_what_pot_finds(self, monkeypatch):
-        from rmquantile._transport.sparse import paths, refine
+    @pytest.mark.parametrize("at_once", [None, 20])
+    def test_paths_in_two_districts_end_in_what_pot_finds(self, monkeypatch, at_once):
+        from rmquantile._transport.sparse import dijkstra, paths, refine
 
+        def search_some(*arguments):
+            """Stop early, as a large problem's searches do when their budget is spent."""
+            *state, roots, limit = arguments
+            return dijkstra.search_all(*state, roots[:at_once], limit)
+
+        monkeypatch.setattr(paths, "search_all", search_some)
         for name, value in {"_FEW_ROWS": 0, "_HALVED": 0, "_ROOM": 1}.items():
             monkeypatch.setattr(paths, name, value)
         monkeypatch.setattr(refine, "_ROUNDED_POINTS", 4)

@@ -73,10 +73,10 @@ def search_all(
     district: District,
     roots: Ints,
     limit: int,
-) -> int:
-    """Search from each root until the budget or the room is spent; return how many are done.
+) -> tuple[int, int]:
+    """Search from each root until the budget or the room is spent, and return `done, tried`.
 
-    The others, with those whose search met the border, are left at the end of `roots`.
+    Then roots[done:tried] are those whose search met the border, and roots[tried:] still wait.
     """
     work = done = tried = 0
     # A path can need a new entry for each of its sources.
@@ -89,7 +89,7 @@ def search_all(
             roots[tried] = roots[done]
             done, tried = done + 1, tried + 1
         tried += goal == _BORDER
-    return done
+    return done, tried
 
 
 @step

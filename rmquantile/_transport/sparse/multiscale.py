@@ -97,7 +97,7 @@ def _solve_coarser(
 
 
 def _coarsen(manifold: Manifold, side: Side, size: int, whole_units: bool) -> tuple[Ints, Side]:
-    """Replace each run of `size` points, which is a cell of the k-d tree, by its centroid."""
+    """Replace each run of `size` points, which is a cell of the tree, by its centroid."""
     starts = np.arange(0, len(side.mass) - size + 1, size)
     groups = np.minimum(np.arange(len(side.mass)) // size, len(starts) - 1)
     totals = np.add.reduceat(side.mass, starts)

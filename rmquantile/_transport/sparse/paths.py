@@ -30,13 +30,16 @@ _SHORTEST, _GROWTH = 8, 3
 _FEW_ROWS = 500
 # Two threads pay where there are so many sources, and so many for each scan of a search. The
 # districts are the same on any number of cores, and so is the result.
-_HALVED, _ROOM = 10_000, 16
+_HALVED, _ROOM = 10_000, 6
+
+_Search = Callable[..., tuple[int, int]]
 
 
 class PathSolver:
     """Keeps its plan from one call to the next, so that more arcs or mass cost only a repair."""
 
     def __init__(self, a: Ints, b: Ints, prices: Floats, rescaled: bool = False) -> None:
+        """If the masses will be `rescaled`, room is made for their entries at once."""
         self._a, self._b = a, b
         n = max(len(a), len(b)) + 1
         # An entry holds a unit or more, and a forest has fewer entries than nodes.
@@ -102,22 +105,30 @@ class PathSolver:
             if self._entries.spare[0] < n:
                 self._make_room()
                 return True
-            free = free[search(self._entries, self._labels, EVERYWHERE, free, limit) :]
+            done, _ = search(self._entries, self._labels, EVERYWHERE, free, limit)
+            free = free[done:]
             Progress.pulse()
         return not sources.free.any()
 
-    def _in_halves(self, search: Callable[..., int], free: Ints, limit: int, spans: Spans) -> Ints:
+    def _in_halves(self, search: _Search, free: Ints, limit: int, spans: Spans) -> Ints:
         """Search in two districts side by side, and return the roots left over."""
-        entries, roots = self._entries.shares(2), np.array_split(free, 2)
-        ends = 0, int(free[len(roots[0])]), np.iinfo(np.int32).max
+        entries, halves = self._entries.shares(2), np.array_split(free, 2)
+        ends = 0, int(free[len(halves[0])]), np.iinfo(np.int32).max
+        waiting = [_shuffled(half, limit) for half in halves]
+        at_border: list[list[Ints]] = [[], []]
 
-        def search_district(k: int) -> Ints:
-            district, own = District(ends[k], ends[k + 1], spans), _shuffled(roots[k], limit)
-            return own[search(entries[k], self._labels.apart(), district, own, limit) :]
+        def search_district(k: int) -> bool:
+            """Spend one budget, and return whether another would get further."""
+            district, own = District(ends[k], ends[k + 1], spans), waiting[k]
+            done, tried = search(entries[k], self._labels.apart(), district, own, limit)
+            at_border[k].append(own[done:tried])
+            waiting[k] = own[tried:]
+            return 0 < tried < len(own)
 
-        left = in_threads(search_district, range(2), "Paths")
+        while any(in_threads(search_district, range(2), "Paths")):
+            Progress.pulse()
         self._entries.gather(entries)
-        return np.concatenate(left)
+        return np.concatenate([*at_border[0], *at_border[1], *waiting])
 
     def _make_room(self) -> None:
         """Double the entries, for finer masses or cycles of tied costs. Their links are lost."""

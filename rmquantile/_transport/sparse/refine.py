@@ -11,9 +11,9 @@ from .graph import Graph, Guess, Problem
 from .paths import PathSolver
 from .simplex import SimplexSolver, Start
 
-# The longest paths would detour round missing arcs, and be undone when those come. So from so many
-# rows on, a further check pays once the searches have scanned up to the rows over this number.
-_MANY_ROWS, _SHORT_SEARCH = 20_000, 10
+# The longest paths would detour round missing arcs, and be undone when those come. From so many
+# rows on it pays to check the arcs before any search may scan more than this share of the rows.
+_MANY_ROWS, _SHORT_SEARCH = 20_000, 1 / 10
 # Each rounding of the masses has at most so many times the units of the last.
 _FINER = 5.5
 # The simplex's sweeps grow with the points, and fall with the units that each had. From so many
@@ -48,8 +48,8 @@ def refine(problem: Problem, guess: Guess, n_arcs: int) -> tuple[Solution, Arcs]
     graph = Graph(problem, guess, n_arcs)
     if problem.a.max() == 1:
         paths = PathSolver(problem.a, problem.b, guess.prices)
-        if len(problem.a) >= _MANY_ROWS:
-            graph.add_undercutting(paths.solve(graph.network, len(problem.a) // _SHORT_SEARCH))
+        if (n := len(problem.a)) >= _MANY_ROWS:
+            graph.add_undercutting(paths.solve(graph.network, int(_SHORT_SEARCH * n)))
         return graph.optimum(paths), graph.network.arcs
     values, prices, units = _by_scaling(graph, guess)
     ranges = np.concatenate([graph.ranges, prices])

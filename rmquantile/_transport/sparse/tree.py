@@ -1,4 +1,4 @@
-"""A k-d tree whose nodes bound the points, and the prices, below them."""
+"""A tree whose nodes bound the points, and the prices, below them."""
 
 from math import sqrt
 from typing import NamedTuple
