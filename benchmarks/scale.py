@@ -12,7 +12,7 @@ from multiprocessing import get_context
 
 import numpy as np
 from common import arguments, header, pot_cost, row, seconds
-from shapes import grid_for, real, simulated, uneven
+from shapes import SEEDS, grid_for, real, simulated, uneven
 
 import rmquantile as rq
 
@@ -61,16 +61,17 @@ def _table(jobs):
 
 def growth(_):
     header("`transport` on S²", "n", "Seconds", "At ten times n", "Ratio")
-    for label, shape, n, weigh in [
+    cases = [
         ("one mode, uneven weights", "one mode", 8000, uneven),
         ("five modes, uneven weights", "five modes", 8000, uneven),
         ("two modes", "two modes", 30_000, np.ones),
-    ]:
+    ]
+    for (label, shape, n, weigh), seed in product(cases, SEEDS):
         times = []
         for size in (1000, n, 10 * n):  # the first compiles
-            y = simulated(shape, "S²", size)
+            y = simulated(shape, "S²", size, seed)
             times.append(seconds(partial(rq.transport, y, grid_for(y), weigh(size))))
-        row(label, f"{n:,}", f"{times[1]:.2f}", f"{times[2]:.2f}", f"{times[2] / times[1]:.1f}")
+        row(label, f"{n:,}", f"{times[1]:.3f}", f"{times[2]:.2f}", f"{times[2] / times[1]:.1f}")
 
 
 def start(_):

@@ -25,8 +25,11 @@ FILES = {
     "craters": ("craters_rhea", ["lat_deg", "lon_deg"]),
 }
 
+# The time of some shapes varies by a third from one sample to the next, so they are drawn again.
+SEEDS = range(2027, 2032)
 
-def simulated(shape, space, n, seed=2027):
+
+def simulated(shape, space, n, seed=SEEDS[0]):
     """Draw "uniform", "one mode", "two modes", "five modes", "ridge", "needle", "ties"."""
     manifold, rng = rq.Manifold(SPACES[space]), np.random.default_rng(seed)
     anchors = manifold.uniform(5, rng)

@@ -2,7 +2,7 @@
 
 import numpy as np
 from common import arguments, header, pot_cost, row, seconds
-from shapes import FILES, grid_for, real, simulated, uneven
+from shapes import FILES, SEEDS, grid_for, real, simulated, uneven
 
 import rmquantile as rq
 
@@ -58,7 +58,8 @@ def small(_):
 
 def weighted(_):
     for space, n, m in (("S²", 600, 2001), ("T²", 2000, 2001), ("S²", 4001, 3000)):
-        compare(f"weighted, to {m:,}", simulated("five modes", space, n), m, uneven(n))
+        for seed in SEEDS:
+            compare(f"weighted, to {m:,}", simulated("five modes", space, n, seed), m, uneven(n))
 
 
 def ten_thousand(_):
