@@ -21,8 +21,8 @@ from .costs import tolerance
 from .dijkstra import EVERYWHERE, District, Labels, search_all
 from .flows import NONE, Ends, Entries, discard, link
 
-#: More scans than any search needs.
-ENDLESS = 1 << 40
+# More scans than any search needs.
+_ENDLESS = 1 << 40
 _GOLDEN = (5**0.5 - 1) / 2
 # The scans allowed to each search of the first pass, and their growth from one pass to the next.
 _SHORTEST, _GROWTH = 8, 3
@@ -30,17 +30,21 @@ _SHORTEST, _GROWTH = 8, 3
 _FEW_ROWS = 500
 # Two threads pay where there are so many sources, and so many for each scan of a search. The
 # districts are the same on any number of cores, and so is the result.
-_HALVED, _ROOM = 10_000, 16
+_HALVED, _ROOM = 10_000, 6
+
+_Search = Callable[..., tuple[int, int]]
 
 
 class PathSolver:
     """Keeps its plan from one call to the next, so that more arcs or mass cost only a repair."""
 
-    def __init__(self, a: Ints, b: Ints, prices: Floats) -> None:
+    def __init__(self, a: Ints, b: Ints, prices: Floats, rescaled: bool = False) -> None:
+        """If the masses will be `rescaled`, room is made for their entries at once."""
         self._a, self._b = a, b
         n = max(len(a), len(b)) + 1
         # An entry holds a unit or more, and a forest has fewer entries than nodes.
-        room = min(int(a.sum()), len(a) + len(b)) + n
+        forest = len(a) + len(b)
+        room = n + (forest if rescaled else min(int(a.sum()), forest))
         self._rows, self._columns = Ends.of(np.zeros(len(a)), room), Ends.of(prices.copy(), room)
         self._entries = Entries.of(room)
         self._labels = Labels.of(n)
@@ -50,24 +54,23 @@ class PathSolver:
         self._entries.mass[:] *= a.sum() // self._a.sum()
         self._a, self._b = a, b
 
-    def solve(self, network: Network) -> Solution:
-        """Return the best plan on the arcs, which must hold a complete one."""
-        self.place(network)
+    def solve(self, network: Network, longest: int = _ENDLESS) -> Solution:
+        """Return the best plan on the arcs, which must hold a complete one.
+
+        Mass that searches of the `longest` number of scans cannot place is left out.
+        """
+        self._place(network, longest)
         rows, columns, mass = self._rows, self._columns, self._entries.mass
         used = mass.nonzero()[0]
         ends = rows.node[used].astype(np.int64), columns.node[used].astype(np.int64)
         return Solution(Plan(*ends, mass[used]), -rows.prices, -columns.prices)
 
-    def values_and_prices(self) -> tuple[Floats, Floats]:
-        return -self._rows.prices, self._columns.prices
-
-    def place(self, network: Network, longest: int = ENDLESS) -> None:
-        """Place all mass, or what searches of at most so many scans can place."""
+    def _place(self, network: Network, longest: int) -> None:
         while self._release(network.arcs):
-            for turned, limit in self._turns(network):
-                if limit > longest:
+            for passes, (turned, limit) in enumerate(self._turns(network)):
+                if passes and limit > longest:
                     return
-                if self._pass(network, turned, limit):
+                if self._pass(network, turned, min(limit, longest)):
                     break
 
     def _release(self, arcs: Arcs) -> bool:
@@ -80,12 +83,12 @@ class PathSolver:
     def _turns(self, network: Network) -> Iterator[tuple[bool, int]]:
         """Yield passes of ever longer searches: whether each is from the columns, and its limit."""
         n, free = len(self._a), int(np.count_nonzero(self._rows.free))
-        limit = max(n // free, _SHORTEST) if n > _FEW_ROWS else ENDLESS
+        limit = max(n // free, _SHORTEST) if n > _FEW_ROWS else _ENDLESS
         yield False, limit
         # A node is scanned again for each arc that it follows, which is too slow at heavy ties.
         both = _rescans(network.turned) <= 64 * _rescans(network.arcs)
         for turned in cycle([both, False]):
-            limit = min(limit * (_GROWTH if both else _GROWTH**2), ENDLESS)
+            limit = min(limit * (_GROWTH if both else _GROWTH**2), _ENDLESS)
             yield turned, limit
 
     def _pass(self, network: Network, turned: bool, limit: int) -> bool:
@@ -102,22 +105,30 @@ class PathSolver:
             if self._entries.spare[0] < n:
                 self._make_room()
                 return True
-            free = free[search(self._entries, self._labels, EVERYWHERE, free, limit) :]
+            done, _ = search(self._entries, self._labels, EVERYWHERE, free, limit)
+            free = free[done:]
             Progress.pulse()
         return not sources.free.any()
 
-    def _in_halves(self, search: Callable[..., int], free: Ints, limit: int, spans: Spans) -> Ints:
+    def _in_halves(self, search: _Search, free: Ints, limit: int, spans: Spans) -> Ints:
         """Search in two districts side by side, and return the roots left over."""
-        entries, roots = self._entries.shares(2), np.array_split(free, 2)
-        ends = 0, int(free[len(roots[0])]), np.iinfo(np.int32).max
+        entries, halves = self._entries.shares(2), np.array_split(free, 2)
+        ends = 0, int(free[len(halves[0])]), np.iinfo(np.int32).max
+        waiting = [_shuffled(half, limit) for half in halves]
+        at_border: list[list[Ints]] = [[], []]
 
-        def search_district(k: int) -> Ints:
-            district, own = District(ends[k], ends[k + 1], spans), _shuffled(roots[k], limit)
-            return own[search(entries[k], self._labels.apart(), district, own, limit) :]
+        def search_district(k: int) -> bool:
+            """Spend one budget, and return whether another would get further."""
+            district, own = District(ends[k], ends[k + 1], spans), waiting[k]
+            done, tried = search(entries[k], self._labels.apart(), district, own, limit)
+            at_border[k].append(own[done:tried])
+            waiting[k] = own[tried:]
+            return 0 < tried < len(own)
 
-        left = in_threads(search_district, range(2), "Paths")
+        while any(in_threads(search_district, range(2), "Paths")):
+            Progress.pulse()
         self._entries.gather(entries)
-        return np.concatenate(left)
+        return np.concatenate([*at_border[0], *at_border[1], *waiting])
 
     def _make_room(self) -> None:
         """Double the entries, for finer masses or cycles of tied costs. Their links are lost."""
