@@ -11,6 +11,7 @@ from .arrays import (
     column_names,
     realign,
 )
+from .blas import one_blas_thread
 from .cells import even_cells, tree_cells, tree_order
 from .checks import (
     check_choice,
@@ -77,6 +78,7 @@ __all__ = [
     "measured",
     "oblique",
     "on_one_index",
+    "one_blas_thread",
     "positions",
     "printable",
     "progress",

@@ -7,7 +7,7 @@ from itertools import combinations
 
 import numpy as np
 
-from .._base import progress
+from .._base import one_blas_thread, progress
 from .._geometry import Points, frechet_mean, on_common_lattice
 from .crossed import group_labels
 from .designs import FEWEST, Design
@@ -81,6 +81,7 @@ class Comparison:
             self.design.approximation or "the samples were rounded differently" * self.lattice.split
         )
 
+    @one_blas_thread
     def test(self, against: str) -> Outcome:
         """Run one of the four tests, once."""
         if reason := self.obstacle(against):

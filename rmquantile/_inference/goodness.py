@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from .._base import Floats, Message, Seed
+from .._base import Floats, Message, Seed, one_blas_thread
 from .._geometry import Points, check_points
 from ..distributions import Distribution, ProductFamily, Uniform
 from . import nulls
@@ -16,6 +16,7 @@ from .result import TestResult
 from .uniformity import uniformity_test
 
 
+@one_blas_thread
 def goodness_of_fit_test(
     y: Points,
     null: Any,

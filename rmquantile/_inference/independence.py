@@ -6,7 +6,16 @@ from typing import Any
 
 import numpy as np
 
-from .._base import Floats, Ints, Seed, aligned, as_numbers, check_choice, check_length
+from .._base import (
+    Floats,
+    Ints,
+    Seed,
+    aligned,
+    as_numbers,
+    check_choice,
+    check_length,
+    one_blas_thread,
+)
 from .._geometry import (
     MAX_DIMENSION,
     Line,
@@ -29,6 +38,7 @@ from .scores import Scores
 _COMPONENTS = 16
 
 
+@one_blas_thread
 def independence_test(
     a: Points,
     b: Any,

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from .._base import Floats, Seed, check_choice
+from .._base import Floats, Seed, check_choice, one_blas_thread
 from .._geometry import Points, describe_point
 from .combination import SMALLEST_PVALUE
 from .estimates import KINDS, CenterFit, Ruler, angle_to
@@ -19,6 +19,7 @@ _LIMIT_UNITS = 200
 _NAMES = {"ranks": "centre", "mean": "mean", "median": "median"}
 
 
+@one_blas_thread
 def center_test(
     y: Points,
     center: Any,

@@ -7,7 +7,16 @@ from typing import Any
 
 import numpy as np
 
-from .._base import Bools, Ints, Seed, aligned, check_choice, check_length, read_labels
+from .._base import (
+    Bools,
+    Ints,
+    Seed,
+    aligned,
+    check_choice,
+    check_length,
+    one_blas_thread,
+    read_labels,
+)
 from .._geometry import Points, check_points, complete_rows
 from .comparison import NULLS, Comparison
 from .comparison_result import EFFECTS, ComparisonResult
@@ -210,6 +219,7 @@ def _complete(nan_policy: str, name: str, y: Points, unlabelled: Bools) -> Bools
     return complete_rows(nan_policy, **inputs)
 
 
+@one_blas_thread
 def _compare(
     name: str,
     data: Points,

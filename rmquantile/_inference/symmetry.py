@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from .._base import Floats, Seed
+from .._base import Floats, Seed, one_blas_thread
 from .._geometry import (
     Manifold,
     Points,
@@ -38,6 +38,7 @@ _ROUNDS = 3
 _PLACES = 9
 
 
+@one_blas_thread
 def symmetry_test(
     y: Points,
     axis: Any,

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from .._base import Floats, Seed
+from .._base import Floats, Seed, one_blas_thread
 from .._geometry import Manifold, Points, describe_point, harmonic_counts, harmonics
 from .._ranking import Frame
 from .estimates import mean_cosine, resultant_length
@@ -31,6 +31,7 @@ from .result import TestResult
 _FINE_DEGREE, _FINE_HARMONICS, _FINE_SHARE = 24, 125, 0.15
 
 
+@one_blas_thread
 def uniformity_test(
     y: Points,
     *,

@@ -4,7 +4,7 @@ from functools import cached_property
 
 import numpy as np
 
-from .._base import Floats, Message, realign
+from .._base import Floats, Message, one_blas_thread, realign
 from .._geometry import Points, describe_point
 from .._regions import Bands, Conformal, LevelFunction, Regions
 from .fit import Fit
@@ -65,6 +65,7 @@ class QuantileRegions(Regions):
         """One point for caps; otherwise the observations of rank 0, in order along their curve."""
         return self._points(self._fit.median)
 
+    @one_blas_thread
     def cdf(self, new: Points, *, nan_policy: str = "raise") -> Points:
         """Return the distribution function F of §3.1, which spreads new draws uniformly.
 
@@ -81,6 +82,7 @@ class QuantileRegions(Regions):
         keep, points = self._enter(new, "new", nan_policy)
         return self._points(realign(keep, self._caps.images(points)))
 
+    @one_blas_thread
     def ppf(self, u: Points, *, nan_policy: str = "raise") -> Points:
         """Return the quantile function Q of §3.1: the observation whose image is nearest to `u`.
 

@@ -15,6 +15,7 @@ from .._base import (
     check_level,
     draw,
     effective_size,
+    one_blas_thread,
     printable,
     realign,
     summarize,
@@ -72,6 +73,7 @@ class Regions(ABC):
         """The number of points that calibrate the levels, or 0."""
         return len(self._conformal.held_out) if self._conformal else 0
 
+    @one_blas_thread
     def level(self, new: Points, *, nan_policy: str = "raise") -> Floats:
         """Return the level of each point: the probability of the smallest region that holds it.
 
@@ -167,6 +169,7 @@ class Regions(ABC):
         calibrated._held_out = held_out.vectors[keep]
         return calibrated
 
+    @one_blas_thread
     def summary(self) -> Summary:
         """Return a text that describes the fit, and the size of some regions.
 
@@ -240,6 +243,7 @@ class Regions(ABC):
         return ""
 
     @cached_property
+    @one_blas_thread
     def _function(self) -> LevelFunction:
         return self._level_function()
 

@@ -5,7 +5,17 @@ from typing import Any
 
 import numpy as np
 
-from .._base import Bools, Floats, Message, Seed, aligned, as_numbers, check_choice, check_count
+from .._base import (
+    Bools,
+    Floats,
+    Message,
+    Seed,
+    aligned,
+    as_numbers,
+    check_choice,
+    check_count,
+    one_blas_thread,
+)
 from .._geometry import Points, check_points, check_varying, complete_rows
 from .._ranking import MIN_POINTS, Layout, check_center
 from .covariates import Covariates, aligned_covariates
@@ -23,6 +33,7 @@ from .weights import Custom, Kernel, Nearest, Nearness, missing_rows
 _REACH, _TREND_REACH = 0.5, 2.0
 
 
+@one_blas_thread
 def quantile_regression(
     y: Points,
     x: Any,

@@ -6,7 +6,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from .._base import Bools, Floats, Message, Summary, check_level, draw, printable
+from .._base import Bools, Floats, Message, Summary, check_level, draw, one_blas_thread, printable
 from .._geometry import Manifold, Points, check_points
 from .._quantiles import QuantileRegions
 from .._regions import Conformal
@@ -95,6 +95,7 @@ class QuantileRegression:
         """The number of pairs that calibrate the levels, or 0."""
         return len(self._held_out[0]) if self._held_out else 0
 
+    @one_blas_thread
     def at(self, x0: Any) -> QuantileRegions:
         """Return the regions of the response at one value of the covariates (§4.2).
 
@@ -131,6 +132,7 @@ class QuantileRegression:
         found = self._estimator.regions(sites, self._conformal, n_jobs)
         return [found[k] if k >= 0 else None for k in which]
 
+    @one_blas_thread
     def median(
         self, x: Any, *, nan_policy: str = "raise", far: str = "raise", n_jobs: int | None = None
     ) -> Any:
@@ -305,6 +307,7 @@ class QuantileRegression:
         """Check new responses, and return their covariates and which of those are missing."""
         return self._weights.read(aligned_covariates(x, check_points(y, "y", self.y).index), "x")
 
+    @one_blas_thread
     def _plain_levels(
         self,
         y: Points,

@@ -7,7 +7,7 @@ from math import comb
 
 import numpy as np
 
-from ..._base import Floats
+from ..._base import Floats, one_blas_thread
 from ..comparison import Comparison
 from ..hidden import cell_steps
 from .angles import angle_between, hidden_length
@@ -68,6 +68,7 @@ class Contrasts:
         gaps = (sizes[:, None] - sizes + 1e3) * (1 - np.eye(count))
         return self._largest(self.ratio, gaps, errors, comb(count, 2))
 
+    @one_blas_thread
     def angle(self, first: int, second: int) -> Effect:
         """Return the angle between two samples' centres, or within their blocks."""
         comparison = self._comparison
