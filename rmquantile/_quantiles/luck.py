@@ -5,7 +5,7 @@ import numpy as np
 from .._base import Floats, effective_size, evenly_by_weight
 from .._geometry import Manifold
 from .._regions import Sample
-from .median import WINDOW, smallest_balls
+from .median import WINDOW, best_cores
 
 # So many pairs of resamples, starts and rows find the excess to within a point or two.
 _PAIRS, _STARTS, _ROWS = 16, 32, 128
@@ -34,7 +34,7 @@ class Luck:
         changes = np.vstack([np.zeros(len(rows)), signs, -signs])
         changes *= min(effective_size(shares) / sample.size, 1) ** 0.5
         masses = central * (1 + changes) + 1e-300
-        best, radii = smallest_balls(costs, masses / masses.sum(axis=1, keepdims=True))
+        best, radii = best_cores(costs, masses / masses.sum(axis=1, keepdims=True))
         rivals = np.sqrt(2 * costs[best, starts[best[0]]]) > WINDOW * radii[0]
 
         order = np.argsort(costs, axis=1)

@@ -14,6 +14,8 @@ _CORE = 0.25
 # In units of the core's radius: a window that covers a normal cluster but stops short of others,
 # and the distance within which rows pull as they would on a mean, which steadies the steps.
 WINDOW, _SOFT = 8.0, 0.3
+# Within so many radii lies most of a core's own cluster.
+_CLUSTER = WINDOW / 2
 _STEPS, _TOLERANCE = 50, 0.003
 # Where the loss has no curvature, one row's absence is taken to move the median as if it had this
 # share of a mean's; and never by more than twice that row's distance.
@@ -57,18 +59,25 @@ def central_weights(levels: Floats, size: float, dim: int) -> Floats:
     return taper(levels, dim * size ** (-1 / 3))
 
 
-def smallest_balls(costs: Floats, masses: Floats) -> tuple[Ints, Floats]:
+def best_cores(costs: Floats, masses: Floats) -> tuple[Ints, Floats]:
     """Return the core's start and radius for each row of `masses`, given each start's costs."""
     order = np.argsort(costs, axis=1)
     last = (masses[:, order].cumsum(axis=2) < _CORE - 1e-9).sum(axis=2)
     last = np.maximum(last, min(2, costs.shape[1] - 1))
     radii = np.sqrt(2 * np.take_along_axis(costs, order, 1)[np.arange(len(costs)), last])
-    best = np.argmax(radii <= radii.min(axis=1, keepdims=True) * (1 + 1e-6), axis=1)
-    return best, radii[np.arange(len(best)), best] + 1e-14
+    radii += 1e-14
+    held = np.einsum("ij,ikj->ik", masses, 2 * costs <= (_CLUSTER * radii[..., None]) ** 2)
+    losses = radii / (held + 1e-100)
+    best = np.argmax(losses <= losses.min(axis=1, keepdims=True) * (1 + 1e-6), axis=1)
+    return best, radii[np.arange(len(best)), best]
 
 
 class Core(NamedTuple):
-    """The smallest ball around a row that holds a quarter of the weight, and three rows."""
+    """A ball around a row that holds a quarter of the weight, and three rows.
+
+    Of all such it has the least radius for the weight of its cluster. The smallest alone could be a
+    clump of strays: in many dimensions every ball within a cluster is about as wide as the whole.
+    """
 
     center: Floats
     radius: float
@@ -79,7 +88,7 @@ class Core(NamedTuple):
         starts = points[evenly_by_weight(weights, _STARTS)[0]]
         rows, masses = evenly_by_weight(weights, _ROWS)
         costs = manifold.cost_matrix(starts, points[rows])
-        (best,), (radius,) = smallest_balls(costs, masses[None])
+        (best,), (radius,) = best_cores(costs, masses[None])
         return cls(starts[best], radius)
 
     def pulls(self, manifold: Manifold, points: Floats, at: Floats) -> tuple[Floats, Floats]:

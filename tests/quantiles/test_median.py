@@ -104,3 +104,11 @@ def test_one_step_moves_the_median_as_far_from_a_row_as_a_fit_without_it_does(di
         others = [rq.quantiles(y[np.arange(30) != k]).median.vectors for k in range(30)]
         refitted += [distance(y.vectors, np.vstack(others)) - before]
     assert np.mean(stepped) == pytest.approx(np.mean(refitted), rel=0.25)
+
+
+def test_a_clump_as_tight_as_the_majority_does_not_take_the_median_in_many_dimensions():
+    rng = np.random.default_rng(0)
+    for _ in range(40):
+        angles = rng.normal(0, 2, (17, 16)) + 90 * (np.arange(17) < 6)[:, None]
+        y = rq.torus(angles, "degrees")
+        assert y.manifold.distance(rq.quantiles(y).median.vectors, y.manifold.pole) < 0.2
