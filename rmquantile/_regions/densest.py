@@ -21,6 +21,8 @@ _ROWS_JUDGED, _PROBES = 2000, 3000
 # A smaller sample cannot tell sizes apart so finely, and gets two probes for each row, or these.
 _FEWEST_PROBES = 1000
 _LEVELS_JUDGED = (0.5, 0.7, 0.8, 0.9)
+# Only these see a small mode. Each is judged too if so many rows lie beyond it.
+_OUTER_LEVELS, _ROWS_BEYOND = (0.95, 0.99), 10
 # A probe's volume is a power of the distance to this neighbour among the probes. The power is the
 # dimension, but beyond this one a single probe would outweigh all the rest.
 _TERRITORY, _LARGEST_POWER = 6, 4
@@ -78,9 +80,10 @@ def _best_mass(manifold: Manifold, sample: Sample, metric: Metric) -> float:
     probes, volumes = _probes(manifold, sample)
     rows, weights = evenly_by_weight(sample.shares, _ROWS_JUDGED)
     probes, places, losses = metric(probes), metric(sample.trials[rows]), []
+    levels = [*_LEVELS_JUDGED, *(p for p in _OUTER_LEVELS if (1 - p) * sample.size > _ROWS_BEYOND)]
     for mass in masses:
         nodes = Nodes(metric, sample, mass, _SEARCHED_TO_JUDGE)
-        limits = weighted_quantiles(nodes.sparsity(places, rows), weights, _LEVELS_JUDGED)
+        limits = weighted_quantiles(nodes.sparsity(places, rows), weights, levels)
         inside = nodes.sparsity(probes)[:, None] <= limits
         losses.append(np.log(volumes @ inside + volumes.min()).mean())
     return masses[np.flatnonzero(losses <= np.min(losses) + sample.size**-0.5)[-1]]

@@ -36,3 +36,12 @@ def test_the_plot_marks_the_mode_and_has_no_grid():
 def test_the_mode_of_a_table_is_its_modal_class():
     y = rq.circle([0, 10, 20, 30, 40], units="degrees").repeat([3, 9, 20, 9, 3])
     assert rq.density_regions(y).mode.coordinates == pytest.approx(20)
+
+
+def test_the_space_between_a_large_mode_and_a_small_one_is_outside_the_outer_regions():
+    for seed in range(8):
+        angles = np.random.default_rng(seed).normal(0, 1, (700, 3))
+        angles[:50] += 80
+        d = rq.density_regions(rq.torus(angles, "degrees"))
+        assert d.level(rq.torus([[20, 20, 20]], "degrees")) > 0.99
+        assert d.level(rq.torus([[80, 80, 80]], "degrees")) < 0.95
