@@ -72,7 +72,8 @@ def _best_mass(manifold: Manifold, sample: Sample, metric: Metric) -> float:
     """Return the mass of a neighbourhood whose regions are smallest, for the rows that they hold.
 
     Sizes that differ by less than 1 / √n of themselves are equal but for chance. Of those the
-    largest mass is taken, since its contours are the smoothest.
+    largest mass is taken, since its contours are the smoothest. It is interpolated between the
+    masses tried: otherwise the slightest change in the data could triple it.
     """
     masses = [min(max(sample.size ** (1 / 3), _FEWEST) / sample.size, 1)]
     while masses[-1] < 1:
@@ -86,7 +87,10 @@ def _best_mass(manifold: Manifold, sample: Sample, metric: Metric) -> float:
         limits = weighted_quantiles(nodes.sparsity(places, rows), weights, levels)
         inside = nodes.sparsity(probes)[:, None] <= limits
         losses.append(np.log(volumes @ inside + volumes.min()).mean())
-    return masses[np.flatnonzero(losses <= np.min(losses) + sample.size**-0.5)[-1]]
+    allowed = np.min(losses) + sample.size**-0.5
+    last = np.flatnonzero(losses <= allowed)[-1]
+    pair = slice(last, last + 2)
+    return float(np.exp(np.interp(allowed, losses[pair], np.log(masses[pair]))))
 
 
 def _probes(manifold: Manifold, sample: Sample) -> tuple[Floats, Floats]:
