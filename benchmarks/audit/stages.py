@@ -66,7 +66,7 @@ def rounded(rng, effort):
 def diffuse(rng, effort):
     manifold = rq.Manifold([(1,), (2,), (1, 1)][rng.integers(3)])
     y = Recording()(manifold, manifold.uniform(1030, rng))
-    return "", 100 * rq.quantiles(y[:30]).contains(y[30:], 0.5).mean()
+    return "", 100 * abs(rq.quantiles(y[:30]).contains(y[30:], 0.5).mean() - 0.5)
 
 
 def rivals(rng, effort):
@@ -127,7 +127,7 @@ STAGES = {
     ),
     "The blend with area": (
         {"_regions.cross_validation._NEGLIGIBLE": 2},
-        "coverage at 0.5, 30 uniform rows, %",
+        "miss at 0.5, 30 uniform rows, points",
         diffuse,
     ),
 }

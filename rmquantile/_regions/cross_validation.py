@@ -51,7 +51,7 @@ class CrossValidated(LevelFunction):
 
     If the sample could be uniform, its centre and its dense places are chance, and a region's
     share of the space says more than its share of the rows. The share of the space then gets the
-    weight exp(−n D / 4), where n D is the Berk–Jones statistic of the left-out rows against it.
+    weight exp(−n D / 2), where n D is the Berk–Jones statistic of the left-out rows against it.
     A real factor has no uniform law, and has `Ends` instead.
     """
 
@@ -100,7 +100,7 @@ class CrossValidated(LevelFunction):
         def evenness(at_probes: Floats, margin: float) -> float:
             inside = np.searchsorted(at_probes, self._scale.knots)
             areas = (np.sqrt(inside) + margin) ** 2 / len(at_probes)
-            return np.exp(-size * _divergence(self._scale.levels, areas).max() / 4)
+            return np.exp(-size * _divergence(self._scale.levels, areas).max() / 2)
 
         # A few probes show that most samples are far from uniform. The root of a count has sd ½.
         if evenness(np.sort(self._scores(probes[:: len(probes) // _FEW_PROBES])), 1) > _NEGLIGIBLE:

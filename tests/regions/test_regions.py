@@ -80,6 +80,12 @@ def test_coverage_at_30_on_uniform_data_and_in_sixty_dimensions(method, p, kappa
     assert np.mean(levels <= 0.9) == pytest.approx(0.9, abs=0.05)
 
 
+def test_a_weak_mode_of_30_rows_is_not_covered_as_if_it_were_uniform(method):
+    law, rng = VonMisesFisher([0, 1], 0.5), np.random.default_rng(0)
+    levels = np.array([method(law.rvs(30, rng)).level(law.rvs(200, rng)) for _ in range(200)])
+    assert np.mean(levels <= 0.5) == pytest.approx(0.5, abs=0.04)
+
+
 def test_the_region_of_one_mode_is_about_the_true_cap(method):
     fits = [method(VonMisesFisher([0, 0, 1], 20).rvs(300, seed)) for seed in range(5)]
     area = np.mean([regions.contains(SPHERE, 0.9).mean() for regions in fits])
