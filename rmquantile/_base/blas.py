@@ -6,6 +6,7 @@ beside one busy core a call would take thirty times as long.
 
 from collections.abc import Callable
 from functools import cache, wraps
+from threading import current_thread, main_thread
 from typing import Any, ParamSpec, TypeVar
 
 P = ParamSpec("P")
@@ -17,6 +18,9 @@ def one_blas_thread(function: Callable[P, T]) -> Callable[P, T]:
 
     @wraps(function)
     def limited(*args: P.args, **kwargs: P.kwargs) -> T:
+        # The limit is the whole process's, so overlapping calls would restore each other's.
+        if current_thread() is not main_thread():
+            return function(*args, **kwargs)
         with _libraries().limit(limits=1, user_api="blas"):
             return function(*args, **kwargs)
 
