@@ -1,5 +1,6 @@
 """The regions of one coordinate as bands along one covariate."""
 
+from collections.abc import Callable
 from itertools import pairwise
 
 import numpy as np
@@ -15,18 +16,23 @@ from .regions import FILL_STRENGTH, Style, holds_everything, percent
 from .scene import Layer, Mark, Scene, joined
 from .views import angle_chart, cut_at_seams
 
-# The mesh of a band has a column for about every third pixel, and a row for each.
+# The mesh of a band has a column for about every third pixel, and at least a row for each.
 _COLUMNS, _ROWS = 200, 541
 _LONG = 100
+# A step between two fits is halved, up to so many times, while it spans more than this share of
+# the covariate's range, or the median moves by more than this share of a turn.
+_HALVINGS, _WIDE_STEP, _LONG_TRAVEL = 3, 1 / 16, 1 / 4
 
 #: The middle and the half-length of each arc of a region.
 Arcs = list[tuple[float, float]]
+Fits = list[QuantileRegions | None]
 
 
 def bands_scene(
     x: Axis,
     places: Floats,
-    fits: list[QuantileRegions | None],
+    fits: Fits,
+    refit: Callable[[Floats], Fits] | None,
     values: Floats,
     y: Points,
     used: Ints,
@@ -35,7 +41,7 @@ def bands_scene(
 ) -> Scene:
     """Return bands through the regions at increasing `places`, over the `used` rows of `y`.
 
-    There is a gap around each place that has no fit.
+    There is a gap around each place that has no fit. `refit` gives the regions at more places.
     """
     if len(places) < 2:
         raise ValueError("Bands need at least two values of the covariate. For one, use at=.")
@@ -50,7 +56,18 @@ def bands_scene(
     if x.angle is not None:
         places = np.r_[places[-1] - x.angle.cycle, places, places[0] + x.angle.cycle]
         fits = [fits[-1], *fits, fits[0]]
-    medians = axis.place(np.array([_angles(chart, f.median)[0] if f else np.nan for f in fits]))
+    medians = _medians(chart, fits)
+    for _ in range(_HALVINGS):
+        steps = _long_steps(places, medians, x.high - x.low, period)
+        if refit is None or not len(steps):
+            break
+        middles = (places[steps] + places[steps + 1]) / 2
+        more = refit(middles)
+        kept, more = [fit is not None for fit in more], [*filter(None, more)]
+        places, order = np.unique(np.r_[places, middles[kept]], return_index=True)
+        medians, fits = np.r_[medians, _medians(chart, more)][order], fits + more
+        fits = [fits[k] for k in order]
+    medians = axis.place(medians)
     low, high = axis.low, axis.high
     if 0 < np.ptp(angles) < period / 3:
         room = np.ptp(angles) / 4
@@ -59,27 +76,28 @@ def bands_scene(
 
     columns = np.linspace(max(x.low, places[0]), min(x.high, places[-1]), _COLUMNS)
     columns = np.union1d(columns, places.clip(x.low, x.high))
-    rows = np.linspace(low, high, _ROWS)
+    straight = Axis(x.low, x.high)
     # Places that share an anchor, and no trend, share their regions.
     contours = {fit: fit._contours(style.levels, rough=True) for fit in set(fits) if fit}
     for k, (level, color) in enumerate(zip(style.levels, style.colors, strict=True)):
         found = {fit: _arcs(fit, level, own[k], chart, period) for fit, own in contours.items()}
         arcs = [found[fit] if fit else None for fit in fits]
-        depths, name = _depths(places, arcs, medians, period, columns, rows), percent(level)
-        edges = joined(lines_at_zero(columns, rows, depths))
+        path, name = _path(arcs, medians, period), percent(level)
+        rings, lines = _band(places, arcs, path, period, columns)
+        lines = [np.column_stack([line[:, 0], axis.place(line[:, 1])]) for line in lines]
+        edges = joined([piece for line in lines for piece in cut_at_seams(line, straight, axis)])
         scene.marks.append(Mark("lines", edges, Layer.CURVE, color, 1.1, label=name, series=name))
         if style.fill:
-            rings = joined(areas_above(columns, rows, depths))
+            area = joined([copy for ring in rings for copy in _in_sight(ring, scene.y, period)])
             shade = tint(color, FILL_STRENGTH)
-            scene.marks.insert(0, Mark("area", rings, Layer.FILL, shade, series=name))
+            scene.marks.insert(0, Mark("area", area, Layer.FILL, shade, series=name))
     if style.data:
         scene.marks += tied_points(np.column_stack([values, angles]), used, color=DATA)
     if style.median:
         runs = np.split(np.column_stack([places, medians]), np.flatnonzero(np.isnan(medians)))
-        straight = Axis(x.low, x.high)
-        lines = [cut_at_seams(run[~np.isnan(run[:, 1])], straight, axis) for run in runs]
-        path = joined([piece for line in lines for piece in line])
-        scene.marks.append(Mark("lines", path, Layer.MEDIAN, size=1.6, label="median"))
+        cut = [cut_at_seams(run[~np.isnan(run[:, 1])], straight, axis) for run in runs]
+        middle = joined([piece for line in cut for piece in line])
+        scene.marks.append(Mark("lines", middle, Layer.MEDIAN, size=1.6, label="median"))
     return scene
 
 
@@ -87,31 +105,76 @@ def _angles(chart: Chart, points: Points) -> Floats:
     return chart.to_columns(points.vectors)[:, 0]
 
 
-def _depths(
-    places: Floats,
-    arcs: list[Arcs | None],
-    medians: Floats,
-    period: float,
-    columns: Floats,
-    rows: Floats,
-) -> Floats:
-    """Return how far inside the band each node of a mesh lies, with a row for each angle.
+def _medians(chart: Chart, fits: Fits) -> Floats:
+    return np.array([_angles(chart, fit.median)[0] if fit else np.nan for fit in fits])
 
-    Between two places the arcs are blended while they travel with the median, so that a thin,
-    steep band stays in one piece.
+
+def _shortest(steps: Floats | float, period: float) -> Floats:
+    return steps - period * np.rint(steps / period)
+
+
+def _long_steps(places: Floats, medians: Floats, width: float, period: float) -> Ints:
+    """Return the steps between two fits that are too long to draw straight."""
+    gaps = np.diff(places)
+    speeds = np.abs(_shortest(np.diff(medians), period)) / gaps
+    # A step of nearly a whole turn looks short, but its neighbours' speed gives it away.
+    fastest = np.fmax.reduce([speeds, np.r_[0, speeds[:-1]], np.r_[speeds[1:], 0]])
+    long = (gaps > _WIDE_STEP * width) | (fastest * gaps > _LONG_TRAVEL * period)
+    return np.flatnonzero(long & ~np.isnan(speeds))
+
+
+def _path(arcs: list[Arcs | None], medians: Floats, period: float) -> Floats:
+    """Return the unwrapped angle that a band travels along.
+
+    It is the median's, apart from jumps to another mode that leave the region where it was.
     """
+    known = np.flatnonzero(~np.isnan(medians))
+    travels = _shortest(np.diff(medians[known]), period)
+    turn = np.linspace(0, period, _ROWS)
+    for k in np.flatnonzero(np.abs(travels) > period / 8):
+        before, after = arcs[known[k]] or [], _inside(arcs[known[k + 1]] or [], turn, period)
+        moved, still = (_inside(before, turn - shift, period) - after for shift in (travels[k], 0))
+        travels[k] *= moved @ moved < still @ still
+    path = np.zeros(len(medians))
+    path[known] = np.r_[medians[known[:1]], travels].cumsum()
+    return path
+
+
+def _band(
+    places: Floats, arcs: list[Arcs | None], path: Floats, period: float, columns: Floats
+) -> tuple[list[Floats], list[Floats]]:
+    """Return the rings and the edges of a band, in unwrapped angles.
+
+    Between two places the depths inside their arcs are blended. The mesh follows the path, so that
+    a thin, steep band stays in one piece.
+    """
+    reaches = [
+        abs(_shortest(middle - angle, period)) + half
+        for own, angle in zip(arcs, path, strict=True)
+        for middle, half in own or []
+    ]
+    reach = min(1.05 * max(reaches, default=0) + 1e-12 * period, period / 2)
+    rows = np.linspace(-reach, reach, _ROWS)
+    profiles = [
+        None if own is None else _inside(own, angle + rows, period)
+        for own, angle in zip(arcs, path, strict=True)
+    ]
     depths = np.full((len(rows), len(columns)), np.nan)
-    for k, (before, after) in enumerate(pairwise(arcs)):
-        if before is None or after is None:
-            continue
-        between = (columns >= places[k]) & (columns <= places[k + 1])
-        t = (columns[between] - places[k]) / (places[k + 1] - places[k])
-        travel = (medians[k + 1] - medians[k] + period / 2) % period - period / 2
-        # A longer step is the median's jump to another mode, which the arcs do not make.
-        travel *= abs(travel) < period / 8
-        depths[:, between] = (1 - t) * _inside(before, rows[:, None] - t * travel, period)
-        depths[:, between] += t * _inside(after, rows[:, None] + (1 - t) * travel, period)
-    return depths
+    for k, (before, after) in enumerate(pairwise(profiles)):
+        if before is not None and after is not None:
+            between = (columns >= places[k]) & (columns <= places[k + 1])
+            t = (columns[between] - places[k]) / (places[k + 1] - places[k])
+            depths[:, between] = np.outer(before, 1 - t) + np.outer(after, t)
+    rings, lines = areas_above(columns, rows, depths), lines_at_zero(columns, rows, depths)
+    for xy in rings + lines:
+        xy[:, 1] += np.interp(xy[:, 0], places, path)
+    return rings, lines
+
+
+def _in_sight(ring: Floats, y: Axis, period: float) -> list[Floats]:
+    """Return the copies of a ring, whole turns apart, that reach into the panel."""
+    first, last = np.ceil((y.low - ring[:, 1].max()) / period), (y.high - ring[:, 1].min()) / period
+    return [ring + np.array([0, turns * period]) for turns in np.arange(first, last)]
 
 
 def _arcs(
@@ -128,7 +191,5 @@ def _inside(arcs: Arcs, angles: Floats, period: float) -> Floats:
     """Return the distance to the nearest end of an arc, negative outside them."""
     depths = np.full(angles.shape, -period / 2)
     for middle, half in arcs:
-        offsets = angles - middle
-        offsets -= period * np.rint(offsets / period)
-        depths = np.maximum(depths, half - np.abs(offsets))
+        depths = np.maximum(depths, half - np.abs(_shortest(angles - middle, period)))
     return depths

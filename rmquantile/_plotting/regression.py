@@ -160,15 +160,20 @@ def _along(
         places = _places(values, axis, _SLICES["bands" if bands else "tube"], bands)
     else:
         places = np.unique(_numbers(Covariates.read(at, "at", x).parts[0], like))
-    sites: Any = places
-    if x.kinds[0] in _UNITS:
-        ticks = (places - 1970 * (x.kinds[0] == "time")) * _ticks(like)
-        sites = ticks.astype(np.int64).astype(like.dtype)
-    if isinstance(like, Points):
-        sites = like.with_vectors(angle_chart(like).to_vectors(places[:, None]))
-    fits = model.sweep(sites, far="omit" if at is None else "raise")
+
+    def fit_at(places: Floats) -> list[QuantileRegions | None]:
+        sites: Any = places
+        if x.kinds[0] in _UNITS:
+            ticks = (places - 1970 * (x.kinds[0] == "time")) * _ticks(like)
+            sites = ticks.astype(np.int64).astype(like.dtype)
+        if isinstance(like, Points):
+            sites = like.with_vectors(angle_chart(like).to_vectors(places[:, None]))
+        return model.sweep(sites, far="omit" if at is None else "raise")
+
+    fits = fit_at(places)
     if bands:
-        return bands_scene(axis, places, fits, values, model.y, np.flatnonzero(used), center, style)
+        refit, rows = fit_at if at is None else None, np.flatnonzero(used)
+        return bands_scene(axis, places, fits, refit, values, model.y, rows, center, style)
     pairs = [(place, fit) for place, fit in zip(places, fits, strict=True) if fit is not None]
     return tube_scene(axis, pairs, view, style)
 

@@ -54,6 +54,23 @@ def test_bands_are_the_regions_at_each_x(circular):
         assert np.sum(drawn != inside) < 0.25 * inside.sum()
 
 
+@pytest.mark.parametrize(
+    ("n", "slope", "level"),
+    [(500, 150, 0.9), (500, 150, 0.25), (500, -400, 0.25), (500, -700, 0.9), (12, 20, 0.25)],
+)
+def test_a_steep_band_is_unbroken_and_holds_the_middle_of_each_region(n, slope, level):
+    rng = np.random.default_rng(0)
+    x, noise = rng.uniform(0, 10, 500)[:n], rng.normal(0, 10, 500)[:n]
+    y = rq.compass((slope * x + noise) % 360)
+    model = rq.quantile_regression(y, x)
+    scene, between = scene_of(model, level), np.linspace(x.min(), x.max(), 62)[1:-1]
+    ends = np.array([fit.contour(level)[0].coordinates for fit in model.sweep(between)])
+    middles = (ends[:, 0] + (ends[:, 1] - ends[:, 0]) % 360 / 2) % 360
+    assert shaded(scene, np.column_stack([between, middles])).all()
+    drawn = shaded(scene, np.column_stack([x, y.coordinates]))
+    assert np.sum(drawn != model.contains(y, x, level)) <= 1 + 0.03 * n
+
+
 def test_bands_leave_a_gap_without_data_and_never_jump_across_the_panel():
     scene = scene_of(drifting(), 0.8)
     assert not shaded(scene, np.column_stack([np.full(360, 16.5), np.arange(360)])).any()
