@@ -231,6 +231,30 @@ def no_trend(rng, effort):
     return str(scenario), np.divide(*np.reshape(sizes, (-1, 2)).mean(axis=0))
 
 
+def even_modes(rng, effort):
+    """Return the 90% regions' size over that of trend=False, at equal coverage."""
+    space = Scenario.draw(rng, draw_size(rng, 200, 3000), trend="flat", strays=0)
+    count, sweep = rng.choice([2, 2, 3, 4]), np.radians(log_uniform(rng, 30, 300))
+    gap, kind = 2 * np.pi / rng.choice([count, 4]), rng.choice(["parallel", "parallel", "forking"])
+    sizes = []
+
+    def draw(x):
+        mode = rng.integers(count, size=len(x))
+        path = sweep * x + gap * mode if kind == "parallel" else gap * mode * x
+        angles = space.sd * rng.normal(size=(len(x), space.manifold.dim))
+        return space.points(angles + np.outer(path, np.eye(space.manifold.dim)[0]))
+
+    for x in rng.random((2 * effort, space.n)):
+        y, at = draw(x), np.linspace(0.05, 0.95, 7).repeat(2000)
+        both = np.vstack([draw(at).vectors, space.manifold.uniform(len(at), rng)])
+        for trend in None, False:
+            model = rq.quantile_regression(y, x, trend=trend)
+            new, anywhere = np.split(model.level(y.with_vectors(both), np.tile(at, 2)), 2)
+            sizes.append(np.mean(anywhere <= np.quantile(new, 0.9)))
+    name = f"{space.manifold}, n = {space.n}, {count} {kind} modes, sd {np.degrees(space.sd):.0f}°"
+    return name, np.divide(*np.reshape(sizes, (-1, 2)).mean(axis=0))
+
+
 def agreement(rng, effort):
     scenario = Scenario.draw(rng, draw_size(rng, 30, 100_000), other_mode=rng.choice([0, 0.5]))
     model, _, x = next(fits(scenario, rng, 1))
@@ -318,6 +342,7 @@ MEASURES = {
     "modes": Measure(
         "Size of regions over that of `trend=False`: no trend, or two modes", no_trend, 24, 1.05
     ),
+    "even": Measure("The same at 0.9, for two to four even modes that move", even_modes, 24, 1.05),
     "category": Measure(
         "Largest error in a category of 2 to 5 rows, in degrees (noise 5°)", small_category, 40, 30
     ),

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from .._base import Floats, check_count, effective_size, taper, weighted_quantiles
+from .._base import Floats, check_count, effective_size, evenly_by_weight, taper, weighted_quantiles
 from .._geometry import Manifold, Points
 from .._quantiles import Fit, QuantileRegions
 from .._ranking import MIN_POINTS, Center, Layout, grid_shape, is_median, make_grid
@@ -15,6 +15,8 @@ MAX_GRID = 1_000_000
 LARGEST_DEFAULT_GRID = 5000
 # Each step leaves about a sixth of the way from the median to the biweight mean.
 _BIWEIGHT_STEPS = 3
+# The pairs of so many rows are seldom this much closer than those of a normal law, if they are one.
+_ROWS_PAIRED, _CLUMPED = 64, 0.7
 
 
 class Local(NamedTuple):
@@ -78,6 +80,11 @@ def nearest_fifth(dim: int) -> float:
     return 0.375 ** (1 / dim)
 
 
+def close_pairs(median: float, dim: int) -> float:
+    """Return how close a fifth of a normal law's pairs are, given its median radius."""
+    return 2**0.5 * nearest_fifth(dim) * median
+
+
 def is_hollow(distances: Floats, weights: Floats, dim: int) -> bool:
     """Return whether the nearest fifth of the rows lie far out, as from a centre between modes."""
     near, median = weighted_quantiles(distances, weights, [0.2, 0.5])
@@ -123,13 +130,27 @@ def _steadied(fit: Fit, local: Local) -> Fit:
     assert local.expected is not None
     offset = manifold.log(fit.median, frame.apply(local.expected))
     distances = manifold.distance(fit.median, fit.ranking.points)
-    if not is_one_mode(distances, fit.ranking.shares, dim):
-        return fit
     radius = weighted_quantiles(distances, fit.ranking.shares, 0.5)
+    if not is_one_mode(distances, fit.ranking.shares, dim) or _is_clumped(fit, radius):
+        return fit
     # A normal sample's median has about this variance; the second factor adds two sd of a χ².
     chance = radius**2 * (1 + 2.4 / dim) / fit.size * (1 + 2 * (2 / dim) ** 0.5)
     end = manifold.exp(fit.median, offset * min(chance / (offset @ offset + 1e-300), 1))
     return carried_fit(fit, local.y.manifold, frame.invert(fit.median), frame.invert(end))
+
+
+def _is_clumped(fit: Fit, radius: float) -> bool:
+    """Return whether the rows lie closer to each other than one mode of this radius allows.
+
+    Seen from the inner end of one of two even modes, their distances are like those of one.
+    """
+    rows, shares = evenly_by_weight(fit.ranking.shares, _ROWS_PAIRED)
+    points, (i, j) = fit.ranking.points[rows], np.triu_indices(len(rows), 1)
+    if not len(i):
+        return False
+    apart = fit.manifold.distance(points[i], points[j])
+    close = weighted_quantiles(apart, shares[i] * shares[j], 0.2)
+    return bool(close < _CLUMPED * close_pairs(radius, fit.manifold.dim))
 
 
 def carried_fit(fit: Fit, manifold: Manifold, start: Floats, end: Floats) -> Fit:

@@ -10,7 +10,9 @@ from .._base import Bools, Floats, Ints
 from .._geometry import Manifold, frechet_mean
 from .._ranking import Layout
 from .dilation import dilate
+from .modes import largest_mode
 from .pairs import Pairs, column_scales
+from .ruler import IGNORED
 from .spread import Spread
 from .trend import Trend
 
@@ -35,6 +37,15 @@ class Movement:
         moving, columns, scale = moving_part(pairs, layout)
         trend = Trend.tuned(moving, forced, spreading)
         return cls(pairs, trend, trend.factor_spreads() if spreading else (), columns, scale)
+
+    def along_a_mode(self, layout: Layout, radii: Floats) -> "Movement | None":
+        """Return the movement of the largest mode, if several show within these radii."""
+        moving = moving_part(self.pairs, layout)[0]
+        if radii.min() >= IGNORED or (mode := largest_mode(moving, radii)) is None:
+            return None
+        trend = Trend.along(moving, mode, radii)
+        own = (trend.spread,) * len(self.own)
+        return replace(self, trend=trend, own=own) if trend.moves else None
 
     @classmethod
     def of(

@@ -5,10 +5,10 @@ from functools import cached_property, partial
 
 import numpy as np
 
-from .._base import Floats, Nearby, by_block, oblique, taper
+from .._base import Bools, Floats, Nearby, by_block, oblique, taper
 from .._geometry import Manifold
 from .dilation import dilatable
-from .local import is_hollow, is_one_mode, nearest_fifth, stray_distance
+from .local import close_pairs, is_hollow, is_one_mode, stray_distance
 from .pairs import Pairs
 from .planes import LocalLinear, Planes
 from .ruler import IGNORED
@@ -27,6 +27,8 @@ _EVEN, _LEAST_SCATTER = 0.4, 0.05
 _UNEVEN = 4.0
 # So many rows, each with so many neighbours, tell one mode from several.
 _ROWS_COMPARED, _NEIGHBOURS, _CLOSEST = 1000, 39, 5
+# Carrying by a true centre, with its error, does not move neighbours so many times further apart.
+_SMEARED = 1.25
 # A spread is wide if it is this many times the usual one.
 _WIDE = 1.5
 # A fifth of strays seldom make up this share of those neighbours.
@@ -95,6 +97,21 @@ class Trend:
             return replace(trend, spread=trend._fitted_spread())
         return trend
 
+    @classmethod
+    def along(cls, pairs: Pairs, mode: Bools, start: Floats) -> "Trend":
+        """Follow the rows of one `mode`, searching from the bandwidths `start`."""
+        search, weights = Search(pairs, _ENTRY, start), np.maximum(mode, _LEAST_WEIGHT)
+        loss = search.run(partial(LocalLinear, pairs, weights))
+        first = cls(pairs, search.radii, weights, False, Spread.none(pairs.ruler), loss)
+        weights = first.weights_at(first.distances / first.held_out_widths)
+        return replace(first, weights=weights, searched=None)
+
+    def weights_at(self, distances: Floats) -> Floats:
+        """Return the robustness at these standard distances, on the scale of the followed rows."""
+        counted = self.weights > _LEAST_WEIGHT
+        usual = np.median((self.distances / self.held_out_widths)[counted])
+        return robustness(distances, self.pairs.manifold.dim, usual)
+
     def _fitted_spread(self) -> Spread:
         """Each factor counts in its own median, so that all of them show the change."""
         pairs = self.pairs
@@ -159,15 +176,21 @@ class Trend:
         ratios = (distances / self._spreads)[wide]
         if len(ratios) > _NEIGHBOURS and is_hollow(ratios, np.ones(len(ratios)), manifold.dim):
             return False
-        rows, others = self.pairs.neighbours(self.radii, _NEIGHBOURS, _ROWS_COMPARED)
+        # Modes that move while the centre stays may pass for a changing spread.
+        widening = np.where(self.spread.covariates, self.pairs.ruler.spreads, IGNORED)
+        radii = self.radii if self.moves else widening
+        rows, others = self.pairs.neighbours(radii, _NEIGHBOURS, _ROWS_COMPARED)
         far = np.quantile(np.mean(self.weights[others] < 0.1, axis=1), 0.95)
         others = others[:, :_CLOSEST]
         carried = manifold.carry(y[others], centers[others], centers[rows, None])
-        close = np.quantile(manifold.distance(y[rows, None], carried), 0.2)
-        expected = 2**0.5 * nearest_fifth(manifold.dim) * np.median(distances)
+        # A centre that is mere noise smears the modes, which the rows as they lie still show.
+        close, plain = (
+            np.quantile(manifold.distance(y[rows, None], z), 0.2) for z in (carried, y[others])
+        )
         return bool(
             far < _MOST_STRAYS
-            and close >= expected / 2
+            and close <= _SMEARED * plain
+            and min(close, plain) >= close_pairs(np.median(distances), manifold.dim) / 2
             and is_one_mode(distances, np.ones(len(y)), manifold.dim)
         )
 
@@ -241,7 +264,7 @@ def _excess(manifold: Manifold, centers: Floats, y: Floats) -> Floats:
     return excess
 
 
-def robustness(distances: Floats, dim: int) -> Floats:
+def robustness(distances: Floats, dim: int, median: float | None = None) -> Floats:
     """Return Tukey's biweight of each pair's distance from its centre, which ends at strays."""
-    end = stray_distance(float(np.median(distances)), dim)
+    end = stray_distance(float(np.median(distances)) if median is None else median, dim)
     return np.maximum(taper(distances, end), _LEAST_WEIGHT)

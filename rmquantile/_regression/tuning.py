@@ -13,16 +13,21 @@ from .pairs import Pairs, column_scales, evenly
 from .ruler import IGNORED
 from .search import widest
 from .shape import tune_kernel, tune_nearest
-from .trend import robustness
 from .weights import Kernel, Nearest, Nearness
 
 # More rows than this would change no choice but the bandwidths' scale, whose rate is known.
 _ROWS_TUNED = 20_000
 # The loss of a whole model takes so many held-out rows, each against so many draws from among so
 # many other rows. Its differences then have a standard error of about 1%.
-_ROWS_SCORED, _DRAWS, _ROWS_DRAWN = 400, 32, 4000
-# A trend through several modes must lower the loss by this many standard errors.
+_ROWS_SCORED, _DRAWS, _ROWS_DRAWN = 400, 64, 4000
+# A difference of losses under this many standard errors is chance.
 _ERRORS_GAINED = 2
+# Windows of so many times the rows give two modes regions that are about a quarter smaller.
+_POOLING = 2.5
+# A tenth of the draws lie in a row's own mode. The very nearest is too noisy to count.
+_NEAREST_DRAWS = slice(1, _DRAWS // 8)
+# Responses closer than this are tied.
+_TIED = 1e-6
 # A low power of the distance makes strays count little, and a sharp mode much.
 _POWER = 0.25
 
@@ -36,22 +41,27 @@ def tune(
         return _tuned(weights, some, len(pairs), layout, seed), None
     # Given weights say themselves how fast the spread may change.
     movement = Movement.tuned(some, layout, forced=trend is True, spreading=weights.tuned)
-    found = movement.trend
-    if not (found.moves or movement.widens.any()):
-        check_detail(pairs, pairs, weights.like.names)
-        return _tuned(weights, some, len(pairs), layout, seed), None
-    # Among several modes a centre means little, unless the regions show that it does.
-    doubtful = trend is None and not found.has_one_mode()
-    plain = _tuned(weights, some, len(pairs), layout, seed) if doubtful else None
-    carried = _tuned(weights, movement.residuals, len(pairs), layout, seed, plain)
-    if plain:
-        losses = held_out_loss(carried, some, movement) - held_out_loss(plain, some, None)
-        if losses.mean() > -_ERRORS_GAINED * losses.std() / len(losses) ** 0.5:
+    changes = movement.trend.moves or movement.widens.any()
+    if changes and (trend or movement.trend.has_one_mode()):
+        carried = _tuned(weights, movement.residuals, len(pairs), layout, seed)
+    else:
+        # The centre of several modes means little, and one of them may be the better guide. Either
+        # is followed only if the regions show that it helps.
+        plain = _tuned(weights, some, len(pairs), layout, seed)
+        options = [movement] if changes else []
+        options += filter(None, [movement.along_a_mode(layout, plain.radii)])
+        if len(options) > 1:
+            options.sort(key=lambda option: _log_widths(plain, some, option).mean())
+        if options:
+            movement = options[0]
+            carried = _tuned(weights, movement.residuals, len(pairs), layout, seed, plain)
+        if not (options and _gains(some, plain, carried, movement)):
             # Windows in other covariates may follow a cycle that the centre does not.
-            if len(plain.radii) == 1 or plain.radii.min() >= IGNORED:
+            if not changes or len(plain.radii) == 1 or plain.radii.min() >= IGNORED:
                 check_detail(pairs, pairs, weights.like.names)
             return plain, None
     if some is not pairs:
+        found = movement.trend
         radii, moving = _narrowed(found.radii, some, len(pairs)), moving_part(pairs, layout)[0]
         centers, widths = found(moving.places)
         distances = moving.manifold.distance(centers, moving.y) / widths
@@ -59,7 +69,7 @@ def tune(
             pairs,
             layout,
             radii,
-            robustness(distances, moving.manifold.dim),
+            found.weights_at(distances),
             found.logged,
             movement.spreads,
         )
@@ -98,9 +108,30 @@ def importances(
 def held_out_loss(weights: Nearness, pairs: Pairs, movement: Movement | None) -> Floats:
     """Return E ρ(y, Y) − E ρ(Y, Y′) / 2 for some rows y, with ρ = ∜d and Y, Y′ drawn by weight.
 
-    This energy score is least for the true law, and carrying by an isometry does not change it. So
-    it compares models with and without a movement of these pairs.
+    This energy score is least for the true law, and carrying by an isometry does not change it.
     """
+    y, draws = _held_out_draws(weights, pairs, movement)
+    misses, spreads = (
+        pairs.manifold.distance(draws, z) ** _POWER for z in (y, np.roll(draws, 1, axis=1))
+    )
+    return (misses - spreads / 2).mean(axis=1)
+
+
+def _log_widths(weights: Nearness, pairs: Pairs, movement: Movement | None) -> Floats:
+    """Return the log distance from some held-out rows to their nearest draws.
+
+    That is minus a log density, per dimension, so it sees the width of each mode. The energy score
+    is mostly the distance between modes.
+    """
+    y, draws = _held_out_draws(weights, pairs, movement)
+    nearest = np.sort(pairs.manifold.distance(draws, y), axis=1)[:, _NEAREST_DRAWS]
+    return np.log(nearest + _TIED).mean(axis=1)
+
+
+def _held_out_draws(
+    weights: Nearness, pairs: Pairs, movement: Movement | None
+) -> tuple[Floats, Floats]:
+    """Return some rows' responses, and for each some draws from the others at its place."""
     manifold = pairs.manifold
     scale = column_scales(manifold, pairs.y)
     drawn, rows = evenly(len(pairs), _ROWS_DRAWN), evenly(len(pairs), _ROWS_SCORED)
@@ -118,11 +149,18 @@ def held_out_loss(weights: Nearness, pairs: Pairs, movement: Movement | None) ->
         y = dilate(
             manifold, movement.residuals.y[picks], movement.common, movement.widths[rows, None]
         )
-    y, draws = y[:, :1] / scale, y[:, 1:] / scale
-    misses, spreads = (
-        manifold.distance(draws, z) ** _POWER for z in (y, np.roll(draws, 1, axis=1))
-    )
-    return (misses - spreads / 2).mean(axis=1)
+    return y[:, :1] / scale, y[:, 1:] / scale
+
+
+def _gains(pairs: Pairs, plain: Nearness, carried: Nearness, movement: Movement) -> bool:
+    """Return whether following a movement gives the narrower modes to held-out rows.
+
+    Within chance, it wins only if its windows hold many more rows, which outline modes better.
+    """
+    losses = _log_widths(carried, pairs, movement) - _log_widths(plain, pairs, None)
+    chance = _ERRORS_GAINED * losses.std() / len(losses) ** 0.5
+    pools = np.median(carried.typical_sizes) >= _POOLING * np.median(plain.typical_sizes)
+    return bool(losses.mean() < (chance if pools else -chance))
 
 
 def _tuned(
