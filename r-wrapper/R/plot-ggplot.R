@@ -127,7 +127,6 @@ as_ggplot <- function(figure, mapping, data, marks_of = NULL) {
   series <- data.frame(.group = factor(looks$names, looks$names))
   everywhere <- ggplot2::aes(.data$.x, .data$.y)
   everywhere[names(looks$rows)] <- looks$rows
-  framed <- any(vapply(panels, `[[`, NA, "framed"))
   ggplot2::ggplot(drawn, everywhere) +
     frame_layer(corners, length(panels), by_row) +
     # A scale lists its values in the order in which it meets them.
@@ -135,7 +134,7 @@ as_ggplot <- function(figure, mapping, data, marks_of = NULL) {
     layers +
     looks$scales +
     legend_layers(looks$key, looks$key_title, places[1, ]) +
-    (if (framed) ggplot2::theme_test() else ggplot2::theme_void()) +
+    (if (is_framed(figure)) ggplot2::theme_test() else unframed_theme()) +
     (if (alike) common_axes(panels[[1]]) else ggplot2::labs(x = NULL, y = NULL)) +
     (if (length(panels) > 1) facets(figure, alike)) +
     shaped_coord(panels[[1]], alike) +
@@ -143,6 +142,14 @@ as_ggplot <- function(figure, mapping, data, marks_of = NULL) {
       aspect.ratio = panels[[1]]$aspect, plot.margin = ggplot2::margin(8, 8, 8, 8),
       panel.spacing = ggplot2::unit(1.3, "lines")
     )
+}
+
+# In a small panel the labels around a circle reach past its edge, so titles keep their distance.
+unframed_theme <- function() {
+  ggplot2::theme_void() + ggplot2::theme(
+    strip.text = ggplot2::element_text(margin = ggplot2::margin(2, 6, 6, 6)),
+    axis.title.x = ggplot2::element_text(size = ggplot2::rel(0.85), margin = ggplot2::margin(5))
+  )
 }
 
 # A layer may show only some of the rows, so the mapping's other variables become columns too.
@@ -355,9 +362,19 @@ legend_layers <- function(key, title, place) {
     )
   }
   list(
-    ggplot2::geom_path(mapping[-4], twice, na.rm = TRUE, inherit.aes = FALSE),
+    ggplot2::geom_path(mapping[-4], twice, na.rm = TRUE, inherit.aes = FALSE, key_glyph = line_key),
     ggplot2::geom_point(mapping[-3], nowhere, na.rm = TRUE, inherit.aes = FALSE),
     scale("linewidth", ggplot2::guide_legend(override.aes = as.list(keys[-1]))),
     scale("stroke", "legend")
   )
+}
+
+line_key <- function(data, params, size) {
+  line <- ggplot2::draw_key_path(data, params, size)
+  if (!isTRUE(data$capped)) {
+    return(line)
+  }
+  ends <- grid::unit.c(line$x0, line$x1)
+  cap <- grid::unit(cap_inches / 2, "inches")
+  grid::grobTree(line, grid::segmentsGrob(ends, line$y0 - cap, ends, line$y0 + cap, gp = line$gp))
 }

@@ -144,6 +144,10 @@ as_hex <- function(colors, call) {
   grDevices::rgb(t(channels), alpha = channels[4, ], maxColorValue = 255)
 }
 
+is_framed <- function(figure) {
+  any(vapply(figure$panels, `[[`, NA, "framed"))
+}
+
 color_of <- function(mark) {
   if (mark$kind == "lines" && nzchar(mark$rim)) {
     return(mark$rim)

@@ -6,7 +6,7 @@ from . import results as results
 from .api import plot
 from .axis import Axis
 from .figures import entries, grid_of
-from .points import NO_LABEL
+from .groups import NO_LABEL
 from .regions import FILL_STRENGTH
 from .scene import Mark, Scene
 from .sheet import Sheet

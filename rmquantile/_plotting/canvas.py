@@ -6,6 +6,7 @@ from typing import Any
 import matplotlib.pyplot as plt
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.legend_handler import HandlerLine2D
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch, PathPatch
 from matplotlib.path import Path
@@ -116,6 +117,7 @@ def add_legend(ax: Axes, entries: list[Mark], title: str = "", place: str = "rig
     if not entries:
         return
     handles = [_handle(mark) for mark in entries]
+    bars = [h for h, mark in zip(handles, entries, strict=True) if mark.style == "capped"]
     outside = {"loc": "center left", "bbox_to_anchor": (1.01, 0.5)}
     where: dict[str, Any] = outside if place == "right" else {"loc": place}
     # matplotlib would drop a label that starts with an underscore, so they are written afterwards.
@@ -128,6 +130,7 @@ def add_legend(ax: Axes, entries: list[Mark], title: str = "", place: str = "rig
         title_fontsize="small",
         alignment="left",
         handlelength=1.6,
+        handler_map=dict.fromkeys(bars, HandlerLine2D(marker_pad=0, numpoints=2)),
         ncols=1 + len(handles) // 20,
         **where,
     )
@@ -169,6 +172,9 @@ def _area_style(mark: Mark) -> dict[str, Any]:
 def _handle(mark: Mark) -> Any:
     if mark.kind == "area":
         return Patch(**_area_style(mark))
+    if mark.style == "capped":
+        line = line_style(replace(mark, style="solid"))
+        return Line2D([], [], marker="|", markersize=5, markeredgewidth=mark.size, **line)
     if mark.kind == "points":
         mark = replace(mark, alpha=1, size=max(mark.size, 5))
     return Line2D([], [], **line_style(mark))

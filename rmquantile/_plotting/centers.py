@@ -9,13 +9,12 @@ from .._inference import Center
 from .colors import INK
 from .marks import curves, dots
 from .regions import areas, holds_everything
-from .scene import Layer, Mark, Scene, joined, text
+from .scene import Layer, Mark, joined
 from .views import Dial, Rail, Ring, View
 
 _CONFIDENCE_OPACITY = 0.4
 # Half the length of an error bar's caps, in radii of a dial.
 _CAP = 0.025
-_MOST_NAMED = 4
 # In printer's points: a panel's usual width, and the smallest symbol of a centre.
 _PANEL, _LEAST_CENTER = 250, 4.5
 
@@ -70,20 +69,8 @@ def is_unclear(center: Center, confidence: list[float]) -> bool:
     return holds_everything(center, level) and not center.contour(level)
 
 
-def unclear_note(scene: Scene, centers: list[tuple[str, Center]], named: bool) -> Mark:
-    """Say in a corner whose confidence region is the whole space, and why."""
-    reasons: dict[str, list[str]] = {}
-    for label, center in centers:
-        reasons.setdefault(_reason(center), []).append(label)
-    lines = []
-    for reason, labels in reasons.items():
-        names = ", ".join(labels) if len(labels) <= _MOST_NAMED else f"{len(labels)} groups"
-        lines.append(reason + f": {names}" * named)
-    x, y = (axis.low + 0.01 * (axis.high - axis.low) for axis in (scene.x, scene.y))
-    return text(np.array([(x, y)]), ["\n".join(lines)], np.array([(1, 1)]), 7.5)
-
-
-def _reason(center: Center) -> str:
+def unclear_reason(center: Center) -> str:
+    """Say why a confidence region is the whole space."""
     if not center._fit.sides.too_few:
         return "no clear\ncentre"
     return "too few\n" + ("rows" if center.n_units == center.n else "units")

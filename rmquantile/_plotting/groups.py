@@ -9,11 +9,12 @@ from .._base import Ints, check_choice
 from .._geometry import Points
 from .._inference import Center
 from .._regions import Regions
-from .centers import center_marks, is_unclear, unclear_note
+from .centers import center_marks, is_unclear, unclear_reason
 from .colors import DATA, INK, PAPER, SYMBOLS, group_colors
 from .figures import MOST_PANELS, show_in_view, show_matrix, show_panels
 from .marks import Rows, by_ties, dot_style, hemisphere_key, rose, row_dots, symbol
 from .matrix import Matrix, needs_matrix
+from .notes import note
 from .regions import Style, outlines, percent
 from .scene import FEW_COLORS, Layer, Mark, Scene, in_turns
 from .views import Rail, View, choose_view, read_center
@@ -29,6 +30,10 @@ _QUANTILE_SHADE = 0.1
 _MOST_GROUPS = 100
 # Panels are about this much smaller than a figure of one, and so are their dots.
 _IN_PANELS = 0.75
+# With fewer rows expected beyond it than one on each side, a contour is an extrapolation.
+_LEAST_BEYOND = 2
+#: Rows that are in no group are drawn under this name, in grey and without a centre.
+NO_LABEL = "(no label)"
 
 
 @dataclass(frozen=True)
@@ -101,9 +106,8 @@ def show_groups(
     def compose(some: list[Group], view: View, scene: Scene) -> Scene:
         scene.key_title = key_title
         scene.marks += _summaries(some, view, confidence, style)
-        centers = [(group.label, group.center) for group in some if group.center is not None]
-        if unclear := [pair for pair in centers if is_unclear(pair[1], confidence)]:
-            scene.marks.append(unclear_note(scene, unclear, named=len(some) > 1))
+        if reasons := _doubts(some, confidence, style.levels):
+            scene.marks.append(note(scene, view, reasons, named=len(some) > 1))
         if style.data:
             alone = len(some) == 1 and not some[0].label
             scene.marks += rose(view, shown.vectors) if alone else []
@@ -121,6 +125,22 @@ def show_groups(
     return show_in_view(
         points.manifold, lambda: chosen, lambda v, s: compose(groups, v, s), ax, legend
     )
+
+
+def _doubts(
+    groups: list[Group], confidence: list[float], levels: list[float]
+) -> dict[str, list[str]]:
+    """Return the reasons why some groups' regions tell little, with the labels of those groups."""
+    reasons: dict[str, list[str]] = {}
+    for group in groups:
+        if group.center is not None and is_unclear(group.center, confidence):
+            reasons.setdefault(unclear_reason(group.center), []).append(group.label)
+        # The rows cut the probability into n + 1 equal shares, on average.
+        highest = 0 if group.regions is None else 1 - _LEAST_BEYOND / (len(group.rows) + 1)
+        beyond = ", ".join(percent(level) for level in levels if level > highest + 1e-9)
+        if beyond and group.label != NO_LABEL:
+            reasons.setdefault(f"too few rows\nfor {beyond}", []).append(group.label)
+    return reasons
 
 
 def _with_error_bars(rows: Points, groups: list[Group], confidence: list[float]) -> Points:
@@ -237,7 +257,7 @@ def _key(groups: list[Group], view: View, confidence: list[float], style: Style)
     if key:
         label = ", ".join(map(percent, confidence)) + " confidence"
         bar = isinstance(view, Rail)
-        key.append(replace(line, size=1.1, style="solid" if bar else "dotted", label=label))
+        key.append(replace(line, size=1.1, style="capped" if bar else "dotted", label=label))
     if not style.data:
         key += [symbol(label=group.label, size=4.5, **_look(group)) for group in groups]
     for level, width in zip(style.levels, _widths(style), strict=False):

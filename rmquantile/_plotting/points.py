@@ -13,7 +13,7 @@ from .._quantiles import quantiles
 from .._ranking import MIN_POINTS
 from .colors import DATA, read_colors
 from .figures import show_in_view, show_matrix
-from .groups import Group, check_kind, show_groups, split
+from .groups import NO_LABEL, Group, check_kind, show_groups, split
 from .marks import counted_dots, curves, dot_style, hemisphere_key, rose, symbol
 from .matrix import Matrix, needs_matrix
 from .regions import Style
@@ -21,8 +21,6 @@ from .scene import Scene
 from .views import View, choose_view, read_center
 
 CONFIDENCE = 0.95
-#: Rows that are in no group are drawn under this name, in grey and without a centre.
-NO_LABEL = "(no label)"
 
 
 @draw.register

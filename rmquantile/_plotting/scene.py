@@ -43,6 +43,7 @@ class Mark:
         In printer's points: a symbol's diameter, a line's width or a text's height.
     style : str
         "solid", "dashed" or "dotted" for lines, and one of `SYMBOLS`, "star" or "arrow" for points.
+        In the legend, a "capped" line stands for an error bar.
     hollow, rim
         Whether symbols are outlines, and a colour for their edge, or for a line, in place of
         `color`.

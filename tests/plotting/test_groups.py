@@ -259,3 +259,41 @@ def test_every_row_of_a_crowd_keeps_its_own_colour():
     for color, own in [("#ff0000", angles[:, 0] < 100), ("#0000ff", angles[:, 0] >= 100)]:
         lines = [line.get_xydata() for line in ax.lines if line.get_color() == color]
         assert_allclose(np.vstack(lines), angles[own])
+
+
+@pytest.mark.parametrize("y", [BIRDS, rq.product(BIRDS, rq.real(np.arange(60)))])
+def test_a_note_names_the_levels_that_a_group_has_too_few_rows_for(y):
+    # The least and the greatest of 19 values on a line enclose 90% on average.
+    groups = ["pair"] * 2 + ["short"] * 18 + ["enough"] * 19 + [None] * 21
+    scene = scene_of(y, [0.5, 0.9], groups=groups, confidence=False)
+    notes = [words.replace("\n", " ") for m in scene.marks for words in m.texts if "few" in words]
+    assert notes == ["too few rows for 50%, 90%: pair too few rows for 90%: short"]
+
+
+@pytest.mark.parametrize("cylinder", [False, True])
+def test_a_note_covers_no_label_in_a_small_panel(cylinder):
+    y = rq.compass(np.arange(0, 360, 30))
+    y = rq.product(y, rq.real(np.arange(12))) if cylinder else y
+    ax = rq.plot(y, 0.9, ax=plt.figure(figsize=(1.7, 1.7)).add_axes((0, 0, 1, 1)))
+    ax.figure.canvas.draw()
+    (note,) = [text.get_window_extent() for text in ax.texts if "few" in text.get_text()]
+    assert sum(note.overlaps(text.get_window_extent()) for text in ax.texts) == 1
+
+
+def test_an_error_bar_clears_the_dots_of_a_small_panel_and_its_key_has_caps():
+    ax = rq.plot(BIRDS, confidence=0.95, ax=plt.figure(figsize=(1.5, 1.5)).add_axes((0, 0, 1, 1)))
+    ax.figure.canvas.draw()
+    (bar,) = [line for line in ax.lines if line.get_linewidth() == 1.1]
+    gap = np.nanmin(np.hypot(*bar.get_xydata().T)) - 1
+    assert gap * 72 * 1.5 / np.ptp(ax.get_xlim()) > 4.5 / 2
+    assert ax.get_legend().legend_handles[-1].get_marker() == "|"
+
+
+@pytest.mark.parametrize("radius", [None, 70])
+def test_the_rings_of_a_net_of_planes_are_named_by_dip(radius):
+    scene = scene_of(rq.planes([0, 100], [30, 60]), radius=radius, view="net")
+    (dots,) = [mark.xy for mark in scene.marks if mark.kind == "points"]
+    rings = {
+        words: np.hypot(*xy) for m in scene.marks for words, xy in zip(m.texts, m.xy, strict=False)
+    }
+    assert_allclose(np.hypot(*dots.T), [rings["30°"], rings["60°"]])

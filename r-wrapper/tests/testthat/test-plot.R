@@ -61,3 +61,24 @@ test_that("bad options are named", {
   expect_error(plot(q, view = "ring"), "flat views")
   expect_error(plot(q, 90), "write 0.9")
 })
+
+test_that("a circle fills a figure of one column's width, with its legend below it", {
+  withr::local_pdf(NULL, width = 3.5, height = 3.5)
+  grDevices::dev.control("enable")
+  plot(rmq_compass(1:30 * 3), groups = rep(c("a", "b"), 15))
+  circle <- graphics::grconvertY(c(-1, 1), to = "inches")
+  expect_gt(diff(circle), 1.6)
+  operations <- lapply(grDevices::recordPlot()[[1]], function(operation) as.list(operation[[2]]))
+  key <- Filter(function(o) "centre" %in% unlist(Filter(is.character, o)), operations)
+  heights <- graphics::grconvertY(key[[length(key)]][[2]]$y, to = "inches")
+  expect_true(all(heights > 0.05 & heights < circle[1] - 0.5))
+})
+
+test_that("the key of an error bar has two upright caps at the ends of its line", {
+  operations <- drawn(plot(rmq_compass(1:30 * 3), confidence = 0.95))
+  segments <- Filter(function(o) identical(o[[1]]$name, "C_segments"), operations)
+  line <- segments[[1]]
+  caps <- segments[[2]]
+  expect_equal(caps[[2]], caps[[4]])
+  expect_equal(sort(caps[[2]]), c(max(line[[2]]), max(line[[4]])))
+})

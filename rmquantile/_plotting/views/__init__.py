@@ -19,6 +19,7 @@ from .view import View
 __all__ = [
     "Dial",
     "Net",
+    "Mollweide",
     "Polar",
     "Rail",
     "Ring",

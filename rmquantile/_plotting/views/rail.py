@@ -15,6 +15,9 @@ from .view import View
 
 #: The width of the strip that holds the tracks. Lengths are in radii of a dial.
 TRACKS = 0.3
+# The part of that strip which the dots on the line cover in a small panel. So few tracks can do
+# without it, and still lie apart.
+_CLEARANCE, _FEW_TRACKS = 0.06, 4
 # A dial's radius in printer's points, in a figure of the default size.
 _RADIUS = 88
 # A ruler's length in those radii, and the share of the data's range that it adds at each end.
@@ -41,7 +44,8 @@ class Rail(View):
 
     def track(self, number: int, count: int) -> float:
         """Return the offset of one of `count` tracks, numbered from 0."""
-        return TRACKS * (number + 1) / (max(count, 3) + 0.5)
+        start = _CLEARANCE * (count <= _FEW_TRACKS)
+        return start + (TRACKS - start) * (number + 1) / (max(count, 2) + 0.5)
 
     def stacked(self, vectors: Floats, size: float, taken: float = 0) -> Floats:
         """Return places for dots of this size, in stacks squeezed into the room not `taken`."""

@@ -35,6 +35,8 @@ class _SphereView(View):
         return f"poles to planes ({names})" if isinstance(self._chart, StrikeDip) else names
 
     def _latitude(self, lat: float) -> str:
+        if isinstance(self._chart, StrikeDip):
+            return f"dip {number(90 - abs(lat))}°"
         if isinstance(self._chart, DecInc):
             return f"I {number(lat)}°"
         return f"{number(abs(lat))}°{'S' if lat < 0 else 'N'}"
@@ -130,10 +132,11 @@ class Net(Azimuthal):
 
     def scene(self) -> Scene:
         radius = np.degrees(self._radius)
-        dips = Axis(0, 1, angle=degrees()).ticks((90 - radius + 1e-6, 90 - 1e-6), 3)
+        plunges = Axis(0, 1, angle=degrees()).ticks((90 - radius + 1e-6, 90 - 1e-6), 3)
         # A zoomed net must not pass for a whole one, so its rim is named too.
-        dips = np.append(dips, 90 - radius) if radius < 90 else dips
-        places = self.project(from_lon_lat(135, dips))
+        plunges = np.append(plunges, 90 - radius) if radius < 90 else plunges
+        places = self.project(from_lon_lat(135, plunges))
+        dips = 90 - plunges if isinstance(self._chart, StrikeDip) else plunges
         rings = [circle() * np.hypot(*place) for place in places]
         compass = circle(36)[:-1, ::-1]
         cross = [np.array([end, -end]) for end in compass[[0, 9]]]
