@@ -18,8 +18,8 @@ from .view import View
 
 __all__ = [
     "Dial",
-    "Net",
     "Mollweide",
+    "Net",
     "Polar",
     "Rail",
     "Ring",
