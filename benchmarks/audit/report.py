@@ -17,7 +17,7 @@ RERUN = 10
 RERUN_EFFORT = 5
 # Where a scenario is rightly refused, another is drawn: coarse steps leave a real factor constant
 # or too few values to show the step, or a group has too few blocks, or lies opposite another.
-REFUSALS = ("is constant", "so few distinct", "too few blocks", "so far apart")
+REFUSALS = ("is constant", "so few distinct", "were recorded", "too few blocks", "so far apart")
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ import numpy as np
 from ..._base import Bools, Floats
 from ..pool import from_tangents, tangents
 from .fit import CenterFit
-from .roots import reweighted
+from .roots import reweighted, settled
 
 # A contour has this many points. The rays that find it read about so many numbers in a step, since
 # a large sample's contour is an ellipse, which a few rays fix.
@@ -25,8 +25,9 @@ _HOPELESS = 1e-100
 # If only the axis is left, and its ends' room agrees to this share and is above the next,
 # the region is an ellipsoid.
 _SYMMETRIC, _MISJUDGED = 0.1, 0.5
-# Otherwise probes climb so many times.
+# Otherwise probes climb so many times. If one goes too far, these shares of its way count.
 _CLIMBS = 3
+_ON_THE_WAY = np.arange(1, 6) / 6
 # They aim at this share of the level's statistic, and change their force by at most this share.
 _INSIDE, _CHANGE = 0.98, 0.3
 
@@ -84,6 +85,7 @@ class Reach:
             more += [self._lobe(level)] if large else []
             ends, own = self._climbed(places, level)
             kept = self._hopeful(ends, own, level, least) & (self._spans(ends) > 0)
+            more += [self._valley(ends[lost], level)] if (lost := (own >= 1) & ~kept).any() else []
             places = np.vstack([places, ends[kept], *more])
             room = self._room(places, level)
         ends = self._ends(places, level, room)
@@ -125,7 +127,14 @@ class Reach:
     def _lobe(self, level: float) -> Floats:
         """Return the farthest of many even places that is in the region, if any is."""
         count = min(_SCOUTS, 1 + _SCOUTED // self._field.cost)
-        places = tangents(self.manifold, self.manifold.lattice(count)) / 2
+        return self._farthest_of(tangents(self.manifold, self.manifold.lattice(count)) / 2, level)
+
+    def _valley(self, ends: Floats, level: float) -> Floats:
+        """Return the same for the valleys to probes that have climbed on to the wrong side."""
+        ways = from_tangents(self.manifold, np.vstack([share * ends for share in _ON_THE_WAY]))
+        return self._farthest_of(tangents(self.manifold, settled(self._field.pulls, ways)), level)
+
+    def _farthest_of(self, places: Floats, level: float) -> Floats:
         places = places[self._room(places, level) >= 1]
         places = places[np.argsort(-self._spans(places))]
         if not len(places):

@@ -98,6 +98,11 @@ def reweighted(pulls: Pulls, centers: Floats, changes: Floats) -> Floats:
     return _descend(pulls, centers, _DRAG_ROUNDS, _FINE, totals)
 
 
+def settled(pulls: Pulls, places: Floats) -> Floats:
+    """Let places slide to the floor of their valley, by too few steps to follow it far."""
+    return _descend(pulls, places, _ROUGH_ROUNDS)
+
+
 def _other_hollow(pulls: Pulls, center: Floats) -> Floats | None:
     """Return a point in the dispersion's lowest hollow but the centre's, if there is another."""
     manifold, columns = pulls.manifold, pulls.manifold.column_factors
