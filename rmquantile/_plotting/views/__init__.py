@@ -18,6 +18,7 @@ from .view import View
 
 __all__ = [
     "Dial",
+    "Mollweide",
     "Net",
     "Polar",
     "Rail",
