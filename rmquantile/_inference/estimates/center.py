@@ -80,8 +80,8 @@ class Center(Regions):
         --------
         >>> import rmquantile as rq
         >>> hours = [6.2, 6.9, 7.1, 7.4, 7.6, 7.9, 8.1, 8.8, 15.3]
-        >>> round(rq.center(rq.circle(hours, units="hours")).radius(0.9), 1)
-        0.8
+        >>> round(rq.center(rq.circle(hours, units="hours")).radius(0.9), 2)
+        0.75
         """
         if (limit := check_level(level)) >= self._confidence.ceiling:
             return self._ruler.greatest(self.manifold)

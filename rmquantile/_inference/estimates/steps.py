@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..._base import Floats, Ints
+from ..._base import Floats, Ints, effective_size
 from ..._geometry import Factor, Manifold
 from ..location import taming
 from .effects import Errors, Length
@@ -11,6 +11,9 @@ from .ruler import Ruler
 # Leaving out motions with less than this share of the greatest mean squared speed costs under 1%.
 _MOVING = 0.02
 _ROUNDS, _SMALL = 12, 1e-3
+# A motion that only a few strays show has their degrees of freedom. The squared speeds of normal
+# places have an effective number that is smaller by this factor.
+_NORMAL = 3
 # A shift within a step moves a few sets by a whole one, and a sample may hold none of them. With
 # the variance of so many more, the upper limits of small Poisson counts hold.
 _UNSEEN = 3
@@ -33,7 +36,7 @@ def angle_within(
     )
     middles = manifold.exp(first, manifold.log(first, second) / 2)
     steps, count = 2 * manifold.log(middles, second), len(middles)
-    vectors, shares, used, doubt = [], [], 1.0, 0.0
+    vectors, shares, used, doubt, support = [], [], 1.0, 0.0, float(count)
     factors = zip(manifold.factors, manifold.slices, ruler.per_factor, edges, strict=True)
     for factor, s, length, edge in factors:
         moved, basis = steps[:, s], _rotations(factor, middles[:, s])
@@ -48,10 +51,11 @@ def angle_within(
         vector, own = _robust_fit(basis, moved, edge)
         vectors.append(length * vector)
         shares.append(length * own)
+        support = min(support, *map(effective_size, np.sum(basis**2, axis=1).T))
         used = max(used, len(vector) / factor.dim)
-    df = max(count - used, 0)
+    df = max(min(count, _NORMAL * support) - used, 0)
     unseen = np.repeat(edges * ruler.per_factor, [*map(len, vectors)]) * _UNSEEN**0.5 / count
-    sums = np.vstack([np.hstack(shares) * (count / max(df, 1)) ** 0.5, np.diag(unseen)])
+    sums = np.vstack([np.hstack(shares), np.diag(unseen)])
     errors = Errors(sums, df * (df >= 1))
     vector = np.concatenate(vectors)
     return Length(min(float(np.linalg.norm(vector)), top), vector, errors, top, doubt)
@@ -82,5 +86,8 @@ def _robust_fit(basis: Floats, steps: Floats, edge: float) -> tuple[Floats, Floa
         weights, further = taming((np.outer([1, 1 + _SMALL], lengths) - edge).clip(0) ** 2, median)
     # This is the slope of w(r) r in r.
     slopes = weights + (further - weights) / _SMALL
-    pulls = np.einsum("bwk,bw->bk", basis, weights[:, None] * residuals)
-    return fitted, np.linalg.solve(flat.T * slopes.repeat(steps.shape[1]) @ flat, pulls.T).T
+    # The shares are the jackknife's, since a few outlying places can settle a motion alone.
+    gives = basis @ np.linalg.inv(flat.T * slopes.repeat(steps.shape[1]) @ flat)
+    kept = (1 + _SMALL) * np.eye(steps.shape[1]) - slopes[:, None, None] * gives @ basis.mT
+    pulls = np.linalg.solve(kept, (weights[:, None] * residuals)[..., None])
+    return fitted, np.sum(gives * pulls, axis=1) * (1 - 1 / len(steps)) ** 0.5

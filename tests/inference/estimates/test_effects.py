@@ -180,3 +180,14 @@ def test_the_ratio_is_covered_where_a_small_group_may_lack_the_strays(dim, sizes
         low, high = rq.k_sample_test(y, groups, "spread", n_resamples=1).confidence_interval()
         misses += not low <= 1 <= high
     assert misses <= 7
+
+
+def test_a_motion_that_only_stray_pairs_show_does_not_exclude_an_angle_of_zero():
+    rng, excluded = np.random.default_rng(0), []
+    for _ in range(60):
+        sides = rng.normal([0, 0, 0, 0, 1], 0.03, (2, 25, 5))
+        sides[:, :2] = rng.normal([1, 0, 0, 0, 1], 0.15, (2, 2, 5))
+        a, b = (rq.sphere(rq.Manifold([4]).normalize(side)) for side in sides)
+        test = rq.two_sample_test(a, b, "location", paired=True, n_resamples=1, rng=0)
+        excluded.append(test.confidence_interval()[0] > 0)
+    assert np.mean(excluded) < 0.09
