@@ -19,13 +19,13 @@ from .weights import Kernel, Nearest, Nearness
 _ROWS_TUNED = 20_000
 # The loss of a whole model takes so many held-out rows, each against so many draws from among so
 # many other rows. Its differences then have a standard error of about 1%.
-_ROWS_SCORED, _DRAWS, _ROWS_DRAWN = 400, 64, 4000
+_ROWS_SCORED, _DRAWS, _ROWS_DRAWN = 400, 32, 4000
 # A difference of losses under this many standard errors is chance.
 _ERRORS_GAINED = 2
 # Windows of so many times the rows give two modes regions that are about a quarter smaller.
 _POOLING = 2.5
-# A tenth of the draws lie in a row's own mode. The very nearest is too noisy to count.
-_NEAREST_DRAWS = slice(1, _DRAWS // 8)
+# Of so many draws, these nearest lie in a row's own mode. The very nearest is too noisy to count.
+_WIDTH_DRAWS, _NEAREST_DRAWS = 64, slice(1, 8)
 # Responses closer than this are tied.
 _TIED = 1e-6
 # A low power of the distance makes strays count little, and a sharp mode much.
@@ -110,7 +110,7 @@ def held_out_loss(weights: Nearness, pairs: Pairs, movement: Movement | None) ->
 
     This energy score is least for the true law, and carrying by an isometry does not change it.
     """
-    y, draws = _held_out_draws(weights, pairs, movement)
+    y, draws = _held_out_draws(weights, pairs, movement, _DRAWS)
     misses, spreads = (
         pairs.manifold.distance(draws, z) ** _POWER for z in (y, np.roll(draws, 1, axis=1))
     )
@@ -123,15 +123,15 @@ def _log_widths(weights: Nearness, pairs: Pairs, movement: Movement | None) -> F
     That is minus a log density, per dimension, so it sees the width of each mode. The energy score
     is mostly the distance between modes.
     """
-    y, draws = _held_out_draws(weights, pairs, movement)
+    y, draws = _held_out_draws(weights, pairs, movement, _WIDTH_DRAWS)
     nearest = np.sort(pairs.manifold.distance(draws, y), axis=1)[:, _NEAREST_DRAWS]
     return np.log(nearest + _TIED).mean(axis=1)
 
 
 def _held_out_draws(
-    weights: Nearness, pairs: Pairs, movement: Movement | None
+    weights: Nearness, pairs: Pairs, movement: Movement | None, count: int
 ) -> tuple[Floats, Floats]:
-    """Return some rows' responses, and for each some draws from the others at its place."""
+    """Return some rows' responses, and for each `count` draws from the others at its place."""
     manifold = pairs.manifold
     scale = column_scales(manifold, pairs.y)
     drawn, rows = evenly(len(pairs), _ROWS_DRAWN), evenly(len(pairs), _ROWS_SCORED)
@@ -142,7 +142,7 @@ def _held_out_draws(
     )
     # Row i takes its draws from the stretch (i, i + 1) of one long distribution function.
     ends = ends / ends[:, -1:] + np.arange(len(rows))[:, None]
-    marks = np.random.default_rng(0).random((len(rows), _DRAWS)) + np.arange(len(rows))[:, None]
+    marks = np.random.default_rng(0).random((len(rows), count)) + np.arange(len(rows))[:, None]
     picks = np.column_stack([rows, drawn[np.searchsorted(ends.ravel(), marks) % len(drawn)]])
     y = pairs.y[picks]
     if movement:
