@@ -71,7 +71,11 @@ def across_variables(
         rests.append((scores - own[units.index]) * np.sqrt(units.weights)[:, None])
     within = np.array([rests[1][rows].T @ rests[0][rows] for rows in units.members])
     forms = partial(crossed_forms, *paired_weights(first, second))
-    observed = forms((means[1].T @ means[0] + within.sum(axis=0))[None])
+    between = means[1][:, :, None] * means[0][:, None]
+    # A stray row enters both terms of its unit, and no resample has that link. So the product of
+    # a unit's two terms, whose null mean is 0, is left out.
+    linked = (forms(between + within) - forms(between - within)).sum(axis=0) / 2
+    observed = (forms((between + within).sum(axis=0)[None]) - linked).clip(0)
     a, b, products = (table.astype(np.float32) for table in (*means, within))
     return resampling.simulate(
         partial(_rearranged, forms, a, b, products),

@@ -387,3 +387,16 @@ def test_many_resamples_within_blocks_have_the_law_of_a_few(size, groups):
     )
     assert stats.ks_2samp(many.null_distribution, few.null_distribution).statistic < 0.05
     assert many.pvalue == pytest.approx(few.pvalue, abs=0.04)
+
+
+def test_strays_in_both_variables_make_no_dependence_within_clusters():
+    rng, clusters = np.random.default_rng(0), np.arange(150) // 5
+
+    def draw():
+        angles, strays = rng.normal(0, 0.01, (150, 6)), rng.random(150) < 0.09
+        angles[strays] = rng.uniform(-np.pi, np.pi, (strays.sum(), 6))
+        return rq.torus(angles, "radians")
+
+    options = {"clusters": clusters, "n_resamples": 39, "rng": rng}
+    pvalues = [rq.independence_test(draw(), draw(), **options).pvalue for _ in range(150)]
+    assert np.mean(np.less_equal(pvalues, 0.05)) < 0.085

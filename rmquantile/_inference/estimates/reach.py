@@ -105,9 +105,11 @@ class Reach:
         longest = np.linalg.svd(self._root * self._metric)[0][:, 0] @ self._root
         axis = self._multiple(level) * longest
         rows = tangents(manifold, fit.field.pulls.outwards(manifold.pole, 10)[_ROWS]) / 2
-        # A factor of one dimension has no bent sliver, and its own two rays find its ends.
         others = np.vstack([rows, tangents(manifold, fit.rival)])
-        places = np.vstack([axis, -axis, others * np.repeat(dims > 1, dims)])
+        places = np.vstack([axis, -axis, others])
+        if dims.min() == 1 < dims.max():
+            # A sliver in a larger factor is lost if the others move too.
+            places = np.vstack([places, others * np.repeat(dims > 1, dims)])
         places = places[self._spans(places) > _TOLERANCE * self._spans(axis)]
         return places * self._within(places)[:, None]
 
