@@ -40,6 +40,19 @@ def flip_test(sums: Floats, weights: Floats, resampling: Resampling, beyond: flo
     return resample_signs(statistic, len(roots), len(parts), resampling, beyond)
 
 
+def unskewed(sums: Floats) -> Floats:
+    """Draw each column's total towards 0, by as much as its skewness inflates Student's t.
+
+    Units that lack a skewed score's rare large values are both off centre and too much alike.
+    Hall's (1992) cubic t + a t² + a² t³ / 3 + a / 2, with a = skewness / 3√n, undoes that.
+    """
+    n, errors = len(sums), sums.std(axis=0) / len(sums) ** 0.5 + 1e-100
+    t = sums.mean(axis=0) / errors
+    a = np.sum((sums / errors - t) ** 3, axis=0) / (3 * n**3)
+    kept = np.clip(1 + a * t + (a * t) ** 2 / 3 + a * t / (2 * t * t + 1e-100), 0, 1)
+    return sums - (1 - kept) * t * errors
+
+
 def one_sided_flip_test(sums: Floats, resampling: Resampling) -> Outcome:
     """Test Σ_u ± sums[u], of which only a high value speaks against the null."""
     # A last unit of 0 lets all the others change sign.

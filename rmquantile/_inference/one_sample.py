@@ -22,7 +22,7 @@ from .._geometry import (
 from .._ranking import origin_and_scale
 from .combination import LimitLaw, Moments, gaussian_moments
 from .designs import Design, read_design
-from .flips import MOST_UNITS, flip_test, one_sided_flip_test
+from .flips import MOST_UNITS, flip_test, one_sided_flip_test, unskewed
 from .likeness import check_independent
 from .resampling import (
     ROWS_PER_KURTOSIS,
@@ -214,6 +214,9 @@ def against_null(sample: Sample, null: Null, resampling: Resampling) -> Outcome:
         merged = replace(units, inflation=units.inflation * (1 + units.size * error.min()) ** 0.5)
         merged = merged.merged(MOST_UNITS)
         sums = merged.inflated(_sums(null, mean, y.vectors, merged.index, merged.weights))
+        # In a part of many scores, their skewness averages out.
+        lone = weights[:, np.count_nonzero(weights, axis=0) == 1].any(axis=1) & (not null.one_sided)
+        sums[:, lone] = unskewed(sums[:, lone])
         outcome = (
             one_sided_flip_test(sums[:, 0], resampling)
             if null.one_sided

@@ -7,10 +7,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy import signal, stats
 from scipy.spatial.transform import Rotation
+from scipy.stats import ttest_1samp
 
 import rmquantile as rq
 from rmquantile._inference.crossed import centered_products
 from rmquantile._inference.designs.shifts import _at_all_shifts
+from rmquantile._inference.flips import unskewed
 from rmquantile._inference.units import Units
 from rmquantile.distributions import VonMises
 
@@ -400,3 +402,10 @@ def test_strays_in_both_variables_make_no_dependence_within_clusters():
     options = {"clusters": clusters, "n_resamples": 39, "rng": rng}
     pvalues = [rq.independence_test(draw(), draw(), **options).pvalue for _ in range(150)]
     assert np.mean(np.less_equal(pvalues, 0.05)) < 0.085
+
+
+def test_skewed_sums_of_mean_zero_seldom_give_a_large_t_once_corrected():
+    sums = np.random.default_rng(0).gamma(0.3, size=(38, 4000)) - 0.3
+    plain, corrected = (ttest_1samp(s, 0).pvalue < 0.05 for s in (sums, unskewed(sums)))
+    assert corrected.mean() < 0.07 < 0.1 < plain.mean()
+    assert np.mean(ttest_1samp(unskewed(sums + 0.3), 0).pvalue < 0.05) > 0.9

@@ -28,7 +28,13 @@ def circular_correlation(a: Points, b: Points, design: Design) -> Signed:
 
     table = np.hstack([a.vectors, b.vectors])
     value, errors = _jackknife(rho, table, table, design.units(lambda: table))
-    return Signed(float(value[0].clip(-1, 1)), errors)
+    r = float(value[0].clip(-1, 1))
+    # The jackknife misses the chance of strays on both sides if no row has them. So the variance is
+    # at least that of independent variables, the product of their x̄ᵀ E[x xᵀ]⁻¹ x̄ over n.
+    sides = (y.vectors for y in (a, b))
+    leans = [x.mean(axis=0) @ np.linalg.pinv(x.T @ x) @ x.sum(axis=0) for x in sides]
+    lacking = max(np.prod(leans) * (1 - r * r) ** 2 / len(a) - np.sum(errors.sums**2), 0)
+    return Signed(r, errors._replace(sums=np.vstack([errors.sums, [lacking**0.5]])))
 
 
 def distance_correlation(first: Scores, second: Scores, design: Design) -> Length:

@@ -191,3 +191,12 @@ def test_a_motion_that_only_stray_pairs_show_does_not_exclude_an_angle_of_zero()
         test = rq.two_sample_test(a, b, "location", paired=True, n_resamples=1, rng=0)
         excluded.append(test.confidence_interval()[0] > 0)
     assert np.mean(excluded) < 0.09
+
+
+def test_a_correlation_of_zero_is_covered_where_both_circles_have_a_clump_of_strays():
+    rng, missed = np.random.default_rng(0), []
+    for _ in range(150):
+        angles = rng.normal(0, 0.05, (2, 70)) + 1.5 * (rng.random((2, 70)) < 0.15)
+        test = rq.independence_test(*(rq.circle(a, "radians") for a in angles), n_resamples=1)
+        missed.append(np.prod(test.confidence_interval()) > 0)
+    assert np.mean(missed) < 0.07
