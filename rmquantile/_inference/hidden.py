@@ -57,6 +57,8 @@ class Hidden(NamedTuple):
             near, groups = _modes(cells, labels)
             rows = near[1:4].sum(axis=0)
             shared = np.minimum((rows - 1) / (MODE * np.maximum(sizes - 1, 1))[groups], 1)
+            # Equally full neighbours are one mode.
+            shared /= np.sum(near[1:4] == near[2], axis=0)
             for own, hidden in zip(shares, _hidden_of(near), strict=True):
                 own[:, j] = np.bincount(groups, rows * shared * hidden, len(sizes)) / sizes
         return cls(*(shares.clip(max=1) * (shares > _NEGLIGIBLE)))
@@ -69,8 +71,10 @@ def _modes(cells: Floats, labels: Ints) -> tuple[Ints, Ints]:
     found, first, counts = np.unique(keys[2], return_index=True, return_counts=True)
     places = np.searchsorted(found, keys[:, first]).clip(max=len(found) - 1)
     near = counts[places] * (found[places] == keys[:, first])
-    peaks = (near[1] < near[2]) & (near[2] >= near[3])
-    return np.where(near[1] <= near[3], near, near[::-1])[:, peaks], labels[first[peaks]]
+    peaks = (near[1] <= near[2]) & (near[2] >= near[3])
+    # Ties are settled without regard to the coordinate's sense.
+    kept = (near[1] < near[3]) | ((near[1] == near[3]) & (near[0] >= near[4]))
+    return np.where(kept, near, near[::-1])[:, peaks], labels[first[peaks]]
 
 
 def _hidden_of(near: Ints) -> tuple[Floats, Floats, Floats]:

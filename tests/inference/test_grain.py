@@ -116,3 +116,13 @@ def test_shapes_of_five_rows_hold_their_level():
         return [rq.torus(rng.normal(size=(5, 6)), "degrees") for _ in range(2)]
 
     assert rejected(draw, 400) < 0.08
+
+
+@pytest.mark.parametrize("counts", [[0, 1, 9, 9, 0], [1, 2, 15, 2, 0]])
+def test_equal_counts_hide_as_much_in_either_sense(counts):
+    def statistic(sense):
+        cells = rq.circle(sense * np.arange(5) * 30, "degrees", resolution=30)
+        a, b = cells.repeat(counts), cells.repeat([12, 9, 2, 0, 0])
+        return rq.two_sample_test(a, b, "location", rng=0).statistic
+
+    assert statistic(1) == pytest.approx(statistic(-1))
