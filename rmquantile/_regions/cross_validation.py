@@ -27,7 +27,7 @@ _SMALLEST_AREA = 1e-6
 _NEGLIGIBLE = 1e-3
 # Rows whose own levels are on average too low by less than this, or than one rank, keep them, and
 # contours stay smooth. From twice as much on they get their left-out levels in full.
-_HARMLESS = 0.04
+HARMLESS = 0.04
 # So many rows find that average to within a few tenths of a point.
 _ROWS_FOR_A_MEAN = 2000
 
@@ -83,7 +83,7 @@ class CrossValidated(LevelFunction):
         gains = gains_of(some)
         falls = self._scale(scores[some]) - self._scale(scores[some] - gains)
         optimism = float(np.average(falls, weights=shares[some]))
-        if (part := min(optimism / max(_HARMLESS, 1 / size) - 1, 1)) > 0:
+        if (part := min(optimism / max(HARMLESS, 1 / size) - 1, 1)) > 0:
             gains = gains if len(gains) == len(rows) else gains_of(slice(None))
             self._own = OwnRows(places, sample.sources[rows], part * gains)
             self._scale = ProbabilityScale(scores + self._own.from_others, shares, size, rate)

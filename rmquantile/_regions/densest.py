@@ -8,7 +8,7 @@ from .._base import Floats, Ints, Nearby, evenly_by_weight, weighted_quantiles
 from .._geometry import Manifold
 from .._ranking import Frame
 from .contours import Landmarks
-from .cross_validation import CrossValidated
+from .cross_validation import HARMLESS, CrossValidated
 from .folds import Folds
 from .metric import Metric
 from .sample import Sample, embedded
@@ -82,14 +82,23 @@ def _best_mass(manifold: Manifold, sample: Sample, metric: Metric) -> float:
     rows, weights = evenly_by_weight(sample.shares, _ROWS_JUDGED)
     probes, places, losses = metric(probes), metric(sample.trials[rows]), []
     levels = [*_LEVELS_JUDGED, *(p for p in _OUTER_LEVELS if (1 - p) * sample.size > _ROWS_BEYOND)]
+    optimism = 1.0
     for mass in masses:
         nodes = Nodes(metric, sample, mass, _SEARCHED_TO_JUDGE)
-        limits = weighted_quantiles(nodes.sparsity(places, rows), weights, levels)
+        left_out = nodes.sparsity(places, rows)
+        # Leaving a row out matters less as neighbourhoods grow, until they bridge distant modes.
+        # From there each row would need a bump of its own, and contours would fray. A rise
+        # of one rank is chance.
+        ranks = np.searchsorted(np.sort(left_out), [left_out, nodes.sparsity(places)]) / len(rows)
+        before, optimism = optimism, weights @ (ranks[0] - ranks[1])
+        if optimism > max(before, HARMLESS) + 1 / sample.size:
+            break
+        limits = weighted_quantiles(left_out, weights, levels)
         inside = nodes.sparsity(probes)[:, None] <= limits
         losses.append(np.log(volumes @ inside + volumes.min()).mean())
     allowed = np.min(losses) + sample.size**-0.5
     last = np.flatnonzero(losses <= allowed)[-1]
-    pair = slice(last, last + 2)
+    pair = slice(last, min(last + 2, len(losses)))
     return float(np.exp(np.interp(allowed, losses[pair], np.log(masses[pair]))))
 
 

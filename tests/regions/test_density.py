@@ -45,3 +45,9 @@ def test_the_space_between_a_large_mode_and_a_small_one_is_outside_the_outer_reg
         d = rq.density_regions(rq.torus(angles, "degrees"))
         assert d.level(rq.torus([[20, 20, 20]], "degrees")) > 0.99
         assert d.level(rq.torus([[80, 80, 80]], "degrees")) < 0.95
+
+
+def test_two_tight_distant_modes_get_about_one_piece_each():
+    angles = np.random.default_rng(0).normal(180 * (np.arange(100) % 2), 3, (10, 100))
+    pieces = [len(rq.density_regions(rq.circle(a, "degrees")).contour(0.8)) for a in angles]
+    assert np.mean(pieces) < 3
