@@ -10,7 +10,7 @@ from scipy import stats
 
 import rmquantile as rq
 from rmquantile import distributions as laws
-from rmquantile._inference.one_sample import LARGE
+from rmquantile._inference.copies import LARGE
 
 RUNS = 200
 #: With 39 resamples an exact test rejects exactly 5%. The others get more, as they do in use.

@@ -12,8 +12,9 @@ from .._geometry import Points
 from ..distributions import FitError
 from . import nulls
 from .combination import gaussian_moments
+from .copies import reference_size
 from .flips import flip_test
-from .one_sample import Sample, recorded, reference_size
+from .one_sample import Sample, recorded
 from .refits import is_ours, refits_of
 from .resampling import Outcome, Resampling, from_resamples, run_sums
 from .rounding import unround

@@ -9,8 +9,9 @@ from .._base import Floats, Message, Seed, one_blas_thread
 from .._geometry import Points, check_points
 from ..distributions import Distribution, ProductFamily, Uniform
 from . import nulls
+from .copies import Null, against_null
 from .families import fit_and_test
-from .one_sample import Null, Sample, against_null, as_recorded
+from .one_sample import Sample, as_recorded
 from .resampling import Outcome, Resampling
 from .result import TestResult
 from .uniformity import uniformity_test

@@ -15,10 +15,9 @@ from .._geometry import (
     harmonics,
 )
 from .._ranking import Frame, find_frame
+from .copies import Null, against_null
 from .one_sample import (
-    Null,
     Sample,
-    against_null,
     as_recorded,
     check_direction,
     degree_for,
@@ -28,14 +27,18 @@ from .pool import frame_at, from_tangents, midranks
 from .resampling import Resampling
 from .result import TestResult
 from .rounding import is_rounded, unround
+from .squares import Squares, are_many
 
 # Every harmonic meets every wave along the axis, so there are fewer than in a test of uniformity.
 _SHARE = 0.3
-_WAVES = 4
+# So many waves run along the axis. The longest, a constant and a half cosine, also have own parts.
+_WAVES, _LONG_WAVES = 4, 2
 # Rounds of stochastic EM. More would let the distances follow the cells, and hide asymmetry.
 _ROUNDS = 3
 # Distances are compared to this many places, so that rounding error does not order equal ones.
 _PLACES = 9
+# Many distances tie by chance. With this share distinct, the waves are orthonormal to a millionth.
+_DISTINCT = 0.99
 
 
 @one_blas_thread
@@ -108,19 +111,22 @@ def symmetry_test(
         _turned, manifold, frame, manifold.factor_distances(frame.apply(placed), manifold.pole)
     )
     around = [Sphere(p - 1) for p in manifold.dims]
-    degree = degree_for(list(around), len(sample.y), _SHARE)
+    many = are_many(around)
+    degree = 1 if many else degree_for(list(around), len(sample.y), _SHARE)
     distances = manifold.distance(sample.y.vectors, pole).round(_PLACES)
     levels = np.unique(distances), np.unique(midranks(distances))
     directions = _directions(manifold, _sines(manifold, frame.apply(sample.y.vectors)))
     directed = np.all(np.sum(directions**2, axis=1).round() == len(manifold.factors))
-    distinct_ranks = _WAVES <= len(levels[0]) == len(distances)
+    distinct_ranks = len(levels[0]) >= max(_WAVES, _DISTINCT * len(distances))
+    read = partial(_signs_and_waves, manifold, frame, levels)
     null = Null(
         draw,
-        partial(_scores, manifold, frame, degree, levels),
+        partial(_scores, around, degree, partial(read, _WAVES)),
         _parts(np.repeat(np.arange(1, degree + 1), harmonic_counts(around, degree))),
         centered=True,
         # At the ranks of distinct distances, the waves are those of a discrete cosine transform.
         orthonormal=bool(directed) and distinct_ranks and not is_rounded(y),
+        squares=Squares(around, partial(read, _LONG_WAVES), _LONG_WAVES) if many else None,
     )
     about = describe_point(y.with_vectors(pole))
     return whole.report(
@@ -131,17 +137,24 @@ def symmetry_test(
     )
 
 
-def _scores(
-    manifold: Manifold, frame: Frame, degree: int, levels: tuple[Floats, Floats], vectors: Floats
-) -> Floats:
-    """Return h(direction) · √2 cos(π j u), j = 0 to 3, where u is the rank of the distance."""
+def _signs_and_waves(
+    manifold: Manifold, frame: Frame, levels: tuple[Floats, Floats], count: int, vectors: Floats
+) -> tuple[Floats, Floats]:
+    """Return the directions, and 1, √2 cos(π u), √2 cos(2π u), … of the distance's rank u."""
     points = frame.apply(vectors)
     distances = manifold.factor_distances(points, manifold.pole)
-    directions = _directions(manifold, _sines(manifold, points))
-    waves = harmonics([Sphere(p - 1) for p in manifold.dims], directions, degree)
     ranks = np.interp(np.linalg.norm(distances, axis=1).round(_PLACES), *levels)
-    along = np.cos(np.pi * np.outer(ranks, np.arange(_WAVES))) * np.sqrt([1] + [2] * (_WAVES - 1))
-    return (along[:, :, None] * np.ascontiguousarray(waves)[:, None]).reshape(len(points), -1)
+    waves = np.cos(np.pi * np.outer(ranks, np.arange(count))) * np.sqrt([1] + [2] * (count - 1))
+    return _directions(manifold, _sines(manifold, points)), waves
+
+
+def _scores(
+    around: list[Sphere], degree: int, read: partial[tuple[Floats, Floats]], vectors: Floats
+) -> Floats:
+    """Return each harmonic of the direction times each wave."""
+    directions, waves = read(vectors)
+    table = np.ascontiguousarray(harmonics(around, directions, degree))
+    return (waves[:, :, None] * table[:, None]).reshape(len(vectors), -1)
 
 
 def _sines(manifold: Manifold, points: Floats) -> Floats:
@@ -152,7 +165,8 @@ def _sines(manifold: Manifold, points: Floats) -> Floats:
 def _parts(degrees: np.ndarray) -> Floats:
     """Return the parts: degree 1 and degree 2 with j ≤ 1, degree 1 with every j, and everything."""
     degree, j = np.tile(degrees, _WAVES), np.repeat(np.arange(_WAVES), len(degrees))
-    parts = [(degree == 1) & (j <= 1), (degree == 2) & (j <= 1), degree == 1, degree > 0]
+    long = j < _LONG_WAVES
+    parts = [(degree == 1) & long, (degree == 2) & long, degree == 1, degree > 0]
     return np.column_stack(parts).astype(float)
 
 

@@ -8,13 +8,10 @@ import numpy as np
 from .._base import Floats, Seed, one_blas_thread
 from .._geometry import Manifold, Points, describe_point, harmonic_counts, harmonics
 from .._ranking import Frame
+from .copies import LARGE, Draw, Null, against_null
 from .estimates import mean_cosine, resultant_length
 from .one_sample import (
-    LARGE,
-    MOST_HARMONICS,
-    Null,
     Sample,
-    against_null,
     as_recorded,
     check_direction,
     degree_for,
@@ -24,6 +21,7 @@ from .one_sample import (
 from .pool import Pool, closeness, frame_at
 from .resampling import Resampling
 from .result import TestResult
+from .squares import Squares, are_many
 
 # Evenly spaced modes show in one high degree and in no low one. So even a few rows get each degree
 # up to this, as far as all have so many harmonics. Together they weigh this share of another part,
@@ -83,37 +81,54 @@ def uniformity_test(
     manifold, n = y.manifold, len(sample.y)
     if toward is not None:
         return _test_toward(sample, check_direction(toward, "toward", y), resampling)
-    usual = degree = degree_for(list(manifold.factors), n)
-    if not sample.design.declared:
-        totals = np.cumsum(harmonic_counts(manifold.factors, _FINE_DEGREE), dtype=np.float64)
-        degree = max(usual, int(np.sum(totals <= _FINE_HARMONICS)))
-    counts = harmonic_counts(manifold.factors, degree)
-    if counts[0] > MOST_HARMONICS:
-        raise ValueError(
-            f"Uniformity cannot be tested on {manifold}: its lowest degree has {counts[0]:,} "
-            f"harmonics, and the limit is {MOST_HARMONICS:,}."
-        )
     frame = Frame(np.eye(manifold.width))
     if n < LARGE or not resampling.allows_limit:
         # Draws that turn with the data give the same p-value in any coordinates.
         pool = Pool(manifold, sample.y.vectors)
         frame, sample = pool.frame, sample.take(np.lexsort([sample.design.keys, pool.index]))
-    weights, shares = _parts(np.repeat(np.arange(1, degree + 1), counts), usual)
-    null = Null(
-        partial(_draw, manifold, frame, n),
-        partial(harmonics, manifold.factors, degree=degree),
-        weights,
-        centered=True,
-        orthonormal=rounds_finely(sample.y, degree),
-        shares=shares,
-    )
+    draw = partial(_draw, manifold, frame, n)
+    null = (_by_squares if are_many(manifold.factors) else _by_harmonics)(sample, draw)
     return sample.report(
         against_null(sample, null, resampling),
-        title=f"Test of uniformity on {manifold}" + ", by its lowest degree alone" * (degree == 1),
+        title=f"Test of uniformity on {manifold}",
         null_hypothesis=f"the distribution is uniform{as_recorded(y)}",
         effect="mean resultant length",
         _measure=partial(resultant_length, sample.y, sample.design),
     )
+
+
+def _by_harmonics(sample: Sample, draw: Draw) -> Null:
+    factors = sample.y.manifold.factors
+    usual = degree = degree_for(list(factors), len(sample.y))
+    if not sample.design.declared:
+        totals = np.cumsum(harmonic_counts(factors, _FINE_DEGREE), dtype=np.float64)
+        degree = max(usual, int(np.sum(totals <= _FINE_HARMONICS)))
+    degrees = np.repeat(np.arange(1, degree + 1), harmonic_counts(factors, degree))
+    score, (weights, shares) = partial(harmonics, factors, degree=degree), _parts(degrees, usual)
+    fine = rounds_finely(sample.y, degree)
+    return Null(draw, score, weights, centered=True, orthonormal=fine, shares=shares)
+
+
+def _by_squares(sample: Sample, draw: Draw) -> Null:
+    """The parts are Rayleigh's statistic, of the factors that have a sign, and Bingham's."""
+    factors = sample.y.manifold.factors
+    scales = np.concatenate([[f.width**0.5 * (not f.signless)] * f.width for f in factors])
+    return Null(
+        draw,
+        partial(_scaled, scales),
+        np.ones((np.count_nonzero(scales), 1)),
+        centered=True,
+        orthonormal=rounds_finely(sample.y, 2),
+        squares=Squares(factors, _unweighted),
+    )
+
+
+def _scaled(scales: Floats, vectors: Floats) -> Floats:
+    return (vectors * scales).compress(scales > 0, axis=1)
+
+
+def _unweighted(vectors: Floats) -> tuple[Floats, Floats]:
+    return vectors, np.ones((len(vectors), 1))
 
 
 def _test_toward(sample: Sample, point: Floats, resampling: Resampling) -> TestResult:

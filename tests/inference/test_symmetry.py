@@ -85,3 +85,20 @@ def test_one_point_off_the_axis_is_no_evidence(fisher):
 def test_a_bad_axis_is_refused(fisher, axis, message):
     with pytest.raises((ValueError, TypeError), match=message):
         rq.symmetry_test(fisher((2,)).rvs(5, rng=0), axis)
+
+
+@pytest.mark.parametrize("n", [30, 200])
+def test_opposite_lobes_are_seen_in_many_dimensions(n):
+    vectors = np.random.default_rng(0).normal(size=(n, 201))
+    vectors[:, :2] += np.tile([[10, 5], [10, -5]], (n // 2, 1))
+    y = rq.sphere(rq.Manifold([200]).normalize(vectors))
+    assert rq.symmetry_test(y, np.eye(201)[0], rng=0).pvalue <= 0.01
+
+
+def test_the_level_holds_in_many_dimensions(assert_level):
+    def trial(rng):
+        vectors = rng.normal(size=(200, 41)) + 5 * np.eye(41)[0]
+        y = rq.sphere(rq.Manifold([40]).normalize(vectors))
+        return rq.symmetry_test(y, np.eye(41)[0], rng=rng)
+
+    assert_level(trial, 200)

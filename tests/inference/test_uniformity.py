@@ -93,11 +93,22 @@ def test_the_report_names_a_coarse_step():
     assert "rounded to steps of 90 in dip" in rq.uniformity_test(y, rng=0).null_hypothesis
 
 
-def test_opposite_clusters_are_seen_in_sixty_dimensions():
-    vectors = np.random.default_rng(0).normal(size=(40, 61))
-    vectors[:, 0] += np.tile([4, -4], 20)
-    y = rq.sphere(rq.Manifold([60]).normalize(vectors))
-    assert rq.uniformity_test(y, n_resamples=199, rng=0).pvalue <= 0.01
+@pytest.mark.parametrize("axial", [False, True])
+@pytest.mark.parametrize(("dim", "n", "shift"), [(25, 40, 3), (60, 40, 4), (300, 200, 3)])
+def test_opposite_clusters_are_seen_in_many_dimensions(dim, n, shift, axial):
+    vectors = np.random.default_rng(0).normal(size=(n, dim + 1))
+    vectors[:, 0] += np.tile([shift, -shift], n // 2)
+    y = rq.sphere(rq.Manifold([dim]).normalize(vectors), axial=axial)
+    assert rq.uniformity_test(y, rng=0).pvalue <= 0.01
+
+
+@pytest.mark.parametrize(("dims", "n"), [([40], 6), ([40], 200), ([1] * 20 + [5], 200)])
+def test_the_level_holds_in_many_dimensions(assert_level, dims, n):
+    def trial(rng):
+        resamples = 19 if n < 200 else None
+        return rq.uniformity_test(Uniform(dims).rvs(n, rng), n_resamples=resamples, rng=rng)
+
+    assert_level(trial, 200)
 
 
 def test_coarsely_rounded_rows_with_thousands_of_harmonics_hold_the_level():
