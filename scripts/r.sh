@@ -22,7 +22,7 @@ packages=(callr circular clue dplyr generics ggplot2 knitr lintr remotes reticul
 suitable() {
   command -v Rscript > /dev/null && command -v pandoc > /dev/null && Rscript -e '
     wanted <- commandArgs(TRUE)
-    stopifnot(getRversion() >= "4.1", length(find.package(wanted)) == length(wanted))
+    stopifnot(getRversion() >= "4.2", length(find.package(wanted)) == length(wanted))
     stopifnot(packageVersion("reticulate") >= "1.41", packageVersion("testthat") >= "3.2")
   ' "${packages[@]}" &> /dev/null
 }
@@ -41,7 +41,7 @@ find_r() {
 
 if ! find_r; then
   echo "THE R CHECKS DID NOT RUN: there is no suitable R." >&2
-  echo "Install micromamba, mamba or conda, and run this again. Or install R 4.1 or newer," >&2
+  echo "Install micromamba, mamba or conda, and run this again. Or install R 4.2 or newer," >&2
   echo "pandoc, and these R packages: ${packages[*]}" >&2
   [[ -z ${CI:-} && ($action = test || $action = lint) ]]
   exit

@@ -7,7 +7,7 @@ new_points <- function(values, layout) {
   classes <- c("rmq_points", "noquote")
   layout$values <- NULL
   width <- length(layout$names)
-  values <- shared$sealed(values)
+  values <- shared$sealed(values, width)
   attributes(values) <- if (width > 1) list(dim = c(length(values) / width, width))
   points <- structure(values, layout = layout, class = classes)
   if (width > 1 && length(values) == width) {
@@ -151,6 +151,12 @@ by.rmq_points <- function(data, INDICES, FUN, ..., simplify = FALSE) { # nolint:
   structure(tapply(data, groups, FUN, ..., simplify = simplify), call = match.call(), class = "by")
 }
 
+# The set operations ask for this before they match.
+#' @export
+as.vector.rmq_points <- function(x, mode = "any") {
+  if (mode == "any") x else if (mode == "list") as.list(x) else match.fun(paste0("as.", mode))(x)
+}
+
 #' @export
 as.list.rmq_points <- function(x, ...) {
   vctrs::vec_chop(x)
@@ -204,8 +210,8 @@ xtfrm.rmq_points <- function(x) {
 
 # match() compares these, and asks for each side alone. As shares of a turn they allow for units and
 # ranges. Other coordinates need both sides, which only the frames of known callers show.
-#' @rawNamespace if (getRversion() >= "4.2") S3method(mtfrm, rmq_points, place_text)
-place_text <- function(x) {
+#' @export
+mtfrm.rmq_points <- function(x) {
   caller <- sys.function(sys.parent())
   known <- Position(function(f) identical(f, caller), list(match, `%in%`, merge.data.frame))
   if (!is.na(known)) {

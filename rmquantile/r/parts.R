@@ -51,10 +51,12 @@ measure_of <- function(x) {
   if (unit != "1") list(unit = unit, degrees = size("degree"), hours = size("hour"))
 }
 
-# Points keep their coordinates as the imaginary parts of infinite numbers. What strips their class
-# and cannot be told not to, as var(), unlist() and lm() do, then gets no answer and not a wrong one.
-sealed <- function(values) {
-  complex(length(values), real = rep(Inf, length(values)), imaginary = values)
+# Points keep their coordinates as the imaginary parts of absurdly large numbers. What strips their
+# class and cannot be told not to, as var(), unlist() and lm() do, then gets no usable answer and not
+# a wrong one. The real parts rise with the first coordinate, for which.min() and which.max().
+sealed <- function(values, width) {
+  first <- values[seq_len(length(values) / width)]
+  complex(length(values), rep(asinh(first) * 1e305, width), values)
 }
 
 # Return the layout of points, with their `values` as a bare matrix.
@@ -108,10 +110,13 @@ put_together <- function(parts) {
     if (!is.null(parts$labels)) {
       values <- as.character(parts$labels)[values]
     }
-    if (!is.null(parts$mode)) {
-      values <- if (parts$mode == "sealed") sealed(values) else as.vector(values, parts$mode)
+    own <- lapply(parts$attributes, put_together)
+    if (identical(parts$mode, "sealed")) {
+      values <- sealed(values, length(own$layout$names))
+    } else if (!is.null(parts$mode)) {
+      values <- as.vector(values, parts$mode)
     }
-    attributes(values) <- lapply(parts$attributes, put_together)
+    attributes(values) <- own
     return(values)
   }
   if (length(dim(parts)) == 1) {

@@ -85,14 +85,14 @@ test_that("what strips the class gets no linear answer", {
   y <- samples$circle
   x <- c(1, 5, 2, 4, 3, 7)
   for (points in samples) {
-    expect_true(all(is.nan(suppressWarnings(var(points)))))
-    expect_false(is.finite(mean(unlist(split(points, g)))))
+    expect_false(any(is.finite(suppressWarnings(var(points)))))
+    expect_gt(Mod(mean(unlist(split(points, g)))), 1e300)
     expect_error(cor(points, x), "numeric")
     expect_error(dist(points), "no arithmetic")
     expect_error(scale(points), "no arithmetic")
     expect_identical(is.finite(c(points[1], NA)), c(TRUE, FALSE))
   }
-  expect_true(is.nan(suppressWarnings(var(data.frame(y, x)))[1, 2]))
+  expect_gt(abs(suppressWarnings(var(data.frame(y, x)))[1, 2]), 1e300)
   expect_error(lm(x ~ y), "not currently allowed")
   expect_warning(expect_true(is.na(mean(sapply(split(y, g), mean)))), "not numeric")
   expect_true(complete.cases(data.frame(y, x)[1, ]))
@@ -109,7 +109,6 @@ test_that("what converts points on the way gets no linear answer either, but may
   for (call in linear) {
     expect_error(eval(call), "no arithmetic")
   }
-  expect_warning(which.max(y))
   expect_equal(sapply(table, as.numeric)[, "y"], c(350, 5, 20, 10))
   expect_gt(length(drawn(plot(1:4, y))), 0)
   expect_gt(length(drawn(plot(data.frame(x = 1:4, y, z = 4:1)))), 0)
@@ -230,8 +229,27 @@ test_that("points are equal by their place, whatever the order and the units", {
 test_that("points are not matched with plain numbers, which state no units", {
   y <- rmq_compass(c(10, 350, 90))
   expect_identical(as.integer(y), c(10L, 350L, 90L))
-  skip_if(getRversion() < "4.2")
   expect_error(y %in% c(350, 10), "plain numbers")
   expect_error(match(350, y), "plain numbers")
   expect_error(merge(data.frame(y = y), data.frame(y = 10)), "plain numbers")
+})
+
+test_that("which.min and which.max find the ends of the order, however the points were made", {
+  angles <- c(20, 350, NA, 5, 10, 200)
+  circle <- rmq_circle(angles, "degrees")
+  torus <- rmq_torus(cbind(angles, c(359, 1, 2, 3, 0, 7)), "degrees")
+  for (y in list(circle, torus, circle[-2], torus[-4], c(torus[5:6], torus), circle[c(3, 1)])) {
+    ends <- suppressWarnings(c(which.min(y), which.max(y)))
+    first <- as.matrix(y)[, 1]
+    expect_identical(ends, c(which.min(first), which.max(first)))
+  }
+})
+
+test_that("set operations compare whole points", {
+  y <- rmq_torus(cbind(c(20, 350, 5, 10), c(350, 20, 0, 3)), "degrees")
+  expect_identical(intersect(y, y[c(4, 1)]), y[c(1, 4)])
+  expect_identical(setdiff(y, y[c(4, 1)]), y[2:3])
+  expect_identical(as.vector(y), y)
+  expect_identical(as.vector(y[1], "numeric"), c(20, 350))
+  expect_error(setdiff(y, 350), "plain numbers")
 })
