@@ -64,7 +64,7 @@ legend_cex <- 0.75
 legend_segment <- 1.4
 
 # Return the panels' boxes and the legend's place. The legend stands to the right, unless the panels
-# are clearly larger with it below. Panels without ticks take the margins too.
+# are clearly larger with it below. A matrix, and panels without ticks, take the margins too.
 lay_out <- function(figure, titled) {
   line <- graphics::par("csi")
   size <- graphics::par("fin")
@@ -72,9 +72,11 @@ lay_out <- function(figure, titled) {
   first <- figure$panels[[1]]
   framed <- is_framed(figure)
   under <- line * if (framed) 3.2 else 0.2 + 1.1 * nzchar(first$x$title)
-  if (!framed) {
-    # A later title() needs the top margin, which only a large figure can spare.
-    top <- if (titled || margins[3] < size[2] / 5) margins[3] / 2 + 0.6 * line else 0.3 * line
+  # A later title() needs the top margin, which only a large figure can spare.
+  top <- if (titled || margins[3] < size[2] / 5) margins[3] / 2 + 0.6 * line else 0.3 * line
+  if (figure$matrix) {
+    margins <- pmin(margins, c(under, under, top + line / 2, line))
+  } else if (!framed) {
     depth <- line * lengths(strsplit(c(first$y$title, first$title), "\n"))
     margins <- c(under, 0.7 * line + depth[1], top + 1.1 * depth[2], 0.7 * line)
   }
@@ -118,7 +120,7 @@ draw_title <- function(main, inches) {
 # Return each panel's extent within these margins, in inches from the corner of the plot region.
 panel_boxes <- function(figure, framed, margins) {
   line <- graphics::par("csi")
-  gap <- line * if (!framed) c(1.5, 0.6) else if (figure$matrix) 0.8 else 4.5
+  gap <- line * if (!framed) c(1.5, 0.6) else if (figure$matrix) 1.1 else 4.5
   gap <- gap + c(0, line * nzchar(figure$panels[[1]]$title))
   room <- graphics::par("fin") - margins[2:1] - margins[4:3]
   counts <- c(figure$columns, figure$rows)
@@ -152,23 +154,26 @@ draw_panel <- function(panel, box, figure) {
   inside <- c(box$y[1], box$x[1], region[2] - box$y[2]) / line
   for (side in 1:2) {
     if (side == 1 && !is_framed(figure)) next
-    draw_axis(side, panel, inside[side], if (figure$rows > 1) 0.7 else 0.9)
+    draw_axis(side, panel, inside[side], diff(box[[side]]), if (figure$rows > 1) 0.7 else 0.9)
   }
   margin_text(panel$title, 3, 0.4 - inside[3], mean(x))
 }
 
-# `inside` is the distance from the edge of the plot region to the panel, in lines of text.
-draw_axis <- function(side, panel, inside, cex) {
+# `inside` is the distance from the edge of the plot region to the panel, in lines of text. A title
+# shrinks to the `inches` of its side, so that it keeps clear of the next panel's.
+draw_axis <- function(side, panel, inside, inches, cex) {
   axis <- list(panel$x, panel$y)[[side]]
   if (panel$framed && length(axis$ticks)) {
     labels <- if (axis$labelled) as_plotmath(axis$labels) else FALSE
     edge <- list(panel$y, panel$x)[[side]]$limits[1]
     graphics::axis(side, axis$ticks, labels, pos = edge, cex.axis = cex, tcl = -0.3, lwd = 0,
-                   lwd.ticks = 1, mgp = c(2, 0.5, 0))
+                   lwd.ticks = 1, mgp = c(2, 0.5, 0), xpd = NA)
   }
   if (axis$labelled) {
     line <- (if (panel$framed) 2 else 0.1) - inside
-    margin_text(axis$title, side, line, mean(axis$limits), if (panel$framed) 1 else 0.85)
+    fitting <- inches / graphics::strwidth(as_plotmath(axis$title), "inches")
+    size <- if (panel$framed) min(max(fitting, 0.6), 1) else 0.85
+    margin_text(axis$title, side, line, mean(axis$limits), size)
   }
 }
 

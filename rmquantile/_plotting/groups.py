@@ -15,7 +15,7 @@ from .figures import MOST_PANELS, show_in_view, show_matrix, show_panels
 from .marks import Rows, by_ties, dot_style, hemisphere_key, rose, row_dots, symbol
 from .matrix import Matrix, needs_matrix
 from .notes import note
-from .regions import Style, outlines, percent
+from .regions import Style, outlines, percent, too_few_rows
 from .scene import FEW_COLORS, Layer, Mark, Scene, in_turns
 from .views import Rail, View, choose_view, read_center
 
@@ -30,8 +30,6 @@ _QUANTILE_SHADE = 0.1
 _MOST_GROUPS = 100
 # Panels are about this much smaller than a figure of one, and so are their dots.
 _IN_PANELS = 0.75
-# With fewer rows expected beyond it than one on each side, a contour is an extrapolation.
-_LEAST_BEYOND = 2
 #: Rows that are in no group are drawn under this name, in grey and without a centre.
 NO_LABEL = "(no label)"
 
@@ -106,14 +104,14 @@ def show_groups(
     def compose(some: list[Group], view: View, scene: Scene) -> Scene:
         scene.key_title = key_title
         scene.marks += _summaries(some, view, confidence, style)
-        if reasons := _doubts(some, confidence, style.levels):
-            scene.marks.append(note(scene, view, reasons, named=len(some) > 1))
         if style.data:
             alone = len(some) == 1 and not some[0].label
             scene.marks += rose(view, shown.vectors) if alone else []
             shrink = _IN_PANELS if kind == "panels" and size is None else 1
             marks = group_dots(view, points, some, size, rose=alone)
             scene.marks += [replace(mark, size=shrink * mark.size) for mark in marks]
+        if reasons := _doubts(some, confidence, style.levels):
+            scene.marks.append(note(scene, view, reasons, named=len(some) > 1))
         if kind == "panels":
             scene.marks = [replace(m, label="") if m.series else m for m in scene.marks]
         scene.marks += _key(groups, view, confidence, style) + hemisphere_key(view, shown.vectors)
@@ -135,11 +133,9 @@ def _doubts(
     for group in groups:
         if group.center is not None and is_unclear(group.center, confidence):
             reasons.setdefault(unclear_reason(group.center), []).append(group.label)
-        # The rows cut the probability into n + 1 equal shares, on average.
-        highest = 0 if group.regions is None else 1 - _LEAST_BEYOND / (len(group.rows) + 1)
-        beyond = ", ".join(percent(level) for level in levels if level > highest + 1e-9)
-        if beyond and group.label != NO_LABEL:
-            reasons.setdefault(f"too few rows\nfor {beyond}", []).append(group.label)
+        reason = too_few_rows(0 if group.regions is None else len(group.rows), levels)
+        if reason and group.label != NO_LABEL:
+            reasons.setdefault(reason, []).append(group.label)
     return reasons
 
 

@@ -23,11 +23,14 @@ from .marks import (
     row_dots,
     without_inner_labels,
 )
+from .notes import note
 from .scene import Layer, Mark, Scene, joined
 from .views import Rail, Ring, View
 
 LEVELS = (0.25, 0.5, 0.75, 0.9)
 _MOST_LEVELS = 50
+# With fewer rows expected beyond it than one on each side, a contour is an extrapolation.
+_LEAST_BEYOND = 2
 FILL_STRENGTH = 0.24
 
 
@@ -86,6 +89,13 @@ def percent(level: float) -> str:
     return f"{100 * level:.{3 if level < 0.999 else 8}g}%"
 
 
+def too_few_rows(n: int, levels: list[float]) -> str:
+    """Return a note on the levels that n rows cannot show, or no text."""
+    # The rows cut the probability into n + 1 equal shares, on average.
+    beyond = [percent(level) for level in levels if level > 1 - _LEAST_BEYOND / (n + 1) + 1e-9]
+    return f"too few rows\nfor {', '.join(beyond)}" if beyond else ""
+
+
 def fitted_points(regions: Regions) -> Points:
     """Return the rows of the data that take part in the fit."""
     return regions.data[fitted_rows(regions.data, regions.weights)]
@@ -125,6 +135,8 @@ def regions_scene(regions: Regions, view: View, style: Style, scene: Scene | Non
     if style.median:
         middle, name = middle_of(regions)
         scene.marks += median_marks(view, middle.vectors, style, name)
+    if reason := too_few_rows(len(rows), style.levels):
+        scene.marks.append(note(scene, view, {reason: []}, named=False))
     scene.marks += hemisphere_key(view, vectors[rows])
     return scene
 

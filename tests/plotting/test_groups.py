@@ -297,3 +297,13 @@ def test_the_rings_of_a_net_of_planes_are_named_by_dip(radius):
         words: np.hypot(*xy) for m in scene.marks for words, xy in zip(m.texts, m.xy, strict=False)
     }
     assert_allclose(np.hypot(*dots.T), [rings["30°"], rings["60°"]])
+
+
+@pytest.mark.parametrize("place", [(40, 30), (40, 330), (320, 30), (320, 330)])
+def test_a_note_on_regions_of_few_rows_keeps_clear_of_them(place):
+    angles = np.random.default_rng(0).normal(place, 10, (10, 2))
+    ax = rq.quantiles(rq.torus(angles % 360, "degrees")).plot([0.5, 0.9])
+    (words,) = [words for words in ax.texts if "few" in words.get_text()]
+    assert words.get_text().replace("\n", " ") == "too few rows for 90%"
+    ax.figure.canvas.draw()
+    assert not words.get_window_extent().count_contains(ax.transData.transform(angles))
