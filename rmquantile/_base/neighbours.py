@@ -9,7 +9,10 @@ from .arrays import Floats, Ints
 from .sequences import inverse_permutation
 from .threads import in_threads
 
-_BLOCK, _LEAF = 10_000, 24
+# Threads finish together if they share many pieces, and a piece of these sizes repays its start.
+_PIECES, _SMALLEST_BLOCK, _BLOCK = 8, 2500, 10_000
+# A wider tree prunes less, and is quicker with larger leaves.
+_LEAF, _LEAF_PER_COLUMN = 24, 4
 # A tree prunes nothing among points this wide, and a matrix product is several times faster.
 _WIDEST_FOR_A_TREE = 16
 _PAIRS_AT_ONCE = 1 << 18
@@ -24,7 +27,8 @@ class Nearby:
         self._points = points
         # Splits at midpoints follow clusters, and halve a search's time in six dimensions.
         narrow = points.shape[1] <= _WIDEST_FOR_A_TREE
-        self._tree = cKDTree(points, _LEAF, balanced_tree=False) if narrow else None
+        leaf = max(_LEAF, _LEAF_PER_COLUMN * points.shape[1])
+        self._tree = cKDTree(points, leaf, balanced_tree=False) if narrow else None
 
     def nearest(self, queries: Floats, k: int = 1, slack: float = 0) -> tuple[Floats, Ints]:
         """Return the distances and rows of the `k` nearest points, in k columns.
@@ -36,12 +40,13 @@ class Nearby:
             search = partial(self._tree.query, k=range(1, k + 1), eps=slack)
         if len(queries) <= _BLOCK:
             return search(queries)
-        distances, rows = zip(*in_threads(search, _blocks(queries), "Neighbours"), strict=True)
+        found = in_threads(lambda part: search(queries[part]), _blocks(len(queries)), "Neighbours")
+        distances, rows = zip(*found, strict=True)
         return np.concatenate(distances), np.concatenate(rows)
 
-    def around(self, queries: Floats, k: int) -> tuple[Floats, Ints, Floats]:
+    def around(self, queries: Floats, k: int, slack: float = 0) -> tuple[Floats, Ints, Floats]:
         """Return up to `k` neighbours, and a column of radii within which there are no others."""
-        distances, rows = self.nearest(queries, min(k + 1, len(self._points)))
+        distances, rows = self.nearest(queries, min(k + 1, len(self._points)), slack)
         if len(self._points) <= k:
             return distances, rows, 1.1 * distances[:, -1:] + 1e-300
         return distances[:, :k], rows[:, :k], distances[:, k:] + 1e-300
@@ -65,18 +70,26 @@ class Nearby:
         return np.sqrt(squares.clip(0)), rows
 
 
-def by_block(function: Callable[[Floats], Floats], points: Floats, label: str) -> Floats:
-    """Apply a function that searches around each point; to many points, in threads."""
-    if len(points) <= _BLOCK:
-        return function(points)
+def by_block(function: Callable[..., Floats], points: Floats, label: str, *more: Ints) -> Floats:
+    """Apply a function that searches around each point; to many points, in threads.
+
+    `more` are further arguments, with a value for each point.
+    """
+    if len(points) < 2 * _SMALLEST_BLOCK:
+        return function(points, *more)
     order = _rough_order(points)
-    found = in_threads(function, _blocks(points.take(order, axis=0)), label)
+
+    def apply(part: slice) -> Floats:
+        return function(*(values.take(order[part], axis=0) for values in (points, *more)))
+
+    found = in_threads(apply, _blocks(len(points)), label)
     return np.concatenate(found)[inverse_permutation(order)]
 
 
-def _blocks(points: Floats) -> list[Floats]:
-    """Cut rows into pieces for threads. A piece is not cut again, so threads do not nest."""
-    return [points[start : start + _BLOCK] for start in range(0, len(points), _BLOCK)]
+def _blocks(count: int) -> list[slice]:
+    """Cut rows into pieces for threads. A search cuts no piece again, so threads do not nest."""
+    size = min(max(count // _PIECES + 1, _SMALLEST_BLOCK), _BLOCK)
+    return [slice(start, start + size) for start in range(0, count, size)]
 
 
 def _rough_order(points: Floats) -> Ints:

@@ -1,10 +1,10 @@
 """The level function of density regions: the sparsity, over neighbourhoods of the best size."""
 
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 
-from .._base import Floats, Ints, Nearby, evenly_by_weight, weighted_quantiles
+from .._base import Floats, Ints, Nearby, by_block, evenly_by_weight, weighted_quantiles
 from .._geometry import Manifold
 from .._ranking import Frame
 from .contours import Landmarks
@@ -18,6 +18,8 @@ from .sparsity import Nodes
 _FEWEST, _GROWTH = 3, 3.0
 # So many held-out rows and probes tell apart regions whose sizes differ by a few percent.
 _ROWS_JUDGED, _PROBES = 2000, 3000
+# Neighbourhoods are judged among so many rows, which hold ten of a mode that has a thousandth.
+_ROWS_SEARCHED = 10_000
 # A smaller sample cannot tell sizes apart so finely, and gets two probes for each row, or these.
 _FEWEST_PROBES = 1000
 _LEVELS_JUDGED = (0.5, 0.7, 0.8, 0.9)
@@ -28,6 +30,11 @@ _OUTER_LEVELS, _ROWS_BEYOND = (0.95, 0.99), 10
 _TERRITORY, _LARGEST_POWER = 6, 4
 # Each node puts a slight corner in the contours, and with this many none shows.
 _SEARCHED, _SEARCHED_TO_JUDGE = 64, 24
+# Among more than a few nodes, this slack halves a search in six dimensions. It misses only a rare
+# node at the rim, where weights are least, and raises levels by 0.02 points on average.
+_SLACK, _FEW_NODES = 0.5, 1000
+# Leaving rows out changes their order too little to move the densest beyond so many.
+_LIKELIEST = 500
 
 
 class Sparsity:
@@ -41,7 +48,7 @@ class Sparsity:
         return self._nodes.sparsity(places)
 
     def left_out(self, rows: Ints, places: Floats) -> Floats:
-        return self._nodes.sparsity(places, rows) + self._stretched[rows]
+        return _roughly(self._nodes, places, rows) + self._stretched[rows]
 
 
 class DensityLevel(CrossValidated):
@@ -57,7 +64,7 @@ class DensityLevel(CrossValidated):
     @cached_property
     def densest(self) -> int:
         """The number of the sample's point that has the lowest level, among the likeliest."""
-        rows = np.sort(self._by_score[:_ROWS_JUDGED])
+        rows = np.sort(self._by_score[:_LIKELIEST])
         levels = self(self._sample.points[rows])
         return int(rows[np.argmax(levels <= levels.min() * (1 + 1e-9))])
 
@@ -68,13 +75,22 @@ class DensityLevel(CrossValidated):
         return Landmarks(points, shares, spacing, points[self.densest])
 
 
+def _roughly(nodes: Nodes, places: Floats, *without: Ints) -> Floats:
+    """Return sparsities of which only the distribution matters."""
+    slack = _SLACK if len(nodes.centers) > _FEW_NODES else 0
+    return by_block(partial(nodes.sparsity, slack=slack), places, "Levels", *without)
+
+
 def _best_mass(manifold: Manifold, sample: Sample, metric: Metric) -> float:
     """Return the mass of a neighbourhood whose regions are smallest, for the rows that they hold.
 
     Sizes that differ by less than 1 / √n of themselves are equal but for chance. Of those the
     largest mass is taken, since its contours are the smoothest. It is interpolated between the
     masses tried: otherwise the slightest change in the data could triple it.
+
+    The best number of rows grows as a power of n, so a large sample takes the power from a part.
     """
+    whole, sample = sample.size, sample.part(_ROWS_SEARCHED)
     masses = [min(max(sample.size ** (1 / 3), _FEWEST) / sample.size, 1)]
     while masses[-1] < 1:
         masses.append(min(_GROWTH * masses[-1], 1))
@@ -85,21 +101,22 @@ def _best_mass(manifold: Manifold, sample: Sample, metric: Metric) -> float:
     optimism = 1.0
     for mass in masses:
         nodes = Nodes(metric, sample, mass, _SEARCHED_TO_JUDGE)
-        left_out = nodes.sparsity(places, rows)
+        left_out = _roughly(nodes, places, rows)
         # Leaving a row out matters less as neighbourhoods grow, until they bridge distant modes.
         # From there each row would need a bump of its own, and contours would fray. A rise
         # of one rank is chance.
-        ranks = np.searchsorted(np.sort(left_out), [left_out, nodes.sparsity(places)]) / len(rows)
+        ranks = np.searchsorted(np.sort(left_out), [left_out, _roughly(nodes, places)]) / len(rows)
         before, optimism = optimism, weights @ (ranks[0] - ranks[1])
         if optimism > max(before, HARMLESS) + 1 / sample.size:
             break
         limits = weighted_quantiles(left_out, weights, levels)
-        inside = nodes.sparsity(probes)[:, None] <= limits
+        inside = _roughly(nodes, probes)[:, None] <= limits
         losses.append(np.log(volumes @ inside + volumes.min()).mean())
-    allowed = np.min(losses) + sample.size**-0.5
+    allowed = np.min(losses) + whole**-0.5
     last = np.flatnonzero(losses <= allowed)[-1]
     pair = slice(last, min(last + 2, len(losses)))
-    return float(np.exp(np.interp(allowed, losses[pair], np.log(masses[pair]))))
+    log_mass = np.interp(allowed, losses[pair], np.log(masses[pair]))
+    return float(whole ** (log_mass / np.log(sample.size))) if log_mass else 1.0
 
 
 def _probes(manifold: Manifold, sample: Sample) -> tuple[Floats, Floats]:

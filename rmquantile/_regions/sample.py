@@ -93,6 +93,17 @@ class Sample:
         size = effective_size(shares)
         return cls(filled[firsts], shares, sources[firsts], trials[firsts], full[firsts], size)
 
+    def part(self, count: int) -> "Sample":
+        """Return about `count` of the points, by chance in proportion to their shares."""
+        if len(self.points) <= count:
+            return self
+        chances = np.minimum(count * self.shares, 1)
+        kept = np.random.default_rng(0).random(len(chances)) < chances
+        shares = (self.shares / chances)[kept]
+        shares /= shares.sum()
+        facts = self.sources[kept], self.trials[kept], self.full[kept]
+        return Sample(self.points[kept], shares, *facts, effective_size(shares))
+
 
 def embedded(manifold: Manifold, points: Floats) -> Floats:
     """Return Euclidean coordinates of points of the frame, in which no stray is very far away."""

@@ -10,6 +10,8 @@ from .sample import Sample
 
 # Points are merged where they differ by less, so no distance that matters is shorter.
 _SHORTEST = 1e-14
+# Half of the searched nodes fill a neighbourhood on average, and this share nearly always does.
+_USUALLY = 0.65
 
 
 class Neighbourhoods(NamedTuple):
@@ -48,15 +50,24 @@ class Nodes:
         """Return each node's mean of values on the points."""
         return group_means(self.cells, self._shares, values)
 
-    def sparsity(self, places: Floats, without: Ints | None = None) -> Floats:
+    def sparsity(self, places: Floats, without: Ints | None = None, slack: float = 0) -> Floats:
         """Return the sparsity of places, which are in the metric's coordinates.
 
         With r(u) the radius of the ball that holds the share u of a neighbourhood, it is the
         integral of 6 u (1 − u) log r(u). Times the dimension it estimates minus the log density,
-        up to a constant. `without` names one point to leave out for each place.
+        up to a constant. `without` names one point to leave out for each place. `slack` is that of
+        the search.
         """
-        distances, _, masses, radius = self._nearest(places, without, self._enough)
-        return self._integral(distances, masses, radius)
+        count = min(round(_USUALLY * self._searched), self._enough)
+        distances, _, masses, radius = self._nearest(places, without, count, slack)
+        sparsity = self._integral(distances, masses, radius)
+        if count < self._enough and (short := masses[:, :-1].sum(axis=1) < self._mass).any():
+            without = None if without is None else without[short]
+            distances, _, masses, radius = self._nearest(
+                places[short], without, self._enough, slack
+            )
+            sparsity[short] = self._integral(distances, masses, radius)
+        return sparsity
 
     def around(self, places: Floats, without: Ints | None = None) -> Neighbourhoods:
         """Return the sparsity with the nodes around each place."""
@@ -67,11 +78,11 @@ class Nodes:
         return Neighbourhoods(sparsity, nodes, weights / weights.sum(axis=1, keepdims=True))
 
     def _nearest(
-        self, places: Floats, without: Ints | None, count: int
+        self, places: Floats, without: Ints | None, count: int, slack: float = 0
     ) -> tuple[Floats, Ints, Floats, Floats]:
         """Return the distances, numbers and masses of the nearest nodes, and a radius past them."""
         queries = np.column_stack([places, np.zeros(len(places))])
-        distances, nodes, radius = self._search.around(queries, count)
+        distances, nodes, radius = self._search.around(queries, count, slack)
         masses = self._masses.take(nodes)
         if without is not None:
             own = (nodes == self.cells[without, None]) * self._shares[without, None]

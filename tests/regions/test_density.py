@@ -51,3 +51,21 @@ def test_two_tight_distant_modes_get_about_one_piece_each():
     angles = np.random.default_rng(0).normal(180 * (np.arange(100) % 2), 3, (10, 100))
     pieces = [len(rq.density_regions(rq.circle(a, "degrees")).contour(0.8)) for a in angles]
     assert np.mean(pieces) < 3
+
+
+def test_a_large_sample_of_unequal_modes_in_six_dimensions_has_nearly_the_true_regions():
+    rng, widths = np.random.default_rng(0), np.array([0.05, 0.3])
+
+    def draw(n):
+        modes = rng.integers(2, size=n)
+        noise = rng.normal(size=(n, 6))
+        angles = 2.5 * modes[:, None] + widths[modes, None] * noise
+        return rq.torus(angles, "radians"), np.sum(noise**2, axis=1) / 2 + 6 * np.log(widths[modes])
+
+    new, sparsity = draw(6000)
+    levels = rq.density_regions(draw(30_000)[0]).level(new)
+    assert spearmanr(levels, sparsity)[0] > 0.99
+    for level in (0.25, 0.75, 0.9, 0.99):
+        assert np.mean(levels <= level) == pytest.approx(
+            level, abs=0.04 * (level - level**2) ** 0.5
+        )
