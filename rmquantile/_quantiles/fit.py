@@ -8,7 +8,8 @@ import numpy as np
 from .._base import Floats, Ints, Nearby, effective_size, group_means
 from .._geometry import Manifold, frechet_mean
 from .._ranking import Center, Frame, Grid, Layout, Ranking, centered_frame, is_median, rank
-from .median import Core, central_weights, median_on_a_curve
+from .median import Core, central_weights
+from .modes import separate_modes
 
 
 @dataclass(frozen=True, eq=False)
@@ -84,7 +85,10 @@ class Fit:
 
     @cached_property
     def median(self) -> Floats:
-        """Q(M₀): one point for caps, and otherwise the rows that go to the central set."""
+        """Q(M₀): one point for caps, and otherwise the rows that go to the central set.
+
+        Of separate modes it is the plain median of the one next to Q(M₀).
+        """
         points, shares, grid = self.ranking.points, self.ranking.shares, self.grid
         count = grid.n_center or grid.n_rays
         if grid.layout.median_dim:
@@ -93,9 +97,20 @@ class Fit:
             rows, columns, mass = self.ranking.plan
             central = columns < count
             return frechet_mean(self.manifold, points[rows[central]], mass[central])
+        if not self.modes:
+            return self._middle
+        own = self.modes[0]
         if self.manifold.dim == 1:
-            return median_on_a_curve(self.manifold, points, shares, self.size)
-        return self._core.median(self.manifold, points, shares * self.centrality)
+            return self.manifold.factors[0].median(points[own], shares[own])
+        return self._own_core.median(self.manifold, points[own], shares[own])
+
+    @cached_property
+    def modes(self) -> list[Ints]:
+        """The distinct points of each separate mode, first those of the median's; or no modes."""
+        if self.grid.layout.median_dim or not is_median(self.center):
+            return []
+        points, shares = self.ranking.points, self.ranking.shares
+        return separate_modes(self.manifold, points, shares, self.size, self._middle)
 
     def medians_without(self, rows: Ints, shares: Floats) -> Floats:
         """Return where the median of caps would be without a share of each of these points."""
@@ -103,7 +118,8 @@ class Fit:
             return self.median[None]
         # Outer rows pull too, through the plan, so this is a step for the cluster's plain median.
         points, weights = self.ranking.points, self.ranking.shares
-        steps = self._core.steps_without(self.manifold, points, weights, self.median, rows, shares)
+        core = self._own_core if self.modes else self._core
+        steps = core.steps_without(self.manifold, points, weights, self.median, rows, shares)
         return self.manifold.exp(self.median, steps)
 
     def quantiles_at(self, images: Floats) -> Floats:
@@ -117,6 +133,19 @@ class Fit:
     def centrality(self) -> Floats:
         """How much each distinct point counts towards the median, for its share."""
         return self.ranking.average(central_weights(self.grid.levels, self.size, self.manifold.dim))
+
+    @cached_property
+    def _middle(self) -> Floats:
+        """The point from which ranks count. Between separate modes it is at the fringe of one."""
+        points, shares = self.ranking.points, self.ranking.shares
+        if self.manifold.dim == 1:
+            return self.manifold.factors[0].median(points, shares)
+        return self._core.median(self.manifold, points, shares * self.centrality)
+
+    @cached_property
+    def _own_core(self) -> Core:
+        own = self.modes[0]
+        return Core.of(self.manifold, self.ranking.points[own], self.ranking.shares[own])
 
     @cached_property
     def _core(self) -> Core:

@@ -5,6 +5,7 @@ import numpy as np
 from .._base import Floats, Ints, evenly_by_weight, weighted_quantiles
 from .._regions import Folds, Neighbourhoods, Nodes, Sample
 from .fit import Fit
+from .modes import majority
 
 # A neighbourhood holds n^(2 / (dim + 3)) rows: the more dimensions, the fewer, or else it would
 # reach across the empty space that it has to find. But it holds at least ∜n, and four.
@@ -16,11 +17,9 @@ _DENSE_SHARE, _ROWS_MEASURED = 0.75, 2000
 _SEARCHED = 8
 # Each pass widens the averages, and takes the corners off the contours.
 _PASSES = 2
-# A place is remote if it is this many times as far from the median as that share of the rows. The
+# A place is remote if it is this many times as far from the median as a majority of the rows. The
 # 95% point of an exponential law is not.
 _REMOTE = 4.0
-# A small sample can show a fifth of strays as 1 / √n more, so there the share falls as far as this.
-_CLEAN_SHARE, _LEAST_SHARE = 0.8, 0.6
 # A normal law in two dimensions has a twentieth of its mass where the density is this much lower.
 EMPTY = 5.0
 # The odds grow twenty-fold where a place is e times emptier or more remote than these limits.
@@ -67,7 +66,7 @@ class Penalty:
         self._landscape, self._median = landscape, landscape.metric(landscape.fit.median[None])
         #: The log distance of each of the sample's points from the median.
         self.row_radii = self.radii(landscape.nodes.places)
-        share = np.clip(_CLEAN_SHARE - landscape.sample.size**-0.5, _LEAST_SHARE, _DENSE_SHARE)
+        share = majority(landscape.sample.size)
         usual = weighted_quantiles(self.row_radii, landscape.sample.shares, share)
         self._remote = max(usual, landscape.usual_sparsity) + np.log(_REMOTE)
 

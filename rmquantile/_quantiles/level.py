@@ -38,7 +38,9 @@ class QuantileLevel(CrossValidated):
         # The scores are logits already, so their rate is 1.
         super().__init__(fit.manifold, ranking.frame, sample, self._kind, rate=1)
         self._luck = None
-        if kind is Caps and is_median(fit.center):
+        if fit.modes:
+            self._luck = Luck(fit.manifold, sample, np.ones(len(sample.shares)))
+        elif kind is Caps and is_median(fit.center):
             self._luck = Luck(fit.manifold, sample, fit.centrality[sample.sources])
 
     def __call__(self, points: Floats) -> Floats:

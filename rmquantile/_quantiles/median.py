@@ -25,29 +25,6 @@ _FLATTEST, _LONGEST = 0.03, 2.0
 _WAYS, _STRIDE = 12, 0.3
 # A row this near the median, in radii, has no direction from it.
 _STILL = 1e-6
-# A row is alone if its nearest is this many times as far as the third nearest usually is, among so
-# many rows. The middle row of one mode practically never is.
-_ALONE, _NEIGHBOUR, _ROWS_SPACED = 5.0, 3, 64
-# A value that weighs more than so many rows is not alone.
-_LONE_WEIGHT = 1.5
-
-
-def median_on_a_curve(manifold: Manifold, points: Floats, shares: Floats, size: float) -> Floats:
-    """Return the classical median; or a mode's end, if that is in a gap or on a lone row in one."""
-    median = manifold.factors[0].median(points, shares)
-    if len(points) <= 2 * _NEIGHBOUR:
-        return median
-    distances = manifold.distance(points, median)
-    rows = np.argpartition(distances, 1)[:2]
-    some = points[evenly_by_weight(shares, _ROWS_SPACED)[0]]
-    costs = np.sort(manifold.cost_matrix(some, some))[:, min(_NEIGHBOUR, len(some) - 1)]
-    far = _ALONE * np.sqrt(2 * np.median(costs))
-    if distances[rows[1]] <= far or shares[distances <= far].sum() * size > _LONE_WEIGHT:
-        return median
-    # Of two ends that are equally near, this takes the tighter one.
-    gaps = np.partition(np.sqrt(2 * manifold.cost_matrix(points[rows], points)), 1)[:, 1]
-    ends = np.where(gaps <= far, distances[rows] + gaps, np.inf)
-    return points[rows[ends.argmin()]] if ends.min() < np.inf else median
 
 
 def central_weights(levels: Floats, size: float, dim: int) -> Floats:

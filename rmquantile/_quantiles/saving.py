@@ -1,4 +1,4 @@
-"""The entries of saved quantiles, which fix their ranks, signs and median."""
+"""The entries of saved quantiles, which fix their ranks and signs."""
 
 from typing import Any
 

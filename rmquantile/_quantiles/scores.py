@@ -15,6 +15,9 @@ _ROWS_TO_TRUST = 50
 _NEAREST, _DEEPEST = -20.0, -20.0
 # A step in the log distance that passes all of a tie.
 _TIED = 1e-5
+# The plan's innermost rows are the facing fringes of separate modes. So that regions start around
+# the median too, a row's level then counts as at most this many times the share of nearer rows.
+_AROUND_A_MODE = 5.0
 
 
 class Score:
@@ -62,8 +65,10 @@ class Caps(Score):
         # R jumps at an atom, whose τ is the middle of that jump too.
         below, above = (self._nearer(radii.clip(_NEAREST) + side) for side in (-_TIED, _TIED))
         nearer = group_means(cells, sample.shares, (below + above) / 2)[cells]
-        levels = np.column_stack([fit.inner_shares[sample.sources], nearer])
-        self._table = landscape.table(levels)
+        levels = fit.inner_shares[sample.sources]
+        if fit.modes:
+            levels = np.minimum(levels, _AROUND_A_MODE * nearer)
+        self._table = landscape.table(np.column_stack([levels, nearer]))
         self._trust = sample.size / (sample.size + _ROWS_TO_TRUST)
 
     def __call__(self, points: Floats, places: Floats) -> Floats:

@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 from scipy.optimize import minimize
 
@@ -20,6 +20,7 @@ def test_on_the_circle_the_median_has_least_mean_distance_and_ranks_count_from_i
     rng = np.random.default_rng(seed)
     angles = np.where(rng.random(n) < strays, rng.uniform(-180, 180, n), rng.gamma(2, 15, n))
     q = rq.quantiles(degrees(angles))
+    assume(not fit_of(q).modes)
     offsets = (angles - q.median.coordinates + 180) % 360 - 180
     pairs = np.abs((angles[:, None] - angles + 180) % 360 - 180)
     assert np.abs(offsets).mean() == pytest.approx(pairs.mean(axis=1).min())
@@ -64,15 +65,16 @@ def test_a_clump_of_strays_is_outermost_and_hardly_moves_the_median(dims):
 def test_the_median_of_several_modes_is_central_and_among_data():
     y = rq.torus(rq.datasets.proteins()[["phi", "psi"]], units="degrees")
     q = rq.quantiles(y)
-    close = y.manifold.distance(y.vectors, q.median.vectors) < np.radians(5)
-    assert close.sum() > 20
+    # The α helix, which holds a tenth of all rows within 5° of its middle.
+    assert q.median.coordinates[0] == pytest.approx([-63, -42], abs=3)
+    close = np.argsort(y.manifold.distance(y.vectors, q.median.vectors))[:50]
     assert np.median(q.level(y[close])) < 0.05
 
 
 def test_the_median_of_two_equal_modes_is_not_in_the_gap():
     angles = np.random.default_rng(0).normal([0, 100], [2, 4], (50, 2)).ravel()
     q = rq.quantiles(degrees(angles))
-    assert q.median.coordinates == pytest.approx(angles[::2].max())
+    assert q.median.coordinates == pytest.approx(np.median(angles[::2]))
     assert q.level(degrees([50])) > 0.95
 
 
