@@ -27,7 +27,10 @@ _SMALLEST_AREA = 1e-6
 _NEGLIGIBLE = 1e-3
 # Rows whose own levels are on average too low by less than this, or than one rank, keep them, and
 # contours stay smooth. From twice as much on they get their left-out levels in full.
-HARMLESS = 0.04
+_HARMLESS = 0.04
+# A row that is put back outside a contour cuts an arc in two, and dents a curve. So in those
+# dimensions it keeps this much of its fall in level, unless it lies as far out as a stray does.
+_SPARED, _STRAY = {1: 0.06, 2: _HARMLESS}, 0.95
 # So many rows find that average to within a few tenths of a point.
 _ROWS_FOR_A_MEAN = 2000
 
@@ -83,9 +86,12 @@ class CrossValidated(LevelFunction):
         gains = gains_of(some)
         falls = self._scale(scores[some]) - self._scale(scores[some] - gains)
         optimism = float(np.average(falls, weights=shares[some]))
-        if (part := min(optimism / max(HARMLESS, 1 / size) - 1, 1)) > 0:
+        if (part := min(optimism / max(_HARMLESS, 1 / size) - 1, 1)) > 0:
             gains = gains if len(gains) == len(rows) else gains_of(slice(None))
-            self._own = OwnRows(places, sample.sources[rows], part * gains)
+            taken = part * gains
+            if most := _SPARED.get(manifold.dim):
+                taken = np.minimum(taken, (gains - _spared(self._scale, scores, most)).clip(0))
+            self._own = OwnRows(places, sample.sources[rows], taken)
             self._scale = ProbabilityScale(scores + self._own.from_others, shares, size, rate)
 
         self._evenness = 0.0
@@ -121,6 +127,14 @@ class CrossValidated(LevelFunction):
         if self._evenness > _NEGLIGIBLE:
             levels += self._evenness * (self._areas(scores) - levels)
         return levels
+
+
+def _spared(scale: ProbabilityScale, scores: Floats, most: float) -> Floats:
+    """Return by how much each left-out score may fall without being put back."""
+    levels = scale(scores)
+    lowest = levels - np.clip(_STRAY - levels, 0, most)
+    upper, lower = np.interp([levels, lowest], scale.levels, scale.knots, left=-np.inf)
+    return np.maximum(upper, scale.knots[0]) - lower
 
 
 def _divergence(rows: Floats, areas: Floats) -> Floats:

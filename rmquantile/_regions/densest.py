@@ -8,14 +8,18 @@ from .._base import Floats, Ints, Nearby, by_block, evenly_by_weight, weighted_q
 from .._geometry import Manifold
 from .._ranking import Frame
 from .contours import Landmarks
-from .cross_validation import HARMLESS, CrossValidated
+from .cross_validation import CrossValidated
 from .folds import Folds
 from .metric import Metric
+from .rounded import drawn_in
 from .sample import Sample, embedded
 from .sparsity import Nodes
 
 # The smallest neighbourhood holds ∛n rows and at least three, and the next is this much larger.
 _FEWEST, _GROWTH = 3, 3.0
+# A neighbourhood's radius grows at most as its mass does, which is on a curve. If it grows this
+# many times more for most rows, it has bridged the empty space between modes.
+_BRIDGE = 1.5
 # So many held-out rows and probes tell apart regions whose sizes differ by a few percent.
 _ROWS_JUDGED, _PROBES = 2000, 3000
 # Neighbourhoods are judged among so many rows, which hold ten of a mode that has a thousandth.
@@ -42,13 +46,19 @@ class Sparsity:
 
     def __init__(self, folds: Folds, sample: Sample, mass: float) -> None:
         self.metric, self._stretched = folds.metric, folds.sparsities(mass)
-        self._nodes = Nodes(self.metric, sample, mass, _SEARCHED)
+        self._sample, self._nodes = sample, Nodes(self.metric, sample, mass, _SEARCHED)
 
     def __call__(self, points: Floats, places: Floats) -> Floats:
         return self._nodes.sparsity(places)
 
     def left_out(self, rows: Ints, places: Floats) -> Floats:
-        return _roughly(self._nodes, places, rows) + self._stretched[rows]
+        sample, scores = self._sample, _roughly(self._nodes, places, rows)
+        if (full := sample.full[rows]).any():
+            recorded, tied = scores.copy(), rows[full]
+            recorded[full] = _roughly(self._nodes, self.metric(sample.recorded[tied]), tied)
+            shares = sample.shares[rows] / sample.shares[rows].sum()
+            scores = drawn_in(scores, recorded, shares, sample.sources[rows])
+        return scores + self._stretched[rows]
 
 
 class DensityLevel(CrossValidated):
@@ -96,19 +106,18 @@ def _best_mass(manifold: Manifold, sample: Sample, metric: Metric) -> float:
         masses.append(min(_GROWTH * masses[-1], 1))
     probes, volumes = _probes(manifold, sample)
     rows, weights = evenly_by_weight(sample.shares, _ROWS_JUDGED)
-    probes, places, losses = metric(probes), metric(sample.trials[rows]), []
+    probes, places = metric(probes), metric(sample.trials[rows])
     levels = [*_LEVELS_JUDGED, *(p for p in _OUTER_LEVELS if (1 - p) * sample.size > _ROWS_BEYOND)]
-    optimism = 1.0
+    before = np.zeros(len(rows))
+    losses: list[float] = []
     for mass in masses:
         nodes = Nodes(metric, sample, mass, _SEARCHED_TO_JUDGE)
         left_out = _roughly(nodes, places, rows)
-        # Leaving a row out matters less as neighbourhoods grow, until they bridge distant modes.
-        # From there each row would need a bump of its own, and contours would fray. A rise
-        # of one rank is chance.
-        ranks = np.searchsorted(np.sort(left_out), [left_out, _roughly(nodes, places)]) / len(rows)
-        before, optimism = optimism, weights @ (ranks[0] - ranks[1])
-        if optimism > max(before, HARMLESS) + 1 / sample.size:
+        # Past a bridge, places are ordered by the count in their mode, which is partly chance.
+        excess = left_out - np.log(mass)
+        if losses and weighted_quantiles(excess - before, weights, [0.5])[0] > np.log(_BRIDGE):
             break
+        before = excess
         limits = weighted_quantiles(left_out, weights, levels)
         inside = _roughly(nodes, probes)[:, None] <= limits
         losses.append(np.log(volumes @ inside + volumes.min()).mean())

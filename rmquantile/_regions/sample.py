@@ -17,6 +17,8 @@ _HEAVY_CELL = 0.02
 # Trials fill their cells wherever contours are drawn, and beyond that shrink as 1 / dim.
 _FILLED_DIMENSIONS = 2
 _LARGEST_REPLICATE = 16
+# Up to so many tight groups are more likely to be modes than specimens.
+_FEW_CLUSTERS = 8
 # In a larger sample every neighbourhood holds many times the largest replicate.
 _MOST_SEARCHED = 40_000
 # Replicates are nearer than these fractions of the distance to the 16th neighbour, on a curve and
@@ -36,6 +38,8 @@ class Sample:
     ----------
     sources : ndarray
         The distinct row that each point stands for; of replicates, the first.
+    recorded : ndarray
+        That row's value.
     trials : ndarray
         Where each point is scored when it is left out. That is the recorded value, where a new
         draw would be, unless the point's cell is full.
@@ -49,6 +53,7 @@ class Sample:
     points: Floats
     shares: Floats
     sources: Ints
+    recorded: Floats
     trials: Floats
     full: Bools
     size: float
@@ -91,7 +96,8 @@ class Sample:
         firsts, groups = np.unique(replicates, return_inverse=True)
         shares = group_sums(groups, (shares / counts)[sources])
         size = effective_size(shares)
-        return cls(filled[firsts], shares, sources[firsts], trials[firsts], full[firsts], size)
+        sources, trials, full = sources[firsts], trials[firsts], full[firsts]
+        return cls(filled[firsts], shares, sources, points[sources], trials, full, size)
 
     def part(self, count: int) -> "Sample":
         """Return about `count` of the points, by chance in proportion to their shares."""
@@ -101,7 +107,7 @@ class Sample:
         kept = np.random.default_rng(0).random(len(chances)) < chances
         shares = (self.shares / chances)[kept]
         shares /= shares.sum()
-        facts = self.sources[kept], self.trials[kept], self.full[kept]
+        facts = self.sources[kept], self.recorded[kept], self.trials[kept], self.full[kept]
         return Sample(self.points[kept], shares, *facts, effective_size(shares))
 
 
@@ -162,5 +168,10 @@ def _replicates(points: Floats, dim: int) -> Ints:
 
 def _close(distances: Floats, dim: int) -> Bools:
     # The neighbours of a small cluster lie in other clusters, and are no measure of its spacing.
-    reach = np.minimum(distances[:, -1:], np.median(distances[:, -1]))
+    # A few such clusters can hold most of a small sample, so there the tightest fifth is heeded.
+    farthest = distances[:, -1]
+    usual = np.quantile(
+        farthest, 0.5 if len(farthest) > _FEW_CLUSTERS * _LARGEST_REPLICATE else 0.2
+    )
+    reach = np.minimum(farthest, usual)[:, None]
     return distances < (_TWIN_ON_A_CURVE if dim == 1 else _TWIN) * reach

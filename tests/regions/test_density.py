@@ -47,10 +47,11 @@ def test_the_space_between_a_large_mode_and_a_small_one_is_outside_the_outer_reg
         assert d.level(rq.torus([[80, 80, 80]], "degrees")) < 0.95
 
 
-def test_two_tight_distant_modes_get_about_one_piece_each():
-    angles = np.random.default_rng(0).normal(180 * (np.arange(100) % 2), 3, (10, 100))
+@pytest.mark.parametrize(("n", "most"), [(30, 2.9), (100, 2.2)])
+def test_two_tight_distant_modes_get_about_one_piece_each(n, most):
+    angles = np.random.default_rng(0).normal(180 * (np.arange(n) % 2), 3, (20, n))
     pieces = [len(rq.density_regions(rq.circle(a, "degrees")).contour(0.8)) for a in angles]
-    assert np.mean(pieces) < 3
+    assert np.mean(pieces) < most
 
 
 def test_a_large_sample_of_unequal_modes_in_six_dimensions_has_nearly_the_true_regions():

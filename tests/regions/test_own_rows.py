@@ -113,6 +113,25 @@ def test_rounded_draws_in_six_dimensions_are_covered_to_within_a_cell():
         np.testing.assert_allclose(inside(levels), LEVELS, atol=cell + 0.02)
 
 
+def test_a_band_that_is_one_cell_wide_is_covered_to_within_a_cell():
+    rng = np.random.default_rng(0)
+
+    def draw(n):
+        along = rng.integers(24, size=n) * 15
+        return rq.torus(np.column_stack([along, along]), "degrees", resolution=15)
+
+    levels = [rq.density_regions(draw(1000)).level(draw(2000)) for _ in range(5)]
+    np.testing.assert_allclose(inside(levels), LEVELS, atol=1 / 24 + 0.02)
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_small_modes_that_hold_most_rows_are_not_taken_for_replicates(method):
+    rng = np.random.default_rng(0)
+    centers = np.repeat(rng.uniform(0, 360, (4, 6)), [24, 12, 12, 12], axis=0)
+    y = rq.torus(np.vstack([np.zeros(6), rng.normal(centers, 0.5)]), "degrees")
+    assert method(y).level(y[0]) > 0.95
+
+
 @pytest.mark.parametrize("share", [0.1, 0.2, 0.3])
 def test_levels_grow_outwards_from_an_atom_at_the_centre(share):
     rng = np.random.default_rng(0)
