@@ -9,8 +9,8 @@ from .arrays import Floats, Ints
 from .sequences import inverse_permutation
 from .threads import in_threads
 
-# Threads finish together if they share many pieces, and a piece of these sizes repays its start.
-_PIECES, _SMALLEST_BLOCK, _BLOCK = 8, 2500, 10_000
+# More than a few points repay the start of threads, which end together if they share many pieces.
+_FEW, _PIECES, _BLOCK = 5000, 8, 10_000
 # A wider tree prunes less, and is quicker with larger leaves.
 _LEAF, _LEAF_PER_COLUMN = 24, 4
 # A tree prunes nothing among points this wide, and a matrix product is several times faster.
@@ -75,7 +75,7 @@ def by_block(function: Callable[..., Floats], points: Floats, label: str, *more:
 
     `more` are further arguments, with a value for each point.
     """
-    if len(points) < 2 * _SMALLEST_BLOCK:
+    if len(points) <= _FEW:
         return function(points, *more)
     order = _rough_order(points)
 
@@ -88,7 +88,7 @@ def by_block(function: Callable[..., Floats], points: Floats, label: str, *more:
 
 def _blocks(count: int) -> list[slice]:
     """Cut rows into pieces for threads. A search cuts no piece again, so threads do not nest."""
-    size = min(max(count // _PIECES + 1, _SMALLEST_BLOCK), _BLOCK)
+    size = min(count // _PIECES + 1, _BLOCK)
     return [slice(start, start + size) for start in range(0, count, size)]
 
 

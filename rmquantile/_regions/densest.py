@@ -4,7 +4,7 @@ from functools import cached_property, partial
 
 import numpy as np
 
-from .._base import Floats, Ints, Nearby, by_block, evenly_by_weight, weighted_quantiles
+from .._base import Floats, Ints, Nearby, by_block, evenly_by_weight, in_threads, weighted_quantiles
 from .._geometry import Manifold
 from .._ranking import Frame
 from .contours import Landmarks
@@ -99,6 +99,8 @@ def _best_mass(manifold: Manifold, sample: Sample, metric: Metric) -> float:
     masses tried: otherwise the slightest change in the data could triple it.
 
     The best number of rows grows as a power of n, so a large sample takes the power from a part.
+    Where there are contours to keep smooth, it grows from the part's at least as n^(4 / (4 + dim)),
+    which is the best rate for a smooth density.
     """
     whole, sample = sample.size, sample.part(_ROWS_SEARCHED)
     masses = [min(max(sample.size ** (1 / 3), _FEWEST) / sample.size, 1)]
@@ -108,24 +110,30 @@ def _best_mass(manifold: Manifold, sample: Sample, metric: Metric) -> float:
     rows, weights = evenly_by_weight(sample.shares, _ROWS_JUDGED)
     probes, places = metric(probes), metric(sample.trials[rows])
     levels = [*_LEVELS_JUDGED, *(p for p in _OUTER_LEVELS if (1 - p) * sample.size > _ROWS_BEYOND)]
-    before = np.zeros(len(rows))
-    losses: list[float] = []
-    for mass in masses:
+
+    def judge(mass: float) -> tuple[float, Floats]:
         nodes = Nodes(metric, sample, mass, _SEARCHED_TO_JUDGE)
         left_out = _roughly(nodes, places, rows)
+        inside = _roughly(nodes, probes)[:, None] <= weighted_quantiles(left_out, weights, levels)
+        return np.log(volumes @ inside + volumes.min()).mean(), left_out - np.log(mass)
+
+    many = len(sample.points) > _ROWS_JUDGED
+    before = np.zeros(len(rows))
+    losses: list[float] = []
+    for loss, excess in in_threads(judge, masses, "Sizes") if many else map(judge, masses):
         # Past a bridge, places are ordered by the count in their mode, which is partly chance.
-        excess = left_out - np.log(mass)
         if losses and weighted_quantiles(excess - before, weights, [0.5])[0] > np.log(_BRIDGE):
             break
+        losses.append(loss)
         before = excess
-        limits = weighted_quantiles(left_out, weights, levels)
-        inside = _roughly(nodes, probes)[:, None] <= limits
-        losses.append(np.log(volumes @ inside + volumes.min()).mean())
     allowed = np.min(losses) + whole**-0.5
     last = np.flatnonzero(losses <= allowed)[-1]
     pair = slice(last, min(last + 2, len(losses)))
     log_mass = np.interp(allowed, losses[pair], np.log(masses[pair]))
-    return float(whole ** (log_mass / np.log(sample.size))) if log_mass else 1.0
+    power = 1 + log_mass / np.log(sample.size) if log_mass else 1
+    if manifold.dim <= 2:
+        power = max(power, 4 / (4 + manifold.dim))
+    return float(np.exp(log_mass) * (whole / sample.size) ** (power - 1))
 
 
 def _probes(manifold: Manifold, sample: Sample) -> tuple[Floats, Floats]:

@@ -100,12 +100,13 @@ class Sample:
         return cls(filled[firsts], shares, sources, points[sources], trials, full, size)
 
     def part(self, count: int) -> "Sample":
-        """Return about `count` of the points, by chance in proportion to their shares."""
+        """Return `count` of the points, by priority sampling: heavier ones are likelier."""
         if len(self.points) <= count:
             return self
-        chances = np.minimum(count * self.shares, 1)
-        kept = np.random.default_rng(0).random(len(chances)) < chances
-        shares = (self.shares / chances)[kept]
+        priorities = self.shares / (1 - np.random.default_rng(0).random(len(self.shares)))
+        bar = np.partition(priorities, -count - 1)[-count - 1]
+        kept = priorities > bar
+        shares = np.maximum(self.shares[kept], bar)
         shares /= shares.sum()
         facts = self.sources[kept], self.recorded[kept], self.trials[kept], self.full[kept]
         return Sample(self.points[kept], shares, *facts, effective_size(shares))
