@@ -10,9 +10,9 @@ from .weights import Nearness
 # theirs at most, and the window is a few percent wider in effect. More covariates need twice this.
 _OVERLAP = 10
 # Tuned windows are as wide as their noise allows, so fewer anchors do: so many in a window, and no
-# more than one for so many rows or, if that is more, so many in all. Two moving modes then get
-# regions of the same size on average, and up to a fifth larger where they move fastest.
-_TUNED_OVERLAP, _ROWS_PER_ANCHOR, _ENOUGH = 4, 42, 12
+# more than one for so many rows or, if that is more, so many in all. That is what a quick `level`
+# can afford. With a dozen, the regions of two narrow modes that move fast are a fifth larger.
+_TUNED_OVERLAP, _ROWS_PER_ANCHOR, _ENOUGH = 4, 24, 21
 # A response of one dimension shows the steps between anchors most: without this factor, the regions
 # of two moving modes can be 4% larger. Its fits also cost least.
 _ON_A_CURVE = 1.75

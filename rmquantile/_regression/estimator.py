@@ -83,7 +83,9 @@ class Estimator:
         """Return the responses that stand for those at a site or an anchor."""
         rows, weights = self._window(site, exact)
         if self.movement is None:
-            return Local(self.y[rows], weights, self._pooled[1] if self.anchored else None)
+            # Where the law changes and no trend is followed, nothing says where the centre is.
+            at_rest = self.anchored and len(self._anchors.places) == 1
+            return Local(self.y[rows], weights, self._pooled[1] if at_rest else None)
         here = self.movement.at(site[None])[0][0]
         vectors = self.movement.standard(self.movement.pairs.positions[rows], here)
         return Local(self.y.with_vectors(vectors), weights, here)

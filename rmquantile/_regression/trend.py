@@ -17,6 +17,8 @@ from .spread import Spread, SpreadFitter
 
 # Even a stray keeps this weight, so that a peak which a first fit missed can be found again.
 _LEAST_WEIGHT = 1e-3
+# Under one row of a normal law in a thousand weighs less than this.
+_STRAY_WEIGHT = 0.1
 # The weights are renewed, at most this often, until under this share of them changes much.
 _PASSES, _SETTLED = 3, 0.01
 # Real factors are rescaled to the directions' scatter, until the log of the change is under this.
@@ -143,6 +145,11 @@ class Trend:
         """Whether the centre depends on any covariate."""
         return bool(self.radii.min() < IGNORED)
 
+    @property
+    def strays(self) -> Bools:
+        """Which pairs count for next to nothing in the centre."""
+        return self.weights < _STRAY_WEIGHT
+
     def __call__(self, places: Floats) -> tuple[Floats, Floats]:
         """Return the centre at each place, and the width: the spread, and the centre's error."""
         found = by_block(self._blend, self.scaled(places), "Centres")
@@ -180,7 +187,7 @@ class Trend:
         widening = np.where(self.spread.covariates, self.pairs.ruler.spreads, IGNORED)
         radii = self.radii if self.moves else widening
         rows, others = self.pairs.neighbours(radii, _NEIGHBOURS, _ROWS_COMPARED)
-        far = np.quantile(np.mean(self.weights[others] < 0.1, axis=1), 0.95)
+        far = np.quantile(self.strays[others].mean(axis=1), 0.95)
         others = others[:, :_CLOSEST]
         carried = manifold.carry(y[others], centers[others], centers[rows, None])
         # A centre that is mere noise smears the modes, which the rows as they lie still show.

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from .._base import Floats
+from .._base import Floats, Ints
 from .._ranking import Layout
 from .detail import check_detail
 from .dilation import dilate
@@ -25,9 +25,15 @@ _ERRORS_GAINED = 2
 # Windows of so many times the rows give two modes regions that are about a quarter smaller.
 _POOLING = 2.5
 # Of so many draws, these nearest lie in a row's own mode. The very nearest is too noisy to count.
-_WIDTH_DRAWS, _NEAREST_DRAWS = 64, slice(1, 8)
-# Responses closer than this are tied.
-_TIED = 1e-6
+# With a quarter of the draws, their luck would be half of the variance of a difference.
+_WIDTH_DRAWS, _NEAREST_DRAWS = 256, slice(5, 30)
+# A lesser mode of under this share of the rows hardly shows in a 90% region.
+_FEW_STRAYS = 0.03
+# If the centres in a window are typically this share of a row's distance from its own, the median
+# of a window at the edge is off by over a third of a standard deviation.
+_LAGGING = 0.6
+# The widths that count are those of a region of this level. Beyond it lie the strays.
+_LEVEL = 0.9
 # A low power of the distance makes strays count little, and a sharp mode much.
 _POWER = 0.25
 
@@ -44,6 +50,14 @@ def tune(
     changes = movement.trend.moves or movement.widens.any()
     if changes and (trend or movement.trend.has_one_mode()):
         carried = _tuned(weights, movement.residuals, len(pairs), layout, seed)
+        if not trend and _may_smear(movement, carried):
+            plain = _tuned(weights, some, len(pairs), layout, seed, carried)
+            needed = movement if _would_lag(plain, movement) else None
+            both = _mode_widths(carried, some, movement), _mode_widths(plain, some, needed)
+            if _errors_wider(*both) > _ERRORS_GAINED:
+                if not needed:
+                    return plain, None
+                carried = plain
     else:
         # The centre of several modes means little, and one of them may be the better guide. Either
         # is followed only if the regions show that it helps.
@@ -51,7 +65,7 @@ def tune(
         options = [movement] if changes else []
         options += filter(None, [movement.along_a_mode(layout, plain.radii)])
         if len(options) > 1:
-            options.sort(key=lambda option: _log_widths(plain, some, option).mean())
+            options.sort(key=lambda option: _mode_widths(plain, some, option).mean())
         if options:
             movement = options[0]
             carried = _tuned(weights, movement.residuals, len(pairs), layout, seed, plain)
@@ -110,30 +124,33 @@ def held_out_loss(weights: Nearness, pairs: Pairs, movement: Movement | None) ->
 
     This energy score is least for the true law, and carrying by an isometry does not change it.
     """
-    y, draws = _held_out_draws(weights, pairs, movement, _DRAWS)
+    y, draws = _responses(pairs, movement, *_held_out_draws(weights, pairs, _DRAWS))
     misses, spreads = (
         pairs.manifold.distance(draws, z) ** _POWER for z in (y, np.roll(draws, 1, axis=1))
     )
     return (misses - spreads / 2).mean(axis=1)
 
 
-def _log_widths(weights: Nearness, pairs: Pairs, movement: Movement | None) -> Floats:
-    """Return the log distance from some held-out rows to their nearest draws.
+def _mode_widths(weights: Nearness, pairs: Pairs, movement: Movement | None) -> Floats:
+    """Return the capped distance from some held-out rows to their nearest draws.
 
-    That is minus a log density, per dimension, so it sees the width of each mode. The energy score
-    is mostly the distance between modes.
+    In one dimension that is about 1 / density, whose mean over a region's rows is its size. A log
+    density would let a narrower main mode pay for a far wider lesser one, and the energy score is
+    mostly the distance between modes.
     """
-    y, draws = _held_out_draws(weights, pairs, movement, _WIDTH_DRAWS)
-    nearest = np.sort(pairs.manifold.distance(draws, y), axis=1)[:, _NEAREST_DRAWS]
-    return np.log(nearest + _TIED).mean(axis=1)
+    manifold, (rows, picks) = pairs.manifold, _held_out_draws(weights, pairs, _WIDTH_DRAWS)
+    # A stretch hardly changes which draws are nearest, so only those need it.
+    standard = movement.residuals.y if movement else pairs.y
+    points = manifold.embed(standard / column_scales(manifold, pairs.y))
+    offsets = points[picks] - points[rows, None]
+    nearest = np.argsort(np.einsum("ijk,ijk->ij", offsets, offsets), axis=1)[:, _NEAREST_DRAWS]
+    picks = np.take_along_axis(picks, nearest, axis=1)
+    widths = manifold.distance(*_responses(pairs, movement, rows, picks)).mean(axis=1)
+    return np.minimum(widths, np.quantile(widths, _LEVEL))
 
 
-def _held_out_draws(
-    weights: Nearness, pairs: Pairs, movement: Movement | None, count: int
-) -> tuple[Floats, Floats]:
-    """Return some rows' responses, and for each `count` draws from the others at its place."""
-    manifold = pairs.manifold
-    scale = column_scales(manifold, pairs.y)
+def _held_out_draws(weights: Nearness, pairs: Pairs, count: int) -> tuple[Ints, Ints]:
+    """Return some pairs, and for each `count` draws from the others by their weight there."""
     drawn, rows = evenly(len(pairs), _ROWS_DRAWN), evenly(len(pairs), _ROWS_SCORED)
     squares = pairs.ruler.squares(pairs.places[rows], pairs.places[drawn], weights.radii)
     squares[pairs.units[rows, None] == pairs.units[drawn]] = np.inf
@@ -143,8 +160,15 @@ def _held_out_draws(
     # Row i takes its draws from the stretch (i, i + 1) of one long distribution function.
     ends = ends / ends[:, -1:] + np.arange(len(rows))[:, None]
     marks = np.random.default_rng(0).random((len(rows), count)) + np.arange(len(rows))[:, None]
-    picks = np.column_stack([rows, drawn[np.searchsorted(ends.ravel(), marks) % len(drawn)]])
-    y = pairs.y[picks]
+    return rows, drawn[np.searchsorted(ends.ravel(), marks) % len(drawn)]
+
+
+def _responses(
+    pairs: Pairs, movement: Movement | None, rows: Ints, draws: Ints
+) -> tuple[Floats, Floats]:
+    """Return the responses of some pairs, and those of each one's draws as if at its place."""
+    manifold, picks = pairs.manifold, np.column_stack([rows, draws])
+    y, scale = pairs.y[picks], column_scales(manifold, pairs.y)
     if movement:
         y = dilate(
             manifold, movement.residuals.y[picks], movement.common, movement.widths[rows, None]
@@ -152,15 +176,36 @@ def _held_out_draws(
     return y[:, :1] / scale, y[:, 1:] / scale
 
 
+def _errors_wider(widths: Floats, others: Floats) -> float:
+    """Return by how many standard errors some widths exceed the same rows' others."""
+    excess = widths - others
+    return float(excess.mean() / (excess.std() / len(excess) ** 0.5 + 1e-12))
+
+
+def _would_lag(weights: Nearness, movement: Movement) -> bool:
+    """Return whether the centre moves so far within these windows that the median needs it."""
+    trend, (rows, draws) = movement.trend, _held_out_draws(weights, movement.pairs, _DRAWS)
+    centers = trend.held_out_centers
+    moves = trend.pairs.manifold.distance(centers[rows, None], centers[draws])
+    return bool(np.median(moves) > _LAGGING * np.median(trend.distances))
+
+
+def _may_smear(movement: Movement, carried: Nearness) -> bool:
+    """Return whether a movement that suits the main mode may be smearing a lesser one.
+
+    Its rows would have passed for strays, or for a growing spread that leaves the shape changing.
+    """
+    return bool(movement.trend.strays.mean() > _FEW_STRAYS or carried.radii.min() < IGNORED)
+
+
 def _gains(pairs: Pairs, plain: Nearness, carried: Nearness, movement: Movement) -> bool:
     """Return whether following a movement gives the narrower modes to held-out rows.
 
     Within chance, it wins only if its windows hold many more rows, which outline modes better.
     """
-    losses = _log_widths(carried, pairs, movement) - _log_widths(plain, pairs, None)
-    chance = _ERRORS_GAINED * losses.std() / len(losses) ** 0.5
     pools = np.median(carried.typical_sizes) >= _POOLING * np.median(plain.typical_sizes)
-    return bool(losses.mean() < (chance if pools else -chance))
+    errors = _errors_wider(_mode_widths(carried, pairs, movement), _mode_widths(plain, pairs, None))
+    return errors < (_ERRORS_GAINED if pools else -_ERRORS_GAINED)
 
 
 def _tuned(

@@ -72,3 +72,26 @@ def test_the_branches_of_a_fork_are_not_moved_towards_its_middle():
         medians = [recipe.median(Local(y, np.ones(100), centre)) for centre in (None, middle)]
         moved += not np.allclose(*medians)
     assert moved <= 1
+
+
+def lesser_mode(x, rng, share=0.4):
+    """Return a mode that widens, and 90° from it another, whose share grows from nothing."""
+    second = rng.random(len(x)) < share * x / 10
+    return rq.compass(rng.normal(90 + 90 * second, 3 * 2 ** (x / 10)))
+
+
+def test_a_stretch_does_not_smear_a_lesser_mode():
+    rng, sizes = np.random.default_rng(0), []
+    for x in rng.uniform(0, 10, (8, 300)):
+        y = lesser_mode(x, rng)
+        sizes.append([size(rq.quantile_regression(y, x, trend=trend)) for trend in (None, False)])
+    assert np.divide(*np.mean(sizes, axis=0)) < 1.05
+
+
+def test_windows_are_not_moved_towards_the_centre_of_all_modes():
+    rng, x = np.random.default_rng(0), np.arange(0.0, 11, 2).repeat(100)
+    y = lesser_mode(x, rng, share=0.9)
+    tuned, plain = (rq.quantile_regression(y, x, trend=trend) for trend in (None, False))
+    assert tuned.median([0, 2, 10]).coordinates == pytest.approx(
+        plain.median([0, 2, 10]).coordinates
+    )
