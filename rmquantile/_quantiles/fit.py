@@ -114,8 +114,6 @@ class Fit:
 
     def medians_without(self, rows: Ints, shares: Floats) -> Floats:
         """Return where the median of caps would be without a share of each of these points."""
-        if not is_median(self.center):
-            return self.median[None]
         # Outer rows pull too, through the plan, so this is a step for the cluster's plain median.
         points, weights = self.ranking.points, self.ranking.shares
         core = self._own_core if self.modes else self._core

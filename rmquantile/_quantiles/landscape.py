@@ -70,9 +70,9 @@ class Penalty:
         usual = weighted_quantiles(self.row_radii, landscape.sample.shares, share)
         self._remote = max(usual, landscape.usual_sparsity) + np.log(_REMOTE)
 
-    def radii(self, places: Floats, medians: Floats | None = None) -> Floats:
-        """Return the log distance from the median, or from each place's own."""
-        offsets = places - (self._median if medians is None else medians)
+    def radii(self, places: Floats) -> Floats:
+        """Return the log distance from the median."""
+        offsets = places - self._median
         return np.log(np.einsum("ij,ij->i", offsets, offsets) + 1e-28) / 2
 
     def __call__(self, near: Neighbourhoods, radii: Floats) -> Floats:

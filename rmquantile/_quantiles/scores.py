@@ -5,6 +5,7 @@ from functools import cached_property
 import numpy as np
 
 from .._base import Floats, Ints, group_means
+from .._ranking import is_median
 from .._regions import Neighbourhoods, ProbabilityScale, logit
 from .landscape import EMPTY, Landscape, Penalty, with_odds
 
@@ -76,14 +77,26 @@ class Caps(Score):
 
     def left_out(self, rows: Ints, places: Floats) -> Floats:
         """Score points of the sample from the neighbours, median and metric of the others."""
-        fit, sample = self.landscape.fit, self.landscape.sample
-        medians = self.metric(fit.medians_without(sample.sources[rows], sample.shares[rows]))
-        # The median gives way along the wide axes and the metric along the thin ones, so what each
-        # adds to the squared distance adds up.
-        moved, plain = (np.exp(2 * self._penalty.radii(places, at)) for at in (medians, None))
-        stretched = plain * np.exp(2 * self.landscape.folds.radii(fit.median)[rows])
-        squares = np.maximum(moved + stretched - plain, np.minimum(moved, stretched))
+        plain = np.exp(2 * self._penalty.radii(places))
+        squares = plain * np.exp(2 * self.landscape.folds.radii(self.landscape.fit.median)[rows])
+        if is_median(self.landscape.fit.center):
+            squares += self._giving_way(rows, plain)
         return self._score(self.landscape.around(places, rows), np.log(squares) / 2)
+
+    def _giving_way(self, rows: Ints, squares: Floats) -> Floats:
+        """Return what the median's step adds to these rows' squared distances in the metric.
+
+        Along a girdle's thin axes the step is long, but the metric gives way to the same offset. So
+        what the metric's stretch adds to the distance grows only as it would by a mean's step.
+        """
+        fit, sample = self.landscape.fit, self.landscape.sample
+        medians = fit.medians_without(sample.sources[rows], sample.shares[rows])
+        places = fit.manifold.embed(sample.trials[rows])
+        moved, unstretched = (
+            np.sum((places - fit.manifold.embed(at)) ** 2, axis=1)
+            for at in (medians, fit.median[None])
+        )
+        return (moved - unstretched + 2 * sample.shares[rows] * (squares - unstretched)).clip(0)
 
     def _score(self, near: Neighbourhoods, radii: Floats) -> Floats:
         transported, nearer = logit(near.average(self._table)).T

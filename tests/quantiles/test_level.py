@@ -173,3 +173,17 @@ def test_the_inner_regions_cover_new_draws_whichever_of_three_modes_has_most_row
         y = rq.torus(modes[rng.integers(3, size=230)] + rng.normal(0, 1, (230, 3)), "degrees")
         inside.append(np.mean(rq.quantiles(y[:30]).level(y[30:])[:, None] <= [0.25, 0.5], axis=0))
     np.testing.assert_allclose(np.mean(inside, axis=0), [0.25, 0.5], atol=0.03)
+
+
+@pytest.mark.parametrize(("dim", "width", "n", "runs"), [(20, 0.27, 30, 60), (2, 0.26, 150, 40)])
+def test_half_of_a_girdle_lies_in_its_50_percent_region(dim, width, n, runs):
+    rng, covered = np.random.default_rng(0), []
+    for _ in range(runs):
+        along, vectors = (
+            rng.uniform(0, 2 * np.pi, n + 300),
+            rng.normal(0, width, (n + 300, dim + 1)),
+        )
+        vectors[:, :2] += np.column_stack([np.cos(along), np.sin(along)])
+        y = rq.sphere(vectors / np.linalg.norm(vectors, axis=1, keepdims=True))
+        covered += [rq.quantiles(y[:n]).contains(y[n:], 0.5).mean()]
+    assert np.mean(covered) == pytest.approx(0.5, abs=0.05)
