@@ -1,5 +1,7 @@
 """The data around a place: the mean of their levels and images, and whether the place is empty."""
 
+from functools import cached_property
+
 import numpy as np
 
 from .._base import Floats, Ints, evenly_by_weight, weighted_quantiles
@@ -51,12 +53,15 @@ class Landscape:
         """Return the log of the usual density over the density here."""
         return self.fit.manifold.dim * (sparsity - self.usual_sparsity)
 
-    def table(self, values: Floats) -> Floats:
-        """Turn values on the sample's points into smooth values on the nodes."""
-        table, near = self.nodes.means(values), self.around(self.nodes.centers)
+    def smoothed(self, table: Floats) -> Floats:
+        """Average a table that has a row for each node over the nodes' neighbourhoods."""
         for _ in range(_PASSES):
-            table = near.average(table)
+            table = self._around_nodes.average(table)
         return table
+
+    @cached_property
+    def _around_nodes(self) -> Neighbourhoods:
+        return self.around(self.nodes.centers)
 
 
 class Penalty:

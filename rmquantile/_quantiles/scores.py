@@ -8,6 +8,7 @@ from .._base import Floats, Ints, group_means
 from .._ranking import is_median
 from .._regions import Neighbourhoods, ProbabilityScale, logit
 from .landscape import EMPTY, Landscape, Penalty, with_odds
+from .tilt import Tilt
 
 # With fewer rows than this, the transport's departure from an ellipse is mostly chance.
 _ROWS_TO_TRUST = 50
@@ -19,6 +20,9 @@ _TIED = 1e-5
 # The plan's innermost rows are the facing fringes of separate modes. So that regions start around
 # the median too, a row's level then counts as at most this many times the share of nearer rows.
 _AROUND_A_MODE = 5.0
+# A level τ rises by τ (1 − τ) for each step of its logit. A tilt is turned into logits as if that
+# were at least this, and stops at so many, which is where a girdle's rows end.
+_LEAST_RISE, _MOST_TILT = 0.15, 3.0
 
 
 class Score:
@@ -47,7 +51,8 @@ class Caps(Score):
 
     R is the share of the rows that are nearer to the median. Bars are averages over the
     neighbourhood, of the rows' R and of their levels τ. So the second term bends the ellipses of
-    R to the transport's shape, as far as λ = n / (n + 50) trusts it.
+    R to the transport's shape, as far as λ = n / (n + 50) trusts it. Across a thin band of data
+    τ̄ also has a `Tilt`.
     """
 
     def __init__(self, landscape: Landscape) -> None:
@@ -69,11 +74,14 @@ class Caps(Score):
         levels = fit.inner_shares[sample.sources]
         if fit.modes:
             levels = np.minimum(levels, _AROUND_A_MODE * nearer)
-        self._table = landscape.table(np.column_stack([levels, nearer]))
+        self._table = landscape.smoothed(landscape.nodes.means(np.column_stack([levels, nearer])))
         self._trust = sample.size / (sample.size + _ROWS_TO_TRUST)
+        # In more dimensions a neighbourhood has too few rows for a slope.
+        surface = fit.manifold.dim == 2
+        self._tilt = Tilt(landscape, self._trust * (levels - nearer)) if surface else None
 
     def __call__(self, points: Floats, places: Floats) -> Floats:
-        return self._score(self.landscape.around(places), self._penalty.radii(places))
+        return self._score(self.landscape.around(places), places, self._penalty.radii(places))
 
     def left_out(self, rows: Ints, places: Floats) -> Floats:
         """Score points of the sample from the neighbours, median and metric of the others."""
@@ -81,7 +89,7 @@ class Caps(Score):
         squares = plain * np.exp(2 * self.landscape.folds.radii(self.landscape.fit.median)[rows])
         if is_median(self.landscape.fit.center):
             squares += self._giving_way(rows, plain)
-        return self._score(self.landscape.around(places, rows), np.log(squares) / 2)
+        return self._score(self.landscape.around(places, rows), places, np.log(squares) / 2)
 
     def _giving_way(self, rows: Ints, squares: Floats) -> Floats:
         """Return what the median's step adds to these rows' squared distances in the metric.
@@ -98,9 +106,12 @@ class Caps(Score):
         )
         return (moved - unstretched + 2 * sample.shares[rows] * (squares - unstretched)).clip(0)
 
-    def _score(self, near: Neighbourhoods, radii: Floats) -> Floats:
-        transported, nearer = logit(near.average(self._table)).T
-        bend = self._trust * (transported - nearer)
+    def _score(self, near: Neighbourhoods, places: Floats, radii: Floats) -> Floats:
+        transported, nearer = near.average(self._table).T
+        bend = self._trust * (logit(transported) - logit(nearer))
+        if self._tilt:
+            rates = 1 / np.maximum(transported * (1 - transported), _LEAST_RISE)
+            bend += (rates * self._tilt(near, places)).clip(-_MOST_TILT, _MOST_TILT)
         penalty = self._penalty(near, radii)
         return with_odds(np.maximum(self._nearer.logits(radii) + bend, _DEEPEST) + penalty, penalty)
 

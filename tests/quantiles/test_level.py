@@ -187,3 +187,12 @@ def test_half_of_a_girdle_lies_in_its_50_percent_region(dim, width, n, runs):
         y = rq.sphere(vectors / np.linalg.norm(vectors, axis=1, keepdims=True))
         covered += [rq.quantiles(y[:n]).contains(y[n:], 0.5).mean()]
     assert np.mean(covered) == pytest.approx(0.5, abs=0.05)
+
+
+@pytest.mark.parametrize("latitude", [0, 40])
+def test_levels_follow_the_ranks_across_a_thin_girdle(latitude):
+    rng = np.random.default_rng(0)
+    y = rq.latlon(rng.normal(latitude, 0.5, 4000), rng.uniform(0, 360, 4000))
+    q = rq.quantiles(y[:2000])
+    assert np.corrcoef(q.levels, q.level(q.data))[0, 1] > 0.9
+    assert q.contains(y[2000:], 0.5).mean() == pytest.approx(0.5, abs=0.04)
