@@ -49,7 +49,7 @@
 #'     \item{`columns`}{The names of the coordinates that a matrix shows.}
 #'     \item{`color`, `size`, `label`}{For points: one R colour or one for each row, a diameter in
 #'       printer's points, and an entry for the legend.
-#'       `col` stands for `color` or `colors`.}
+#'       `col` or `colour` stands for `color` or `colors`.}
 #'     \item{`pch`, `cex`, `xlab`, `ylab`}{In base graphics: one symbol and one magnification for
 #'       the rows, and the titles of the axes.}
 #'   }
@@ -112,10 +112,8 @@ get_figure <- function(what, options, call, under = NULL) {
   if (length(options) && (is.null(names(options)) || !all(nzchar(names(options))))) {
     refuse(call, "The options of a plot must be named.")
   }
-  if ("col" %in% names(options)) {
-    colour <- if (inherits(what, "rmq_points")) "color" else "colors"
-    names(options)[names(options) == "col"] <- colour
-  }
+  colour <- if (inherits(what, "rmq_points")) "color" else "colors"
+  names(options)[names(options) %in% c("col", "colour")] <- colour
   for (name in intersect(names(options), c("color", "colors"))) {
     labels <- names(options[[name]])
     options[[name]] <- as_hex(options[[name]], call)

@@ -87,6 +87,9 @@ is.numeric.rmq_points <- is.matrix.rmq_points
   if (!missing(j)) {
     refuse(NULL, "Points take rows only. For columns, index $coordinates.")
   }
+  if (!missing(i) && is.character(i)) {
+    refuse(NULL, "Points have no names. Take rows by number, or with TRUE and FALSE.")
+  }
   take_rows(x, seq_along(x)[i])
 }
 

@@ -90,6 +90,11 @@ def read_rounding(table: Floats, period: Any, resolution: Any) -> dict[str, Any]
     vectors, and infinite for real numbers.
     """
     periods = np.broadcast_to(period, table.shape[1:])
+    if resolution is None and period is None:
+        # Entries are printed alike. A column of 0 and ±1, or of 0.6 and 0.8, shows no rounding.
+        finest = min(rounding_step(column, None).step for column in table.T)
+        step = finest if finest <= 2 * ROUNDING_ERROR else 0.0
+        return {"steps": (step,) * len(periods), "origins": (0.0,) * len(periods)}
     if resolution is None:
         found = [
             real_step(column) if turn == np.inf else rounding_step(column, turn)

@@ -102,7 +102,9 @@ def _matrices(matrices: Floats, resolution: Any) -> Points:
     )
     table = matrices.reshape(-1, 9)
     names = tuple(f"r{i}{j}" for i in "123" for j in "123")
-    return Points.from_parts([Matrix(names=names, **_entries(table, resolution))], [table])
+    return Points.from_parts(
+        [Matrix(names=names, **read_rounding(table, None, resolution))], [table]
+    )
 
 
 def _quaternions(values: Any, table: Floats, scalar_first: Any, resolution: Any) -> Points:
@@ -125,17 +127,8 @@ def _quaternions(values: Any, table: Floats, scalar_first: Any, resolution: Any)
                 first=first,
             )
         )
-    chart = Quaternion(names=names, scalar_first=first, **_entries(table, resolution))
+    chart = Quaternion(names=names, scalar_first=first, **read_rounding(table, None, resolution))
     return Points.from_parts([chart], [table], table_index(values))
-
-
-def _entries(table: Floats, resolution: Any) -> dict[str, Any]:
-    """Read the rounding of matrices or quaternions, in which entries of 0 and ±1 are exact."""
-    rounding = read_rounding(table, None, resolution)
-    if resolution is None:
-        finest = min(rounding["steps"])
-        rounding["steps"] = (finest if finest <= 2 * ROUNDING_ERROR else 0.0,) * table.shape[1]
-    return rounding
 
 
 def _euler_angles(values: Any, table: Floats, euler: Any, units: Any, resolution: Any) -> Points:

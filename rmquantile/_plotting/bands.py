@@ -1,6 +1,7 @@
 """The regions of one coordinate as bands along one covariate."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from itertools import pairwise
 
 import numpy as np
@@ -91,6 +92,9 @@ def bands_scene(
             area = joined([copy for ring in rings for copy in _in_sight(ring, scene.y, period)])
             shade = tint(color, FILL_STRENGTH)
             scene.marks.insert(0, Mark("area", area, Layer.FILL, shade, series=name))
+    if low > 0 and not axis.angle:
+        # Bands end just below the panel, so that a log scale can place them.
+        scene.marks = [replace(m, xy=np.maximum(m.xy, [-np.inf, low / 2])) for m in scene.marks]
     if style.data:
         scene.marks += tied_points(np.column_stack([values, angles]), used, color=DATA)
     if style.median:

@@ -12,6 +12,7 @@ from matplotlib.patches import Patch, PathPatch
 from matplotlib.path import Path
 from matplotlib.patheffects import withStroke
 from matplotlib.ticker import FuncFormatter, Locator, MaxNLocator
+from matplotlib.transforms import offset_copy
 
 from .axis import Axis
 from .colors import INK
@@ -36,6 +37,10 @@ _RASTER_FROM = 5_000
 # In so many turns, colours mix to the eye as they do row by row.
 _TURNS = 32
 _PANEL_INCHES, _WIDEST = 4.2, 7.5
+# A figure of fewer inches, as in one column of a journal, has no room for a legend at its side.
+_NARROW = 4.5
+# In printer's points: how far an axis's title reaches below the axes, with and without ticks.
+_UNDER_TICKS, _UNDER_TITLE = 30, 13
 
 
 def panels(
@@ -113,13 +118,20 @@ def paint(ax: Axes, marks: list[Mark]) -> None:
 
 
 def add_legend(ax: Axes, entries: list[Mark], title: str = "", place: str = "right") -> None:
-    """List marks to the right of the axes, or at one of matplotlib's places inside them."""
+    """List marks to the right of the axes, below them on a narrow page, or at a place inside."""
     if not entries:
         return
     handles = [_handle(mark) for mark in entries]
     bars = [h for h, mark in zip(handles, entries, strict=True) if mark.style == "capped"]
-    outside = {"loc": "center left", "bbox_to_anchor": (1.01, 0.5)}
-    where: dict[str, Any] = outside if place == "right" else {"loc": place}
+    where: dict[str, Any] = {"loc": place, "ncols": 1 + len(handles) // 20}
+    page = ax.figure.canvas.figure
+    if place == "right" and len(page.axes) == 1 and page.get_figwidth() < _NARROW:
+        depth = _UNDER_TICKS if len(ax.get_xticks()) else _UNDER_TITLE
+        under = offset_copy(ax.transAxes, page, y=-depth, units="points")
+        where = {"loc": "upper center", "bbox_to_anchor": (0.5, 0), "bbox_transform": under}
+        where |= {"ncols": 2, "columnspacing": 1.2, "labelspacing": 0.25}
+    elif place == "right":
+        where |= {"loc": "center left", "bbox_to_anchor": (1.01, 0.5)}
     # matplotlib would drop a label that starts with an underscore, so they are written afterwards.
     legend = ax.legend(
         handles,
@@ -131,7 +143,6 @@ def add_legend(ax: Axes, entries: list[Mark], title: str = "", place: str = "rig
         alignment="left",
         handlelength=1.6,
         handler_map=dict.fromkeys(bars, HandlerLine2D(marker_pad=0, numpoints=2)),
-        ncols=1 + len(handles) // 20,
         **where,
     )
     legend.get_title().set(**PLAIN)
@@ -229,7 +240,8 @@ class _AngleLocator(Locator):
         self._scale, self._most = axis, most
 
     def __call__(self) -> Any:
-        return self._scale.ticks(tuple(self.axis.get_view_interval()), self._most)
+        most = min(self._most, max(self.axis.get_tick_space(), FEW_TICKS))
+        return self._scale.ticks(tuple(self.axis.get_view_interval()), most)
 
 
 class _Label:

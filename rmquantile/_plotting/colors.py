@@ -56,7 +56,7 @@ def group_colors(colors: Any, labels: list[Any]) -> list[str]:
         colors = [named[str(label)] for label in labels]
     palette = read_colors(colors)
     if palette is not None and len(palette) not in (1, len(labels)):
-        raise ValueError(f"colors needs one colour, or one for each of {len(labels)} groups.")
+        raise ValueError(f"Give one colour, or one for each of {len(labels)} groups.")
     return list(islice(cycle(palette or GROUPS), len(labels)))
 
 

@@ -98,7 +98,12 @@ def show_panels(
     count = len(titles)
     places = [ax] if count == 1 else side_by_side(ax, count, view.scene().aspect)
 
+    # Round panels share one caption, under the middle of the last row. R places it by itself.
+    captioned = count - 1 - ((count - 1) % grid_of(count)[1] + 1) // 2
+
     def fill(k: int, view: View, scene: Scene) -> Scene:
+        if not (scene.framed or k == captioned or isinstance(ax, Sheet)):
+            scene = replace(scene, x=replace(scene.x, title=""))
         return compose(k, view, replace(scene, most_ticks=FEW_TICKS) if count > 2 else scene)
 
     for k, title in enumerate(titles):

@@ -22,6 +22,8 @@ from .views import Rail, View, choose_view, read_center
 # Above this many rows a group's cloud is solid. Groups then take turns, and their centres and
 # curves get a white edge.
 _CROWD, _TURNS = 1000, 8
+# A group with less than this share of a crowd waits for the last turn, and gets larger dots.
+_RARE = 0.03
 # In a matrix each turn of each group is a layer of a ggplot, and costs time.
 _TURNS_IN_A_MATRIX = 4
 # The opacity of each of the quantile regions.
@@ -44,15 +46,17 @@ class Group:
     style: str
     center: Center | None = None
     regions: Regions | None = None
+    #: A lone sample's rows are grey, so that its centre stands out, unless a colour was given.
+    grey: bool = False
 
 
 def split(numbers: Ints, labels: list[Any], colors: Any = None) -> list[Group]:
     """Return the groups that have rows. A row's number is −1 if it is in none."""
     if len(labels) > _MOST_GROUPS:
         raise ValueError(f"groups has {len(labels):,} labels, and a plot shows {_MOST_GROUPS}.")
-    palette = group_colors(colors, labels)
+    palette, grey = group_colors(colors, labels), labels == [""] and colors is None
     return [
-        Group(str(label), rows, palette[k], SYMBOLS[k % len(SYMBOLS)])
+        Group(str(label), rows, palette[k], SYMBOLS[k % len(SYMBOLS)], grey=grey)
         for k, label in enumerate(labels)
         if len(rows := np.flatnonzero(numbers == k))
     ]
@@ -187,18 +191,20 @@ def group_matrix(
 
 def _sets(groups: list[Group], size: float | None, n_turns: int) -> list[Rows]:
     count = sum(len(group.rows) for group in groups)
-    look = dot_style(count) | ({} if size is None else {"size": float(size)})
+    given = {} if size is None else {"size": float(size)}
     mixed = count > _CROWD and 1 < len(groups) <= FEW_COLORS
-    turns = zip(*(in_turns(g.rows, n_turns) if mixed else [g.rows] for g in groups), strict=True)
-    return [
-        (rows, look | _rows_look(group))
-        for turn in turns
-        for rows, group in zip(turn, groups, strict=True)
-    ]
+    sets: list[list[Rows]] = []
+    for group in groups:
+        turns, look = in_turns(group.rows, n_turns) if mixed else [group.rows], dot_style(count)
+        if mixed and len(group.rows) < _RARE * count:
+            turns = [group.rows[:0]] * (n_turns - 1) + [group.rows]
+            look = dot_style(int(len(group.rows) / _RARE))
+        sets.append([(rows, look | given | _rows_look(group)) for rows in turns])
+    return [own for turn in zip(*sets, strict=True) for own in turn]
 
 
 def _rows_look(group: Group) -> dict[str, Any]:
-    return _look(group) | {"label": group.label} if group.label else {"color": DATA}
+    return {"color": DATA} if group.grey else _look(group) | {"label": group.label}
 
 
 def _look(group: Group) -> dict[str, Any]:

@@ -1,5 +1,6 @@
 """Points and curves of a space, as marks in a view."""
 
+import warnings
 from dataclasses import replace
 from typing import Any
 
@@ -63,11 +64,15 @@ def dots(view: View, vectors: Floats, layer: Layer = Layer.DATA, **style: Any) -
 def row_dots(view: View, vectors: Floats, sets: list[Rows], rose: bool = True) -> list[Mark]:
     """Return sets of rows. In one dimension they stack, and may leave room for a `rose`."""
     used = np.concatenate([rows for rows, _ in sets])
-    if isinstance(view, Polar) and (beyond := np.sum(~view.visible(vectors[used]))):
-        raise ValueError(
+    polar = isinstance(view, Polar)
+    if (polar or view.fitted) and (beyond := np.sum(~view.visible(vectors[used]))):
+        message = (
             f"The earlier plot's range leaves out {beyond:,} of these {len(used):,} rows. Draw the "
             "widest sample first, or all in one plot as groups, or leave those rows out."
         )
+        if polar:
+            raise ValueError(message)
+        warnings.warn(message, stacklevel=2)
     xy = np.empty((len(vectors), 2))
     if isinstance(view, Rail):
         taken = (_ROSE if rose else _HUB) * isinstance(view, Dial)

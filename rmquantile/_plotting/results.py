@@ -55,6 +55,7 @@ def plot_comparison(
         check_kind(kind, len(groups))
         sure, style = read_confidence(confidence, True), Style.of(levels, fill)
         centers = list(result.centers.values()) if sure else None
+        design = result._comparison.design
         return show_groups(
             result.data,
             with_fits(result.data, groups, centers, style),
@@ -67,7 +68,7 @@ def plot_comparison(
             radius=radius,
             legend=legend,
             columns=columns,
-            key_title=f"p = {result.pvalue:.2g}",
+            key_title=f"p = {result.pvalue:.2g}" + f", by {design.noun}" * bool(design.declared),
         )
     matrix = needs_matrix(result.data, view, columns)
     rows, numbers = rows_of(groups)

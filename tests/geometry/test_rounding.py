@@ -97,3 +97,13 @@ def test_two_values_do_not_silently_round_another_sample(gap):
     exact, rounded = (rq.circle(few, "degrees", resolution=step) for step in (0, gap))
     assert rq.two_sample_test(exact, b, rng=0).pvalue < 0.01
     assert rq.two_sample_test(rounded, b, rng=0).pvalue > 0.5
+
+
+@pytest.mark.parametrize(("places", "step"), [(15, 0), (3, 0.001), (2, 0.01)])
+def test_a_column_of_zeros_has_the_step_of_the_entries_beside_it(places, step):
+    vectors = np.column_stack([np.zeros(50), stats.uniform_direction(4).rvs(50, random_state=0)])
+    assert rq.sphere(vectors.round(places)).resolution == pytest.approx([step] * 5)
+
+
+def test_unit_vectors_with_one_digit_are_exact():
+    assert not rq.sphere([[0, 0, 1], [0.6, 0.8, 0], [-1, 0, 0]]).resolution.any()

@@ -1,6 +1,7 @@
 """Rows by group, stacks, centres, and the colours of rows."""
 
 from io import BytesIO
+from itertools import pairwise
 
 import matplotlib.pyplot as plt
 import numpy as np
@@ -307,3 +308,46 @@ def test_a_note_on_regions_of_few_rows_keeps_clear_of_them(place):
     assert words.get_text().replace("\n", " ") == "too few rows for 90%"
     ax.figure.canvas.draw()
     assert not words.get_window_extent().count_contains(ax.transData.transform(angles))
+
+
+def test_a_rare_group_is_drawn_over_a_crowd_and_larger():
+    y = BivariateSine((180, 180), (4, 4), 2, "degrees").rvs(3010, rng=0)
+    scene = scene_of(y, groups=["a"] * 10 + ["b"] * 3000, confidence=False)
+    (rare,) = [mark for mark in of_group(scene, "a", "points") if len(mark.xy)]
+    later = scene.marks[[mark is rare for mark in scene.marks].index(True) + 1 :]
+    assert len(rare.xy) == 10
+    assert sum(len(mark.xy) for mark in later) < 100
+    assert rare.size > 1.5 * of_group(scene, "b", "points")[0].size
+
+
+def test_a_lone_sample_takes_a_given_colour():
+    for color, expected in [("red", "#ff0000"), (None, "#6e6e6e")]:
+        marks = scene_of(PAIRS, color=color, confidence=0.95).marks
+        assert {mark.color for mark in marks if mark.rows is not None} == {expected}
+
+
+def test_in_one_column_of_a_journal_the_legend_stands_below():
+    figure, ax = plt.subplots(figsize=(3.5, 3.5), layout="constrained")
+    rq.plot(PAIRS, 0.5, groups=GROUPS, ax=ax)
+    figure.canvas.draw()
+    legend = ax.get_legend().get_window_extent()
+    assert 0 <= legend.y0 < legend.y1 <= ax.xaxis.label.get_window_extent().y0
+    ticks = [label.get_window_extent() for label in ax.get_xticklabels()]
+    assert all(a.x1 < b.x0 for a, b in pairwise(ticks))
+
+
+def test_round_panels_share_one_caption():
+    axes = rq.plot(BIRDS, groups=np.arange(60) % 6, kind="panels", confidence=False)
+    assert [bool(ax.get_xlabel()) for ax in axes] == [False] * 4 + [True, False]
+
+
+def test_rows_that_a_zoomed_globe_leaves_out_draw_a_warning():
+    near = rq.latlon([50, 51, 52], [10, 12, 11])
+    ax = rq.plot(near)
+    with pytest.warns(UserWarning, match="leaves out 1 of these 2 rows"):
+        rq.plot(rq.latlon([51, 30], [11, 11]), ax=ax)
+
+
+def test_a_paired_comparison_says_so():
+    result = rq.two_sample_test(PAIRS[:30], PAIRS[30:], paired=True, rng=0)
+    assert scene_of(result).key_title.endswith(", by pairs")

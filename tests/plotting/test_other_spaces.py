@@ -105,3 +105,13 @@ def test_bands_of_a_real_response_hold_their_share_on_a_log_axis():
     inside = ax.patches[0].get_path().contains_points(np.column_stack([dose, y.coordinates]))
     assert ax.get_xscale() == "log"
     assert inside.mean() == pytest.approx(0.8, abs=0.05)
+
+
+def test_bands_of_a_positive_response_stay_positive():
+    rng = np.random.default_rng(0)
+    dose = 10 ** rng.uniform(-1, 3, 400)
+    model = rq.quantile_regression(rq.real(rng.lognormal(np.log10(dose), 0.8)), dose)
+    ax = model.plot(0.999)
+    assert min(np.nanmin(line.get_ydata()) for line in ax.lines) == pytest.approx(
+        ax.get_ylim()[0] / 2
+    )

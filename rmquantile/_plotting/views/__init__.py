@@ -74,7 +74,9 @@ def choose_view(
     if radius is not None and ("globe" not in views or view == "mollweide"):
         raise ValueError('radius is for the views "globe", "disc" and "net" of the sphere.')
     if "globe" in views:
-        return _sphere_view(data, view, chosen, radius, median)
+        shown = _sphere_view(data, view, chosen, radius, median)
+        shown.fitted = view is None and radius is None and shown.back is None
+        return shown
     if "line" in views:
         return Ruler(data)
     if views == _DIALS:

@@ -22,6 +22,8 @@ class View(ABC):
     back: "View | None" = None
     #: Whether left and right are exchanged, as on a sphere seen from inside.
     mirrored = False
+    #: Whether it was chosen by default, to hide none of the first plot's rows.
+    fitted = False
 
     @abstractmethod
     def project(self, vectors: Floats) -> Floats:
