@@ -190,7 +190,7 @@ class ComparisonResult(TestResult):
             * ("shape" in named and max(named["shape"].pvalue, self.pvalue) <= NOTABLE),
         }
         coarse = "a sample is narrower than its step, which hides small differences"
-        notes = [self.rounding, coarse * bool(named and self._comparison.hidden.pairs.max() > 0.5)]
+        notes = [self.rounding, coarse * bool(named and self._comparison.hidden.pairs.max() > 0.7)]
         findings = {"Rounding": "; ".join(filter(None, notes))}
         for name, detail in details.items():
             pvalue = f"p = {describe_pvalue(named[name].pvalue)}" if name in named else ""

@@ -23,6 +23,9 @@ _FADING = 0.22
 # A mode's place shows once rows spill into both neighbouring cells. What is hidden falls by the
 # factor e for each such share in the emptier one. A normal mode's falls faster.
 _SPILL = 0.035
+# The rows that run on into the second cell, as shares of those in the three middle ones: what a
+# fifth of strays can give in four cells, and what a normal law gives with the sd 1.3 steps.
+_ONWARDS = 0.1, 0.25
 # Rounding that hides a smaller share is ignored.
 _NEGLIGIBLE = 0.01
 # An empty cell counts as holding this many rows.
@@ -59,6 +62,7 @@ class Hidden(NamedTuple):
             shared = np.minimum((rows - 1) / (MODE * np.maximum(sizes - 1, 1))[groups], 1)
             # Equally full neighbours are one mode.
             shared /= np.sum(near[1:4] == near[2], axis=0)
+            shared *= _narrowness(near)
             for own, hidden in zip(shares, _hidden_of(near), strict=True):
                 own[:, j] = np.bincount(groups, rows * shared * hidden, len(sizes)) / sizes
         return cls(*(shares.clip(max=1) * (shares > _NEGLIGIBLE)))
@@ -75,6 +79,12 @@ def _modes(cells: Floats, labels: Ints) -> tuple[Ints, Ints]:
     # Ties are settled without regard to the coordinate's sense.
     kept = (near[1] < near[3]) | ((near[1] == near[3]) & (near[0] >= near[4]))
     return np.where(kept, near, near[::-1])[:, peaks], labels[first[peaks]]
+
+
+def _narrowness(near: Ints) -> Floats:
+    """Return 1 for a mode that ends within a cell of its peak, and 0 for a ripple on a wide one."""
+    onwards = np.minimum(near[[0, 4]], near[[1, 3]]).sum(axis=0) / near[1:4].sum(axis=0)
+    return np.interp(onwards, _ONWARDS, (1, 0))
 
 
 def _hidden_of(near: Ints) -> tuple[Floats, Floats, Floats]:

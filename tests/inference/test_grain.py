@@ -1,9 +1,12 @@
+from functools import partial
+
 import numpy as np
 import pytest
 from scipy.stats import ortho_group
 
 import rmquantile as rq
 from rmquantile._inference.grain import Grain
+from rmquantile._inference.hidden import Hidden
 
 
 def rejected(draw, runs, against="shape"):
@@ -126,3 +129,19 @@ def test_equal_counts_hide_as_much_in_either_sense(counts):
         return rq.two_sample_test(a, b, "location", rng=0).statistic
 
     assert statistic(1) == pytest.approx(statistic(-1))
+
+
+@pytest.mark.parametrize(("n", "sd"), [(30, 1.5), (30, 5), (100, 3), (1000, 5)])
+def test_the_ripples_of_a_wide_sample_hide_next_to_nothing(n, sd):
+    rng = np.random.default_rng(0)
+    y = whole_degrees(rng, 40 * n, sd * np.eye(1))
+    assert np.array(Hidden.of(y, np.arange(40).repeat(n))).mean(axis=1).max() < 0.15
+
+
+@pytest.mark.parametrize(("against", "shift", "sd"), [("location", 1.2, 3), ("spread", 0, 4)])
+def test_fine_steps_cost_no_power(against, shift, sd):
+    def draw(resolution, rng):
+        angles = rng.normal(0, 3, 100), rng.normal(shift, sd, 100)
+        return [rq.circle(own.round(), "degrees", resolution=resolution) for own in angles]
+
+    assert rejected(partial(draw, 1), 40, against) >= rejected(partial(draw, 0), 40, against) - 0.08
