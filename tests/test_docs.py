@@ -46,6 +46,16 @@ def test_the_python_examples_run(page, code, tmp_path, monkeypatch):
     plt.close("all")
 
 
+def test_the_readme_quotes_what_its_study_prints(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    exec(code := examples("python")["README.md"], {})
+    plt.close("all")
+    printed = {round(float(x)) for x in re.findall(r"\d+\.?\d*", capsys.readouterr().out)}
+    quoted = set(map(int, re.findall(r"(\d+)°", code)))
+    assert len(quoted) > 4
+    assert quoted <= printed
+
+
 def test_each_page_of_the_manual_has_examples_in_both_languages():
     manual = (ROOT / "docs/index.md").read_text(encoding="utf-8").split(":maxdepth: 1")[1]
     names = {Path(name).name + ".md" for name in manual.split("```")[0].split()}

@@ -56,7 +56,7 @@ covariate, as \code{"bands"} for a response on the circle and otherwise as a \co
 \item{\code{columns}}{The names of the coordinates that a matrix shows.}
 \item{\code{color}, \code{size}, \code{label}}{For points: one R colour or one for each row, a diameter in
 printer's points, and an entry for the legend.
-\code{col} stands for \code{color} or \code{colors}.}
+\code{col} or \code{colour} stands for \code{color} or \code{colors}.}
 \item{\code{pch}, \code{cex}, \code{xlab}, \code{ylab}}{In base graphics: one symbol and one magnification for
 the rows, and the titles of the axes.}
 }}

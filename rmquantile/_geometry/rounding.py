@@ -105,10 +105,12 @@ def _beyond_chance(
     filled = 1 + np.count_nonzero(strides, axis=1)
     near = tied & (filled >= _NEAR_SITES) & (numbers[:, _CODES:] > numbers[:, :-_CODES]).all(axis=1)
     exact = widths <= 2 * blur
-    trials = np.where(tied & exact & (strides == 1).any(axis=1), n_rows, filled)
-    chances = (trials - 1) * np.log((widths * ~exact + printed) / steps)
+    skips = tied & exact & (strides == 1).any(axis=1)
+    chances = (np.where(skips, n_rows, filled) - 1) * np.log((widths * ~exact + printed) / steps)
     chances[~(near | ((widths <= printed) & (filled == len(sites))))] = 0
-    if chances.min(initial=0) > np.log(_CHANCE):
+    # That tied rows were rounded needs no proof, only the step.
+    chances[chances > np.log(np.where(skips & (digit > 0), _CHANCE_IF_TIED, _CHANCE))] = 0
+    if chances.min(initial=0) == 0:
         return None
     k = chances.argmin()
     middle = 0.0 if exact[k] else (misses[k].min() + misses[k].max()) / 2

@@ -56,7 +56,8 @@ def group_colors(colors: Any, labels: list[Any]) -> list[str]:
         colors = [named[str(label)] for label in labels]
     palette = read_colors(colors)
     if palette is not None and len(palette) not in (1, len(labels)):
-        raise ValueError(f"Give one colour, or one for each of {len(labels)} groups.")
+        each = f", or one for each of {len(labels)} groups" if labels[1:] else ""
+        raise ValueError(f"With centres or regions, give one colour{each}.")
     return list(islice(cycle(palette or GROUPS), len(labels)))
 
 

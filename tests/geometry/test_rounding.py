@@ -107,3 +107,9 @@ def test_a_column_of_zeros_has_the_step_of_the_entries_beside_it(places, step):
 
 def test_unit_vectors_with_one_digit_are_exact():
     assert not rq.sphere([[0, 0, 1], [0.6, 0.8, 0], [-1, 0, 0]]).resolution.any()
+
+
+def test_a_dozen_tied_rows_show_even_degrees():
+    angles = np.array([44, 46, 48]).repeat(4)
+    assert rq.circle(angles, "degrees").resolution == 2
+    assert rq.circle([*angles, 45], "degrees").resolution == 1

@@ -104,6 +104,16 @@ test_that("positive data fill a log axis", {
   expect_equal(10^built$layout$panel_params[[1]]$y.range, c(0.5, 35.72))
 })
 
+test_that("bands that dip below 0 can be drawn on a log axis, and layers take ggplot2's colour", {
+  dose <- 1:200
+  response <- withr::with_seed(1, rmq_real(rlnorm(200, log(dose), 1)))
+  plot <- ggplot2::autoplot(rmq_quantile_regression(response, dose), 0.999, fill = TRUE)
+  expect_no_warning(built <- ggplot2::ggplot_build(plot + ggplot2::scale_y_log10()))
+  expect_true(all(is.finite(unlist(lapply(built$data[-2], `[[`, "y")))))
+  added <- ggplot2::autoplot(headings[1:3]) + ggplot2::autolayer(headings[4], colour = "red")
+  expect_true(any(startsWith(symbols_in(added)$fill, "#FF0000")))
+})
+
 test_that("a comparison's centres follow a mapped colour, which must not vary in a sample", {
   test <- rmq_k_sample_test(headings, birds$loft, n_resamples = 19)
   shown <- symbols_in(ggplot2::autoplot(test, mapping = by_loft, data = birds) + red_blue)

@@ -252,4 +252,5 @@ test_that("set operations compare whole points", {
   expect_identical(as.vector(y), y)
   expect_identical(as.vector(y[1], "numeric"), c(20, 350))
   expect_error(setdiff(y, 350), "plain numbers")
+  expect_error(y["a"], "no names")
 })
