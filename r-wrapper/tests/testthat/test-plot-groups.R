@@ -109,7 +109,7 @@ test_that("bands that dip below 0 can be drawn on a log axis, and layers take gg
   response <- withr::with_seed(1, rmq_real(rlnorm(200, log(dose), 1)))
   plot <- ggplot2::autoplot(rmq_quantile_regression(response, dose), 0.999, fill = TRUE)
   expect_no_warning(built <- ggplot2::ggplot_build(plot + ggplot2::scale_y_log10()))
-  expect_true(all(is.finite(unlist(lapply(built$data[-2], `[[`, "y")))))
+  expect_false(any(is.infinite(unlist(lapply(built$data, `[[`, "y")))))
   added <- ggplot2::autoplot(headings[1:3]) + ggplot2::autolayer(headings[4], colour = "red")
   expect_true(any(startsWith(symbols_in(added)$fill, "#FF0000")))
 })
