@@ -64,8 +64,8 @@ def tune(
         plain = _tuned(weights, some, len(pairs), layout, seed)
         options = [movement] if changes else []
         options += filter(None, [movement.along_a_mode(layout, plain.radii)])
-        if len(options) > 1:
-            options.sort(key=lambda option: _mode_widths(plain, some, option).mean())
+        if len(options) > 1 and _errors_wider(*(_mode_widths(plain, some, o) for o in options)) > 0:
+            options.reverse()
         if options:
             movement = options[0]
             carried = _tuned(weights, movement.residuals, len(pairs), layout, seed, plain)
@@ -132,7 +132,7 @@ def held_out_loss(weights: Nearness, pairs: Pairs, movement: Movement | None) ->
 
 
 def _mode_widths(weights: Nearness, pairs: Pairs, movement: Movement | None) -> Floats:
-    """Return the capped distance from some held-out rows to their nearest draws.
+    """Return the distance from some held-out rows to their nearest draws.
 
     In one dimension that is about 1 / density, whose mean over a region's rows is its size. A log
     density would let a narrower main mode pay for a far wider lesser one, and the energy score is
@@ -145,8 +145,7 @@ def _mode_widths(weights: Nearness, pairs: Pairs, movement: Movement | None) -> 
     offsets = points[picks] - points[rows, None]
     nearest = np.argsort(np.einsum("ijk,ijk->ij", offsets, offsets), axis=1)[:, _NEAREST_DRAWS]
     picks = np.take_along_axis(picks, nearest, axis=1)
-    widths = manifold.distance(*_responses(pairs, movement, rows, picks)).mean(axis=1)
-    return np.minimum(widths, np.quantile(widths, _LEVEL))
+    return manifold.distance(*_responses(pairs, movement, rows, picks)).mean(axis=1)
 
 
 def _held_out_draws(weights: Nearness, pairs: Pairs, count: int) -> tuple[Ints, Ints]:
@@ -177,8 +176,12 @@ def _responses(
 
 
 def _errors_wider(widths: Floats, others: Floats) -> float:
-    """Return by how many standard errors some widths exceed the same rows' others."""
-    excess = widths - others
+    """Return by how many standard errors some widths exceed the same rows' others.
+
+    Both have one cap. Among strays, caps of their own would differ much by chance.
+    """
+    cap = np.quantile([widths, others], _LEVEL)
+    excess = np.minimum(widths, cap) - np.minimum(others, cap)
     return float(excess.mean() / (excess.std() / len(excess) ** 0.5 + 1e-12))
 
 

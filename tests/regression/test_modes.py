@@ -95,3 +95,11 @@ def test_windows_are_not_moved_towards_the_centre_of_all_modes():
     assert tuned.median([0, 2, 10]).coordinates == pytest.approx(
         plain.median([0, 2, 10]).coordinates
     )
+
+
+def test_scattered_strays_are_no_reason_to_drop_a_trend():
+    rng, followed = np.random.default_rng(0), 0
+    for x in rng.uniform(0, 10, (20, 600)):
+        y = np.where(rng.random(600) < 0.14, rng.uniform(0, 360, 600), rng.normal(90 + 2 * x, 5))
+        followed += rq.quantile_regression(rq.compass(y), x).trend
+    assert followed >= 19
