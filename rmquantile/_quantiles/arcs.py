@@ -54,10 +54,13 @@ class _Side(NamedTuple):
         count = max(len(self.levels) - 1, 2)
         return self._replace(distances=self.distances[:count], levels=self.levels[:count])
 
-    def __call__(self, distances: Floats) -> Floats:
+    def __call__(self, distances: Floats, reach: float) -> Floats:
+        """Return levels whose tail falls as if the last knot were at least `reach` out."""
         last, beyond = self.distances[-1], np.maximum(distances, self.distances[-1])
+        reach = max(reach, last)
         # This is 1 up to the last knot, and 0 at the end.
-        ratio = last / beyond * (self.end - beyond + _SAME) / (self.end - last + _SAME)
+        ratio = reach / (reach + (beyond - last))
+        ratio *= (self.end - beyond + _SAME) / (self.end - last + _SAME)
         tail = (self.highest - self.levels[-1]) * (1 - ratio**_TAIL_POWER)
         return np.interp(distances, self.distances, self.levels) + tail
 
@@ -79,7 +82,7 @@ class Sides:
         tail: _Tail,
     ) -> None:
         self._factor, self._median = factor, median
-        self.size = effective_size(shares)
+        self.size, self._one_of_several = effective_size(shares), tail.start < 1
         ahead, shares = self._ahead(points), shares / shares.sum()
         # A row at the median lies half on each side.
         rows = np.flatnonzero(np.minimum(ahead, _TURN - ahead) > _SAME)
@@ -97,14 +100,19 @@ class Sides:
         behind, left = _TURN - ahead[half:][::-1], 1 - passed[half:][::-1]
         self._backward = _Side.of(behind, 2 * left, _TURN - seam, self.size, tail)
 
-    def __call__(self, points: Floats, shortened: bool = False) -> Floats:
+    def __call__(self, points: Floats, left_out: bool = False) -> Floats:
         """Return the levels, with a minus sign on the side of smaller angles."""
         forward, backward = self._forward, self._backward
-        if shortened:
-            forward, backward = forward.shortened(), backward.shortened()
+        reach = 0.0
+        # Several modes have few rows each. Their outermost decide the usual levels, and by chance
+        # all of one side's may lie close to the median.
+        if self._one_of_several:
+            if left_out:
+                forward, backward = forward.shortened(), backward.shortened()
+            reach = (forward.distances[-1] + backward.distances[-1]) / 2
         ahead, seam = self._ahead(points), forward.end
-        levels = forward(np.minimum(ahead, seam))
-        return np.where(ahead <= seam, levels, -backward(_TURN - np.maximum(ahead, seam)))
+        levels = forward(np.minimum(ahead, seam), reach)
+        return np.where(ahead <= seam, levels, -backward(_TURN - np.maximum(ahead, seam), reach))
 
     def _ahead(self, points: Floats) -> Floats:
         if not self._factor.compact:
@@ -159,8 +167,7 @@ class Arcs:
     def _score(self, points: Floats, places: Floats, without: Ints | None = None) -> Floats:
         levels = np.ones(len(points))
         for weight, sides in self._modes:
-            # One mode's two outermost rows decide no usual level, but those of several modes do.
-            signed = sides(points, shortened=without is not None and len(self._modes) > 1)
+            signed = sides(points, left_out=without is not None)
             own = np.abs(signed)
             if without is not None:
                 # Two rows share each rank. One stands for the draws that fall before the next.
