@@ -1,5 +1,6 @@
 """The audit of medians and regions, on random scenarios. Each figure is the worse the larger."""
 
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -9,6 +10,7 @@ from scenarios import SHAPES, Law, Recording, draw_size, draw_space, log_uniform
 from scipy.stats import spearmanr, vonmises_fisher
 
 import rmquantile as rq
+from rmquantile._quantiles import fit_of
 from rmquantile.distributions import Watson
 
 #: The sizes at which the level function starts to gather rows, and changes its folds and its sums.
@@ -90,6 +92,28 @@ def median_error(rng, effort):
         both = np.array([rq.quantiles(y).median.vectors[0], geodesic_median(manifold, y.vectors)])
         errors.append(manifold.distance(both, law.modes[0].center))
     return name(manifold, n, law), np.divide(*np.mean(errors, axis=0))
+
+
+def median_in_a_mode(rng, effort):
+    """Return the share of the nearest mode's draws that are nearer its centre than the median."""
+    manifold, n = draw_space(rng), draw_size(rng, 30, switches=SWITCHES)
+    count, kappas = rng.integers(2, 5), (300 * manifold.dim, 3e4)
+    law = Law.draw(rng, manifold, modes=count, kappas=kappas, shapes=SHAPES[:2], strays=0)
+    law, depths = replace(law, masses=np.full(count, 1 / count)), []
+    radii = [manifold.distance(mode.sample(500, rng), mode.center) for mode in law.modes]
+    centers = np.array([mode.center for mode in law.modes])
+    for _ in range(repeats(n, effort)):
+        median = rq.quantiles(Recording()(manifold, law.sample(n, rng))).median.vectors
+        depths.append(np.mean(radii < manifold.distance(centers, median)[:, None], axis=1).min())
+    return name(manifold, n, law), np.mean(depths)
+
+
+def false_splits(rng, effort):
+    manifold, n, recording = draw_space(rng), draw_size(rng, switches=SWITCHES), Recording.draw(rng)
+    law = Law.draw(rng, manifold, modes=1)
+    samples = (recording(manifold, law.sample(n, rng)) for _ in range(repeats(n, effort)))
+    share = np.mean([bool(fit_of(rq.quantiles(y)).modes) for y in samples])
+    return name(manifold, n, law, recording), share, share
 
 
 def strays_inside(rng, effort):
@@ -246,6 +270,16 @@ MEASURES = {
         "Circle: values between our median or arc's end and the classical", circle, 100, 1
     ),
     "error": Measure("Median's error over the geodesic median's", median_error, 100, 1.5),
+    "modes": Measure(
+        "Share of its mode that is more central than the median", median_in_a_mode, 100, 0.5
+    ),
+    "splits": Measure(
+        "Share of samples of one mode that are split",
+        false_splits,
+        400,
+        0.1,
+        lambda shares: f"mean {np.mean(shares):.3f}",
+    ),
     "strays": Measure("Share of far strays in the 50% region", strays_inside, 60, 0),
     "level": Measure("Highest level of the median", median_level, 200, 0.15),
     "agreement": Measure(
