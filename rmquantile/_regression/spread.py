@@ -79,9 +79,13 @@ class Spread:
 
 
 class SpreadFitter:
-    """Fits spreads at the places of some pairs."""
+    """Fits spreads at the places of some pairs.
 
-    def __init__(self, pairs: Pairs) -> None:
+    The covariates that are `known` to move the centre were not searched for among idle ones.
+    """
+
+    def __init__(self, pairs: Pairs, known: Bools) -> None:
+        self._candidates = np.where(known, 1, len(known))
         self._ruler, self._units, ruler = pairs.ruler, pairs.units, pairs.ruler
         columns = (_columns(ruler, pairs.places, k) for k in range(len(ruler.widths)))
         self._terms = [
@@ -97,7 +101,7 @@ class SpreadFitter:
         `dim` dimensions, and this is one `among` so many such fits.
         """
         kept = np.ones(len(distances), dtype=bool)
-        searched = _SEARCHED * np.log(among * len(self._terms))
+        searched = _SEARCHED * np.log(among * self._candidates)
         for _ in range(_ROUNDS):
             spread, logs = self._solved(distances, kept, dim, searched)
             strays = kept & (logs.any() and _strays(distances, logs, dim))
@@ -107,7 +111,7 @@ class SpreadFitter:
         return spread
 
     def _solved(
-        self, distances: Floats, kept: Bools, dim: int, searched: float
+        self, distances: Floats, kept: Bools, dim: int, searched: Floats
     ) -> tuple[Spread, Floats]:
         """Return the spread over which capped distances have one mean everywhere, and its logs."""
         terms = list(Spread.none(self._ruler).terms)
@@ -115,7 +119,7 @@ class SpreadFitter:
         for _ in range(_SWEEPS):
             before = logs.copy()
             for k, step in enumerate(self._terms):
-                terms[k], fitted = step(logs[k], scores, self._units, searched)
+                terms[k], fitted = step(logs[k], scores, self._units, searched[k])
                 if fitted.any() or logs[k].any():
                     logs[k] = fitted
                     scores = _scores(distances * np.exp(-logs.sum(axis=0)), kept, dim)
@@ -210,7 +214,9 @@ class _Curve:
         if evidence <= _CHANCE + searched:
             return flat
         parts = chances / chances.sum() * sizes / self._norms
-        curve = (parts @ shapes - parts @ self._means) * (1 - (_CHANCE + searched) / evidence)
+        # Shrinking by the share itself would halve a growth that is clear at three sd.
+        kept = 1 - ((_CHANCE + searched) / evidence) ** 2
+        curve = (parts @ shapes - parts @ self._means) * kept
         return np.append(self._ends, curve), curve[self._knots]
 
 

@@ -120,7 +120,7 @@ class Trend:
         parts = dilatable(pairs.manifold, pairs.y, self.held_out_centers)
         parts *= np.sqrt(pairs.manifold.dims) / (np.median(parts, axis=0) + 1e-9)
         distances = np.linalg.norm(parts, axis=1) / self.held_out_widths * self._spreads
-        return SpreadFitter(pairs)(distances, pairs.manifold.dim)
+        return SpreadFitter(pairs, self.radii < IGNORED)(distances, pairs.manifold.dim)
 
     def factor_spreads(self) -> tuple[Spread, ...]:
         """Return each factor's spread: the common one, unless the factor departs from it."""
@@ -128,7 +128,7 @@ class Trend:
         if (count := len(manifold.factors)) == 1:
             return ()
         parts = dilatable(manifold, self.pairs.y, self.held_out_centers).T
-        fit, parts = SpreadFitter(self.pairs), parts / self.held_out_widths
+        fit, parts = SpreadFitter(self.pairs, self.radii < IGNORED), parts / self.held_out_widths
         return tuple(
             fit(part * self._spreads, dim)
             if fit(part, dim, count).covariates.any()

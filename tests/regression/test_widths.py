@@ -167,3 +167,12 @@ def test_a_few_rows_that_agree_by_chance_do_not_narrow_their_category():
     m = rq.quantile_regression(y, np.where(few, "b", "a"))
     widths = [np.ptp(regions.contour(0.9)[0].coordinates) for regions in m.sweep(["a", "b"])]
     assert widths[1] > 0.9 * widths[0]
+
+
+def test_idle_covariates_do_not_hide_a_spread_that_grows_along_the_trend():
+    rng, growths = np.random.default_rng(0), []
+    for x in rng.random((30, 300, 6)):
+        y = degrees(60 * x[:, 0] + rng.normal(0, 4 * 1.75 ** x[:, 0]))
+        ends = rq.quantile_regression(y, x).sweep([[0.05] + [0.5] * 5, [0.95] + [0.5] * 5])
+        growths.append(np.diff(np.log([np.ptp(end.contour(0.9)[0].coordinates) for end in ends])))
+    assert np.mean(growths) > 0.8 * 0.9 * np.log(1.75)
