@@ -26,7 +26,7 @@ def test_pycircstat2(angles, circ_mean, circ_r, circ_std, circ_median):
     y = rq.circle(angles, "degrees")
     row = rq.describe(y).iloc[0]
     assert_allclose(row[["mean", "resultant", "sd"]], [circ_mean, circ_r, circ_std])
-    assert_allclose(rq.quantiles(y).median.coordinates, circ_median, atol=1e-6)
+    assert_allclose(row["median"], circ_median, atol=1e-6)
 
 
 def test_pmagpy():
