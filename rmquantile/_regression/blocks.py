@@ -67,6 +67,11 @@ class Block:
             self.bases, means[around]
         )
 
+    @property
+    def partners(self) -> Ints:
+        """The nearest cell that each plane rests on; if it can be, one of its own stratum."""
+        return self.around[self._nearest]
+
     def _rough_centers(
         self, manifold: Manifold, means: Floats, radii: Floats, n: int, held_out: bool
     ) -> Floats:

@@ -211,7 +211,7 @@ class LocalLinear:
         inverses: Any = np.linalg.inv(sums.moments + priors)
         # Where a cell's own fold is left out, this is the share of its own that it would have had.
         odds = weights * inverses[:, 0, 0]
-        return Planes(
+        planes = Planes(
             self._bases,
             features,
             inverses @ (sums.products + pulls),
@@ -219,6 +219,22 @@ class LocalLinear:
             weights @ (sums.widening > 1) / weights.sum(),
             _errors(sums, priors, inverses, weights) if errors else None,
         )
+        return self._bridged(planes, radii) if self._held_out else planes
+
+    def _bridged(self, planes: Planes, radii: Floats) -> Planes:
+        """Predict a cell that is far from its stratum's others along another stratum's curve.
+
+        No slope or bend reaches over many bandwidths. A small stratum's rows could not predict
+        each other by those, and its effect would go unseen.
+        """
+        if not self._lenders:
+            return planes
+        manifold, partners = self._pairs.manifold, self._joined([b.partners for b in self._blocks])
+        far, beside = self._lenders.bridges(self._shared_places(radii), partners)
+        ends, starts = planes.at(manifold, beside, planes.features[np.array([far, partners[far]])])
+        centers = manifold.carry(self._means[partners[far]], starts, ends)
+        planes.coefficients[far, 0] = manifold.log(planes.bases[far], centers)
+        return planes
 
     def _priors(self, radii: Floats, features: Floats, sums: Sums) -> tuple[Floats, Floats]:
         """Return each plane's prior precision, and its product with the prior mean.
@@ -242,7 +258,7 @@ class LocalLinear:
         ruler = self._pairs.ruler
         return ruler.embed(self.cells.places, np.where(self._stratifying, IGNORED, radii))
 
-    def _joined(self, parts: Sequence[Floats]) -> Floats:
+    def _joined(self, parts: Sequence[np.ndarray]) -> np.ndarray:
         return parts[0] if len(parts) == 1 else np.concatenate(parts)[self._positions]
 
 

@@ -7,7 +7,7 @@ towards the others'. Those are carried across, not responses, so strata may lie 
 
 import numpy as np
 
-from .._base import Floats, Nearby
+from .._base import Floats, Ints, Nearby
 from .._geometry import Manifold
 from .blocks import Sums
 from .pairs import Cells
@@ -34,6 +34,23 @@ class Lenders:
         distances[cells.strata[nearest] == cells.strata[:, None]] = np.inf
         best = np.argsort(distances.round(9), axis=1, kind="stable")[:, : len(members) - 1]
         self.cells = np.take_along_axis(nearest, best[:, :_LENDERS], axis=1)
+        self._nearest = nearest
+
+    def bridges(self, places: Floats, partners: Ints) -> tuple[Ints, Ints]:
+        """Return the cells that another stratum links to their `partners` by shorter steps.
+
+        A partner is the nearest cell that a cell's own plane rests on. The second result has a row
+        of that stratum's cells beside the cells, and one of those beside their partners.
+        """
+        gaps = np.linalg.norm(places - places[partners], axis=1)
+        far = np.flatnonzero(gaps > 1)
+        ends = np.array([far, partners[far]])
+        beside = self._nearest[ends]
+        # The squared steps: across to that stratum at each end, and on to its own partners there.
+        across = np.sum((places[beside] - places[ends, None]) ** 2, axis=-1)
+        steps = np.sum(across + gaps[beside] ** 2, axis=0)
+        best, shorter = steps.round(9).argmin(axis=1), steps.min(axis=1) + 1 < gaps[far] ** 2
+        return far[shorter], beside[:, np.flatnonzero(shorter), best[shorter]]
 
     def pooled(
         self, manifold: Manifold, bases: Floats, sums: Sums, places: Floats

@@ -154,3 +154,13 @@ def test_a_small_category_bends_with_the_others(seed, wild):
     m, at = rq.quantile_regression(y, (u, np.array(list("abcd"))[site])), np.array([0.1, 0.3, 0.9])
     found = m.median((at, ["d"] * 3)).coordinates
     np.testing.assert_allclose(found, 80 * np.sin(2 * np.pi * at) + 90, atol=12)
+
+
+@pytest.mark.parametrize("own", [(0.13, 0.78), (0.02, 0.99), (0.28, 0.78)])
+@pytest.mark.parametrize("seed", range(2))
+def test_two_rows_far_apart_on_a_wave_show_their_category(own, seed):
+    rng = np.random.default_rng(seed)
+    u, rare = np.append(own, rng.random(498)), np.arange(500) < 2
+    truth, names = 23 * np.sin(2 * np.pi * u) + 45 * rare, np.where(rare, "b", "a")
+    m = rq.quantile_regression(degrees(truth + rng.normal(0, 5, 500)), (u, names))
+    np.testing.assert_allclose(m.median((u[:2], names[:2])).coordinates, truth[:2], atol=15)
