@@ -164,7 +164,7 @@ def carried_fit(fit: Fit, manifold: Manifold, start: Floats, end: Floats) -> Fit
 
 
 def with_ranking(fit: Fit, **changes: Any) -> Fit:
-    """Return a fit with another frame or points, that keeps the median found in its frame."""
+    """Return a fit with another frame or points, that keeps its modes and its median."""
     changed = replace(fit, ranking=replace(fit.ranking, **changes))
-    vars(changed)["median"] = fit.median
+    vars(changed).update(median=fit.median, modes=fit.modes)
     return changed

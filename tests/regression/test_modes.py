@@ -103,3 +103,15 @@ def test_scattered_strays_are_no_reason_to_drop_a_trend():
         y = np.where(rng.random(600) < 0.14, rng.uniform(0, 360, 600), rng.normal(90 + 2 * x, 5))
         followed += rq.quantile_regression(rq.compass(y), x).trend
     assert followed >= 19
+
+
+@pytest.mark.parametrize("space", SPACES)
+def test_the_median_of_a_fork_lies_on_a_branch(space):
+    rng, at, astray = np.random.default_rng(0), np.linspace(0.1, 9.9, 50), []
+    branches = np.array([SPACES[space](180 + slope * at, 0 * at).vectors for slope in (-9, 9)])
+    for x in rng.uniform(0, 10, (5, 500)):
+        noise = rng.normal(0, 10, (2, 500))
+        y = SPACES[space](180 + rng.choice([-9, 9], 500) * x + noise[0], noise[1])
+        medians = rq.quantile_regression(y, x).median(at).vectors
+        astray.append(y.manifold.distance(medians, branches).min(axis=0) > np.radians(25))
+    assert np.mean(astray) < 0.04
