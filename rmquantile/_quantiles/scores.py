@@ -88,23 +88,25 @@ class Caps(Score):
         plain = np.exp(2 * self._penalty.radii(places))
         squares = plain * np.exp(2 * self.landscape.folds.radii(self.landscape.fit.median)[rows])
         if is_median(self.landscape.fit.center):
-            squares += self._giving_way(rows, plain)
+            squares += self._giving_way(rows, places, plain)
         return self._score(self.landscape.around(places, rows), places, np.log(squares) / 2)
 
-    def _giving_way(self, rows: Ints, squares: Floats) -> Floats:
+    def _giving_way(self, rows: Ints, places: Floats, squares: Floats) -> Floats:
         """Return what the median's step adds to these rows' squared distances in the metric.
 
         Along a girdle's thin axes the step is long, but the metric gives way to the same offset. So
-        what the metric's stretch adds to the distance grows only as it would by a mean's step.
+        what the metric's stretch adds to the distance grows at most as it would by a mean's step.
         """
         fit, sample = self.landscape.fit, self.landscape.sample
         medians = fit.medians_without(sample.sources[rows], sample.shares[rows])
-        places = fit.manifold.embed(sample.trials[rows])
+        gains = np.sum((places - self.metric(medians)) ** 2, axis=1) - squares
+        trials = fit.manifold.embed(sample.trials[rows])
         moved, unstretched = (
-            np.sum((places - fit.manifold.embed(at)) ** 2, axis=1)
+            np.sum((trials - fit.manifold.embed(at)) ** 2, axis=1)
             for at in (medians, fit.median[None])
         )
-        return (moved - unstretched + 2 * sample.shares[rows] * (squares - unstretched)).clip(0)
+        most = moved - unstretched + 2 * sample.shares[rows] * (squares - unstretched)
+        return np.minimum(gains, most).clip(0)
 
     def _score(self, near: Neighbourhoods, places: Floats, radii: Floats) -> Floats:
         transported, nearer = near.average(self._table).T

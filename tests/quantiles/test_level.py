@@ -196,3 +196,12 @@ def test_levels_follow_the_ranks_across_a_thin_girdle(latitude):
     q = rq.quantiles(y[:2000])
     assert np.corrcoef(q.levels, q.level(q.data))[0, 1] > 0.9
     assert q.contains(y[2000:], 0.5).mean() == pytest.approx(0.5, abs=0.04)
+
+
+def test_half_of_a_thin_slanted_line_on_a_torus_lies_in_its_50_percent_region():
+    rng, covered = np.random.default_rng(0), []
+    for _ in range(40):
+        angles = rng.uniform(-45, 45, (330, 1)) * np.linspace(0.3, 1, 4)
+        y = rq.torus(angles + rng.normal(0, 0.2, (330, 4)), "degrees")
+        covered += [rq.quantiles(y[:30]).contains(y[30:], 0.5).mean()]
+    assert np.mean(covered) == pytest.approx(0.5, abs=0.05)
