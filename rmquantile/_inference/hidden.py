@@ -4,6 +4,7 @@ Such a mode could lie anywhere in its cell. So its recorded mean may be off by h
 variance by a quarter of a squared step, however many rows it has.
 """
 
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -113,12 +114,39 @@ def converging_moves(places: Floats, low: Floats, high: Floats | float, families
     return moves
 
 
-def cell_steps(y: Points, *frames: Frame) -> Floats:
-    """Return the tangent vector of one step in each coordinate, at the pole of frames in a row."""
-    moves, center = np.eye(len(y.names)), y.manifold.pole
+def hidden_moves(places: Floats, reach: Floats) -> Floats:
+    """Return the moves, of at most `reach`, that best explain recorded means by one centre.
+
+    A symmetric law stays symmetric if it is centred on a site or an edge of the lattice. So its
+    recorded mean lies in the same half of a cell as its centre, and what lies beyond is not hidden.
+    `places` are in steps from a site.
+    """
+    halves = (np.floor(2 * places.mean(axis=0)) + np.arange(-1, 2)[:, None]) / 2
+    converge = partial(converging_moves, low=-reach, high=reach, families=np.zeros(len(reach), int))
+    moves = np.array([converge(places.clip(half, half + 0.5)) for half in halves])
+    best = (places + moves).var(axis=1).argmin(axis=0)
+    return np.take_along_axis(moves, best[None, None], axis=0)[0]
+
+
+def lattice_place(y: Points, *frames: Frame) -> Floats:
+    """Return the pole of frames in a row, in steps from a site of the lattice; 0 without a step."""
+    steps = np.concatenate([chart.steps for chart in y.charts])
+    origins = np.concatenate([chart.origins for chart in y.charts])
+    columns = y.with_vectors(_pole(y, frames)[None]).columns[0]
+    return (columns - origins) / np.where(steps, steps, np.inf)
+
+
+def _pole(y: Points, frames: tuple[Frame, ...]) -> Floats:
+    center = y.manifold.pole
     for frame in reversed(frames):
         center = frame.invert(center)
-    centers = np.tile(center, (len(moves), 1))
+    return center
+
+
+def cell_steps(y: Points, *frames: Frame) -> Floats:
+    """Return the tangent vector of one step in each coordinate, at the pole of frames in a row."""
+    moves = np.eye(len(y.names))
+    centers = np.tile(_pole(y, frames), (len(moves), 1))
     edges = np.array([y.shifted(centers, half * moves) for half in (0.5, -0.5)])
     for frame in frames:
         edges = frame.apply(edges)

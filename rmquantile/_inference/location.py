@@ -9,7 +9,7 @@ import numpy as np
 from .._base import Floats, Ints, group_means, weighted_quantiles
 from .._geometry import Manifold, Points
 from .crossed import across_groups, group_labels
-from .hidden import SMALL, cell_steps, converging_moves
+from .hidden import SMALL, cell_steps, hidden_moves, lattice_place
 from .means import Welch, principal_axes, studentized
 from .pool import Pool, frame_at, from_tangents
 from .resampling import Outcome, Resampling
@@ -108,7 +108,7 @@ def location_across_units(
 
 def drawn_together(pool: Pool, y: Points, labels: Ints, hidden: Floats) -> Pool:
     """Move rounded groups towards one centre, by up to `hidden` shares of half a step."""
-    manifold, moves, families = pool.manifold, np.zeros_like(hidden), np.zeros(len(hidden), int)
+    manifold, moves = pool.manifold, np.zeros_like(hidden)
     step = float(np.linalg.norm(cell_steps(y, pool.frame), axis=1).max())
     pool = Pool(manifold, y.vectors, step)
     # The first moves change the pooled centre, and with it the weights.
@@ -117,7 +117,7 @@ def drawn_together(pool: Pool, y: Points, labels: Ints, hidden: Floats) -> Pool:
         offsets, weights, _ = _pulls(pool, turn.apply(pool.points), pool.counts)
         centers = group_means(labels, weights[pool.index], offsets[pool.index, : manifold.dim])
         places = centers @ np.linalg.pinv(cell_steps(y, pool.frame, turn), SMALL) - moves
-        moves = converging_moves(places, -hidden / 2, hidden / 2, families)
+        moves = hidden_moves(places + lattice_place(y, pool.frame, turn), hidden / 2)
         pool = Pool(manifold, y.shifted(y.vectors, moves[labels]), step)
     return pool
 

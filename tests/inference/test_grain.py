@@ -145,3 +145,17 @@ def test_fine_steps_cost_no_power(against, shift, sd):
         return [rq.circle(own.round(), "degrees", resolution=resolution) for own in angles]
 
     assert rejected(partial(draw, 1), 40, against) >= rejected(partial(draw, 0), 40, against) - 0.08
+
+
+@pytest.mark.parametrize(
+    ("a", "b", "differ"),
+    [
+        ((0, 45, 5), (0, 5, 45), True),
+        ((10, 40, 0), (0, 40, 10), True),
+        ((0, 500, 0), (0, 260, 240), False),
+        ((0, 500, 0), (245, 255, 0), False),
+    ],
+)
+def test_one_centre_explains_only_means_in_one_half_of_a_cell(a, b, differ):
+    samples = [rq.compass(np.repeat([315, 0, 45], counts), resolution=45) for counts in (a, b)]
+    assert (rq.two_sample_test(*samples, "location", rng=0).pvalue < 0.05) == differ
