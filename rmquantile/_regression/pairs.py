@@ -79,16 +79,20 @@ class Pairs:
         """
         manifold, distinct = y.manifold, y.manifold.ties(y.vectors)
         frame = find_frame(manifold, distinct.vectors, distinct.counts)
-        keys = manifold.embed(frame.apply(y.vectors)), ruler.embed(places, ruler.spreads)
+        parts = manifold.embed(frame.apply(y.vectors)), ruler.embed(places, ruler.spreads)
         # The rows of a rare class follow each other, so that different folds get them.
         rare = ruler.rare_classes(places)
-        rows = np.lexsort([*((key @ oblique(key.shape[1])).round(9) for key in keys), rare])
+        keys = np.array([*((part @ oblique(part.shape[1])).round(9) for part in parts), rare])
+        rows = np.lexsort(keys)
         vectors = y.vectors[rows]
         if np.any(y.resolution) and len(distinct.counts) < _DISTINCT_SHARE * len(y):
             vectors = y.shifted(
                 vectors, np.outer(np.arange(len(y)), irrationals(len(y.names))) % 1 - 0.5
             )
-        numbers = np.arange(len(y))
+        # Folds dealt in the order of a place's responses would all share that place's luck, and
+        # the narrowest bandwidth would seem to foresee it.
+        shuffle = np.lexsort([np.random.default_rng(0).random(len(y)), *keys[1:, rows]])
+        rows, vectors, numbers = rows[shuffle], vectors[shuffle], np.arange(len(y))
         if units is not None:
             _, firsts, inverse = np.unique(units[rows], return_index=True, return_inverse=True)
             numbers = np.argsort(np.argsort(firsts))[inverse]

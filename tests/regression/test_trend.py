@@ -231,3 +231,9 @@ def test_thinned_windows_give_nearly_the_levels_of_whole_ones(drifting):
     new = drifting(at, rng)[0]
     assert len(m.at(at[0]).data) > 12_000
     assert 0 < np.abs(m.level(new, at) - m.level(new, at, exact=True)).mean() < 0.02
+
+
+def test_a_line_through_a_few_repeated_values_is_found_straight():
+    rng, x = np.random.default_rng(0), np.arange(8).repeat(300)
+    fits = [rq.quantile_regression(degrees(rng.normal(5 * x, 5)), x) for _ in range(10)]
+    assert sum(m.trend_bandwidth[0] >= 2 and m.bandwidth[0] == 1000 for m in fits) >= 8
