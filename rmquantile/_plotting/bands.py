@@ -23,6 +23,8 @@ _LONG = 100
 # A step between two fits is halved, up to so many times, while it spans more than this share of
 # the covariate's range, or the median moves by more than this share of a turn.
 _HALVINGS, _WIDE_STEP, _LONG_TRAVEL = 3, 1 / 16, 1 / 4
+# A median that moves by this share of a turn, to a place below this level, may have changed modes.
+_LEAST_JUMP, _IN_A_MODE = 1 / 16, 0.95
 
 #: The middle and the half-length of each arc of a region.
 Arcs = list[tuple[float, float]]
@@ -69,6 +71,8 @@ def bands_scene(
         medians, fits = np.r_[medians, _medians(chart, more)][order], fits + more
         fits = [fits[k] for k in order]
     medians = axis.place(medians)
+    jumps = _jumps(fits, medians, period)
+    path = _path(medians, jumps, period)
     low, high = axis.low, axis.high
     if 0 < np.ptp(angles) < period / 3:
         room = np.ptp(angles) / 4
@@ -83,7 +87,7 @@ def bands_scene(
     for k, (level, color) in enumerate(zip(style.levels, style.colors, strict=True)):
         found = {fit: _arcs(fit, level, own[k], chart, period) for fit, own in contours.items()}
         arcs = [found[fit] if fit else None for fit in fits]
-        path, name = _path(arcs, medians, period), percent(level)
+        name = percent(level)
         rings, lines = _band(places, arcs, path, period, columns)
         lines = [np.column_stack([line[:, 0], axis.place(line[:, 1])]) for line in lines]
         edges = joined([piece for line in lines for piece in cut_at_seams(line, straight, axis)])
@@ -98,7 +102,8 @@ def bands_scene(
     if style.data:
         scene.marks += tied_points(np.column_stack([values, angles]), used, color=DATA)
     if style.median:
-        runs = np.split(np.column_stack([places, medians]), np.flatnonzero(np.isnan(medians)))
+        breaks = np.union1d(jumps, np.flatnonzero(np.isnan(medians)))
+        runs = np.split(np.column_stack([places, medians]), breaks)
         cut = [cut_at_seams(run[~np.isnan(run[:, 1])], straight, axis) for run in runs]
         middle = joined([piece for line in cut for piece in line])
         scene.marks.append(Mark("lines", middle, Layer.MEDIAN, size=1.6, label="median"))
@@ -127,18 +132,25 @@ def _long_steps(places: Floats, medians: Floats, width: float, period: float) ->
     return np.flatnonzero(long & ~np.isnan(speeds))
 
 
-def _path(arcs: list[Arcs | None], medians: Floats, period: float) -> Floats:
-    """Return the unwrapped angle that a band travels along.
+def _jumps(fits: Fits, medians: Floats, period: float) -> Ints:
+    """Return the fits whose median has crossed a gap, to another mode of the fit before."""
+    found = []
+    for k in np.flatnonzero(np.abs(_shortest(np.diff(medians), period)) > _LEAST_JUMP * period):
+        before, after = fits[k], fits[k + 1]
+        assert before is not None
+        assert after is not None
+        start, end, manifold = before.median.vectors, after.median.vectors, before.manifold
+        way = manifold.exp(start, np.array([[0.5], [1]]) * manifold.log(start, end))
+        half_way, there = before.level(before.median.with_vectors(manifold.normalize(way)))
+        if there < min(half_way, _IN_A_MODE):
+            found.append(k + 1)
+    return np.array(found, dtype=np.int64)
 
-    It is the median's, apart from jumps to another mode that leave the region where it was.
-    """
+
+def _path(medians: Floats, jumps: Ints, period: float) -> Floats:
+    """Return the unwrapped angle that the bands travel along: the median's, without its jumps."""
     known = np.flatnonzero(~np.isnan(medians))
-    travels = _shortest(np.diff(medians[known]), period)
-    turn = np.linspace(0, period, _ROWS)
-    for k in np.flatnonzero(np.abs(travels) > period / 8):
-        before, after = arcs[known[k]] or [], _inside(arcs[known[k + 1]] or [], turn, period)
-        moved, still = (_inside(before, turn - shift, period) - after for shift in (travels[k], 0))
-        travels[k] *= moved @ moved < still @ still
+    travels = _shortest(np.diff(medians[known]), period) * ~np.isin(known[1:], jumps)
     path = np.zeros(len(medians))
     path[known] = np.r_[medians[known[:1]], travels].cumsum()
     return path

@@ -144,3 +144,14 @@ def test_a_category_that_the_model_refuses_gets_no_panel():
     angles = np.random.default_rng(0).normal(np.where(site == "rare", 85, 25), 5)
     axes = rq.quantile_regression(rq.circle(angles, "degrees"), pd.Series(site, name="site")).plot()
     assert [ax.get_title() for ax in axes] == ["site = a", "site = b"]
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_nothing_is_drawn_across_a_fork_where_the_median_changes_branch(seed):
+    rng = np.random.default_rng(seed)
+    x = rng.uniform(0, 10, 500)
+    y = rq.compass(rng.normal(180 + rng.choice([-9, 9], 500) * x, 10))
+    for mark in scene_of(rq.quantile_regression(y, x)).marks:
+        if mark.kind == "lines":
+            crosses = np.abs(np.diff(np.sign(mark.xy[:, 1] - 180))) > 0
+            assert not np.any(crosses & (mark.xy[1:, 0] > 4.2))
