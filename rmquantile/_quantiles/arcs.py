@@ -7,7 +7,7 @@ import numpy as np
 from .._base import Floats, Ints, effective_size
 from .._geometry import Factor
 from .._ranking import is_median
-from .._regions import logit
+from .._regions import Sample, logit
 from .landscape import Landscape, Penalty, with_odds
 
 # Past the last row but one, the miss rate falls as this power of the distance from the median.
@@ -151,6 +151,7 @@ class Arcs:
             for weight, median, part in zip(weights, medians, parts, strict=True)
         ]
         self._sides = self._modes[0][1]
+        self._ceiling = 1.0 if fit.modes else _seam_level(self._sides(sample.trials), sample)
 
     def __call__(self, points: Floats, places: Floats) -> Floats:
         return self._score(points, places)
@@ -165,7 +166,7 @@ class Arcs:
         return np.outer(np.where(self._sides(points) < 0, -1.0, 1.0), forward)
 
     def _score(self, points: Floats, places: Floats, without: Ints | None = None) -> Floats:
-        levels = np.ones(len(points))
+        levels = np.full(len(points), self._ceiling)
         for weight, sides in self._modes:
             signed = sides(points, left_out=without is not None)
             own = np.abs(signed)
@@ -175,3 +176,15 @@ class Arcs:
             levels = np.minimum(levels, 1 - weight + weight * own)
         penalty = self._penalty(self.landscape.around(places, without), self._penalty.radii(places))
         return with_odds(logit(levels), penalty)
+
+
+def _seam_level(signed: Floats, sample: Sample) -> float:
+    """Return the lowest level of a rounding cell in which the two sides meet; 1 if there is none.
+
+    All of that cell gets this level. Otherwise its recorded value, where all its new draws fall,
+    would be the outermost place however many rows it holds.
+    """
+    levels = np.abs(signed)
+    cell = sample.sources == sample.sources[levels.argmax()]
+    parted = signed[cell].min() < 0 < signed[cell].max() and not cell[levels.argmin()]
+    return float(levels[cell].min()) if parted else 1.0

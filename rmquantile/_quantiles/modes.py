@@ -2,12 +2,14 @@
 
 import numpy as np
 
-from .._base import Floats, Ints, evenly_by_weight
+from .._base import Floats, Ints, evenly_by_weight, inverse_permutation
 from .._geometry import Manifold
 
 # One mode with strays holds the last of these shares of the rows. A small sample can show a fifth
 # of strays as 1 / √n more, so there the share falls as far as the second.
 _CLEAN_SHARE, _LEAST_SHARE, _MOST_SHARE = 0.8, 0.6, 0.75
+# A mode with less is never the only one: the larger of two even modes often has 0.6 of 20 rows.
+_SOLE = 0.7
 # Rows are summed up in so many steps of equal mass, and a peak or a valley spans some of them.
 _STEPS, _SPANS = 32, np.array([1, 2, 3, 4, 6, 8, 12])
 # A peak spans at least so many steps, which is a tenth of a large sample. Two need so many rows.
@@ -21,6 +23,15 @@ _DEPTH, _EVIDENCE = 2.0, 2.0
 # Round numbers gather heaps of rows, which are no peaks. So a value counts at most this many times
 # as much as the heavier of its neighbours.
 _HEAP = 2.0
+# Steps of more radians than this, which is 4°, are too wide for a heap to stand out from a peak.
+_COARSE = 0.07
+# A sample with fewer values than this share of its rows is rounded. A cell then has these places.
+_UNTIED, _IN_A_CELL = 0.6, (np.arange(16) - 7.5) / 16
+# Long modes that lie side by side part along one of so many principal axes, of so many rows. On an
+# axis a ring has two peaks that are six times as dense as its middle, so a valley must be deeper.
+_AXES, _ROWS_FOR_AXES, _DEPTH_ON_AN_AXIS = 3, 500, 7.0
+# A sample's axes are some degrees off, which so many steps mend.
+_TURNS = 3
 
 
 def majority(size: float) -> float:
@@ -33,33 +44,66 @@ def separate_modes(
 ) -> list[Ints]:
     """Return the rows of each mode, first that next to `center`; or none if it holds a majority.
 
-    Off a curve, the others count as one where they are equally far from the first one's peak.
+    Off a curve, the others count as one where the cut does not part them.
     """
     if len(points) < 3 or round(size) < _FEWEST:
         return []
-    distances = manifold.distance(points, center)
     if manifold.dim == 1:
         order, values = _unrolled(manifold, points, shares, size)
-        gaps = np.diff(values)
-        nearest = np.minimum(gaps[1:], gaps[:-1])
+        masses, cell = _without_heaps(values, shares[order], size)
+        lines = [(values[inverse_permutation(order)], _DEPTH)]
+        masses = masses[inverse_permutation(order)]
     else:
-        peak, nearest = _climb(manifold, points, shares, distances)
-        distances = manifold.distance(points, peak).round(9)
-        order = np.argsort(distances, kind="stable")
-        values = distances[order]
-    # A rounded value stands for its cell, which reaches to the next value.
-    cell = np.sort(nearest)[len(nearest) // 2] + 1e-12
-    modes = np.split(order, _cuts(values, shares[order], size, cell))
-    modes.sort(key=lambda rows: distances[rows].min().round(9))
-    return modes if shares[modes[0]].sum() < majority(size) - 1e-9 else []
+        center, cell = _climb(manifold, points, shares, center)
+        lines, masses = _lines_through(manifold, points, shares, center), shares
+    distances = manifold.distance(points, center).round(9)
+    for values, depth in lines:
+        labels = np.searchsorted(_cuts(values, masses, size, cell, depth), values)
+        modes = [np.flatnonzero(labels == label) for label in np.unique(labels)]
+        modes.sort(key=lambda rows: distances[rows].min())
+        if shares[modes[0]].sum() < max(majority(size), _SOLE) - 1e-9:
+            return modes
+    return []
+
+
+def _lines_through(
+    manifold: Manifold, points: Floats, shares: Floats, peak: Floats
+) -> list[tuple[Floats, float]]:
+    """Return distances from a peak, then places on principal axes, each with a valley's depth."""
+    tangents = manifold.log(peak, points)
+    rows, masses = evenly_by_weight(shares, _ROWS_FOR_AXES)
+    tangents, roots = tangents - masses @ tangents[rows], np.sqrt(masses)[:, None]
+    axes = np.linalg.svd(tangents[rows] * roots, full_matrices=False)[2]
+    places = tangents @ axes[: min(_AXES, manifold.dim)].T
+    fit, turns = np.linalg.pinv(places[rows] * roots, 1e-6), np.eye(places.shape[1])
+    # Each axis turns to Fisher's discriminant between its two sides.
+    for _ in range(_TURNS):
+        turns = fit @ (np.sign((places[rows] @ turns).round(9)) * roots)
+        turns /= np.linalg.norm(turns, axis=0) + 1e-300
+    along = [(values.round(9), _DEPTH_ON_AN_AXIS) for values in (places @ turns).T]
+    return [(manifold.distance(points, peak).round(9), _DEPTH), *along]
+
+
+def _without_heaps(values: Floats, shares: Floats, size: float) -> tuple[Floats, float]:
+    """Return the masses of sorted values with their heaps cut down, and the width of a cell."""
+    gaps, beside = np.diff(values), np.pad(shares, 2)
+    first, second = np.array([beside[1:-3], beside[3:-1]]), np.array([beside[:-4], beside[4:]])
+    capped = np.minimum(shares, _HEAP * first.max(axis=0))
+    if gaps.min() < _COARSE:
+        return capped, float(np.sort(np.minimum(gaps[1:], gaps[:-1]))[len(gaps) // 2 - 1])
+    # On a coarse lattice a heavy cell is a peak, unless every other cell is one.
+    spans = np.pad(gaps[1:] + gaps[:-1], 2, constant_values=np.inf)
+    unbroken = np.array([spans[:-2], spans[2:]]) < 2.5 * gaps.min()
+    alternates = np.any(unbroken & (second > _HEAP * first), axis=0)
+    return np.where(alternates, capped, shares), float(gaps.min())
 
 
 def _climb(
-    manifold: Manifold, points: Floats, shares: Floats, distances: Floats
-) -> tuple[Floats, Floats]:
+    manifold: Manifold, points: Floats, shares: Floats, start: Floats
+) -> tuple[Floats, float]:
     """Step from the nearest row to its densest neighbour, and on to a peak.
 
-    Return the peak, and how far some rows are from their nearest.
+    Return the peak, and how far a row usually is from its nearest.
     """
     rows, masses = evenly_by_weight(shares, _ROWS_CLIMBED)
     apart = np.sqrt(2 * manifold.cost_matrix(points[rows], points[rows])).round(7)
@@ -67,10 +111,10 @@ def _climb(
     apart = np.take_along_axis(apart, order, 1)
     counts = (masses[order].cumsum(axis=1) < _NEIGHBOURHOOD - 1e-9).sum(axis=1).clip(_LEAST_PEAK)
     radii = apart[np.arange(len(rows)), counts.clip(max=len(rows) - 1)]
-    at = distances[rows].round(9).argmin()
+    at = manifold.distance(points[rows], start).round(9).argmin()
     while radii[near := order[at, : counts[at] + 1]].min() < radii[at]:
         at = near[radii[near].argmin()]
-    return points[rows[at]], apart[:, min(1, len(rows) - 1)]
+    return points[rows[at]], np.sort(apart[:, min(1, len(rows) - 1)])[len(rows) // 2]
 
 
 def _unrolled(
@@ -91,24 +135,28 @@ def _unrolled(
     return np.roll(order, -start), twice[start : start + len(values)]
 
 
-def _cuts(values: Floats, shares: Floats, size: float, cell: float) -> list[int]:
-    """Return the first of the sorted rows of each mode but the first."""
-    beside = np.pad(shares, 1)
-    shares = np.minimum(shares, _HEAP * np.maximum(beside[2:], beside[:-2]))
+def _cuts(values: Floats, shares: Floats, size: float, cell: float, depth: float) -> Floats:
+    """Return the places that part the modes, in order."""
     size *= shares.sum()
     if round(size) < _FEWEST:
-        return []
-    knots = _knots(shares / shares.sum(), size)
+        return np.zeros(0)
+    # Tied rows are spread over their cell. Others are as unsure as the gap to their neighbour.
+    if len(values) < _UNTIED * size:
+        values, cell = np.add.outer(values, cell * _IN_A_CELL).ravel(), 0.0
+        shares = shares.repeat(len(_IN_A_CELL))
+    order = np.argsort(values, kind="stable")
+    values, knots = values[order], _knots(shares[order] / shares.sum(), size)
     rows_in_a_step, least = size / len(knots), _EVIDENCE * len(knots) / _STEPS
 
     def within(knots: Ints) -> list[int]:
-        evidence, first, last = _deepest_valley(values[knots], cell)
+        evidence, first, last = _deepest_valley(values[knots], cell + 1e-12, depth)
         if evidence * rows_in_a_step < least:
             return []
         cut = _after_widest_gap(values, knots[first], knots[last])
         return [*within(knots[knots < cut]), cut, *within(knots[knots >= cut])]
 
-    return within(knots)
+    cuts = np.array(within(knots), dtype=np.int64)
+    return (values[cuts - 1] + values[cuts]) / 2
 
 
 def _knots(shares: Floats, size: float) -> Ints:
@@ -121,7 +169,7 @@ def _after_widest_gap(values: Floats, first: int, last: int) -> int:
     return int(first + 1 + np.diff(values[first : last + 1]).round(9).argmax())
 
 
-def _deepest_valley(places: Floats, cell: float) -> tuple[float, int, int]:
+def _deepest_valley(places: Floats, cell: float, depth: float) -> tuple[float, int, int]:
     """Return the evidence for the best valley between knots, and its first and last knot.
 
     Take j steps of mean length v, and k steps of mean length p / depth on one side of them. If
@@ -132,7 +180,7 @@ def _deepest_valley(places: Floats, cell: float) -> tuple[float, int, int]:
     ends = np.arange(count) + spans
     lengths = np.append(places, np.full(_SPANS[-1], np.inf))[ends] - places
     tall = _SPANS >= _LEAST_PEAK
-    k, peaks = spans[tall, None], _DEPTH * (lengths[tall] + cell)
+    k, peaks = spans[tall, None], depth * (lengths[tall] + cell)
     # The shortest peak of each span that starts at a knot or later, and that ends there or earlier.
     later = np.minimum.accumulate(peaks[:, ::-1], axis=1)[:, ::-1]
     starts = np.arange(count) - spans[tall]

@@ -89,3 +89,33 @@ def test_the_mode_depends_on_neither_zero_nor_sense_nor_order(seed):
         0, abs=1e-6
     )
     np.testing.assert_allclose(q.level(q.data), other.level(other.data)[::-1], atol=1e-6)
+
+
+@pytest.mark.parametrize(
+    "counts",
+    [[0, 11, 77, 8, 0, 14, 83, 7], [0, 3, 14, 3, 0, 3, 14, 3], [0, 35, 430, 35, 30, 440, 30, 0]],
+)
+def test_peaks_on_a_coarse_lattice_are_modes(counts):
+    sites, peaks = degrees(45 * np.arange(8)), np.argsort(counts)[-2:]
+    q = rq.quantiles(sites.repeat(counts))
+    assert round(q.median.coordinates.item(), 6) in 45 * peaks
+    assert q.level(sites[peaks]).max() < 0.6
+
+
+def test_a_full_cell_opposite_the_median_is_not_the_outermost_place():
+    sites = degrees(45 * np.arange(8))
+    levels = rq.quantiles(sites.repeat([0, 4, 30, 3, 0, 33, 100, 30])).level(sites)
+    assert levels[2] == pytest.approx(1 - 30 / 200, abs=0.01)
+
+
+@pytest.mark.parametrize(
+    ("centers", "sd", "step"),
+    [([[0, 0], [30, 0]], [3, 25], 1e-6), ([[0, 0], [0, 60], [60, 0], [60, 60]], [6, 6], 10)],
+    ids=["side by side", "rounded"],
+)
+def test_long_or_rounded_modes_hold_the_median(centers, sd, step):
+    rng = np.random.default_rng(0)
+    for _ in range(5):
+        angles = np.round(rng.normal(rng.choice(centers, 400), sd) / step) * step
+        median = rq.quantiles(rq.torus(angles, "degrees")).median.coordinates
+        assert np.linalg.norm(wrapped(median - centers) / sd, axis=1).min() < 1
