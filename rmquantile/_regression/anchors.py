@@ -11,7 +11,7 @@ from .weights import Nearness
 _OVERLAP = 10
 # Tuned windows are as wide as their noise allows, so fewer anchors do: so many in a window, and no
 # more than one for so many rows or, if that is more, so many in all. That is what a quick `level`
-# can afford. With a dozen, the regions of two narrow modes that move fast are a fifth larger.
+# can afford. With a dozen, the regions of two narrow modes can be a fifth larger.
 _TUNED_OVERLAP, _ROWS_PER_ANCHOR, _ENOUGH = 4, 24, 21
 # A response of one dimension shows the steps between anchors most: without this factor, the regions
 # of two moving modes can be 4% larger. Its fits also cost least.
