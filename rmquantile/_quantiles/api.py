@@ -73,9 +73,9 @@ def quantiles(
     given = check_sample(y, weights, nan_policy)
     layout, generator = Layout.of(y.manifold, regions), np.random.default_rng(rng)
     theta = check_center(center, y)
-    vectors, masses = y.vectors[fitted_rows(y, given)], relative_weights(y, given)
-    grid = make_grid(layout.in_order()[0], len(vectors), n_rings, n_rays)
-    fit = Fit.of(layout, theta, vectors, grid, masses)
+    rows, masses = y[fitted_rows(y, given)], relative_weights(y, given)
+    grid = make_grid(layout.in_order()[0], len(rows), n_rings, n_rays)
+    fit = Fit.of(layout, theta, rows, grid, masses)
     if masses is not None:
         return Quantiles(fit, y, given, None)
     dealt = fit.ranking.deal(generator)

@@ -6,8 +6,9 @@ from functools import cached_property
 import numpy as np
 
 from .._base import Floats, Ints, Nearby, effective_size, group_means
-from .._geometry import Manifold, frechet_mean
+from .._geometry import Manifold, Points, frechet_mean
 from .._ranking import Center, Frame, Grid, Layout, Ranking, centered_frame, is_median, rank
+from .._regions import cell_edges
 from .median import Core, central_weights
 from .modes import separate_modes
 
@@ -17,7 +18,7 @@ class Fit:
     """A sample ranked on a grid of rings.
 
     `layout` and `center` are as the data came; the grid has the same factors in sorted order.
-    `size` is the effective number of rows, (Σw)² / Σw².
+    `size` is the effective number of rows, (Σw)² / Σw². `like` has their coordinates and rounding.
     """
 
     layout: Layout
@@ -25,13 +26,14 @@ class Fit:
     grid: Grid
     ranking: Ranking
     size: float
+    like: Points
 
     @classmethod
     def of(
         cls,
         layout: Layout,
         center: Center,
-        vectors: Floats,
+        rows: Points,
         grid: Grid,
         weights: Floats | None = None,
     ) -> "Fit":
@@ -43,11 +45,11 @@ class Fit:
             return centered_frame(standard, distinct, shares, theta)
 
         ranking = rank(
-            standard.manifold, vectors @ sorting, grid.vectors, weights, frame_of=frame_of
+            standard.manifold, rows.vectors @ sorting, grid.vectors, weights, frame_of=frame_of
         )
         ranking = replace(ranking, frame=ranking.frame.after(sorting))
-        size = len(vectors) if weights is None else effective_size(weights)
-        return cls(layout, center, grid, ranking, size)
+        size = len(rows) if weights is None else effective_size(weights)
+        return cls(layout, center, grid, ranking, size, rows)
 
     @property
     def manifold(self) -> Manifold:
@@ -110,7 +112,11 @@ class Fit:
         if self.grid.layout.median_dim or not is_median(self.center):
             return []
         points, shares = self.ranking.points, self.ranking.shares
-        return separate_modes(self.manifold, points, shares, self.size, self._middle)
+        step = 0.0
+        if np.any(self.like.resolution):
+            edges = cell_edges(self.manifold, self.like, self.ranking.frame, self._middle)
+            step = float(np.linalg.norm(edges, axis=1).max())
+        return separate_modes(self.manifold, points, shares, self.size, self._middle, step)
 
     def medians_without(self, rows: Ints, shares: Floats) -> Floats:
         """Return where the median of caps would be without a share of each of these points."""

@@ -5,7 +5,6 @@ from typing import Any
 import numpy as np
 
 from .._base import Floats, by_block
-from .._geometry import Points
 from .._ranking import is_median
 from .._regions import CrossValidated, Landmarks, Sample
 from .arcs import Arcs
@@ -16,16 +15,13 @@ from .scores import Caps, Strips
 
 
 class QuantileLevel(CrossValidated):
-    """A continuous extension of a fit's levels and images to the whole space, in its frame.
+    """A continuous extension of a fit's levels and images to the whole space, in its frame."""
 
-    `like` has the coordinates and the rounding of the fit's rows.
-    """
-
-    def __init__(self, fit: Fit, like: Points) -> None:
+    def __init__(self, fit: Fit) -> None:
         ranking, self._fit = fit.ranking, fit
         sample = Sample.of(
             fit.manifold,
-            like,
+            fit.like,
             ranking.frame,
             ranking.points,
             ranking.shares,

@@ -20,7 +20,7 @@ _STEPS, _TOLERANCE = 50, 0.003
 # Where the loss has no curvature, one row's absence is taken to move the median as if it had this
 # share of a mean's, which is about what chance leaves along a girdle of some hundred rows; and
 # never by more than twice that row's distance.
-_FLATTEST, _LONGEST = 0.1, 2.0
+_FLATTEST, _LONGEST = 0.06, 2.0
 # Curvature is measured in so many directions, over about as many radians as one row moves the
 # median of a small diffuse sample.
 _WAYS, _STRIDE = 12, 0.3

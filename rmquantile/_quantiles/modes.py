@@ -27,6 +27,8 @@ _HEAP = 2.0
 _COARSE = 0.07
 # A sample with fewer values than this share of its rows is rounded. A cell then has these places.
 _UNTIED, _IN_A_CELL = 0.6, (np.arange(16) - 7.5) / 16
+# A chord is shorter than its arc, and the next site may lie across a corner.
+_ACROSS_A_CELL = 1.25
 # Long modes that lie side by side part along one of so many principal axes, of so many rows. On an
 # axis a ring has two peaks that are six times as dense as its middle, so a valley must be deeper.
 _AXES, _ROWS_FOR_AXES, _DEPTH_ON_AN_AXIS = 3, 500, 7.0
@@ -40,11 +42,12 @@ def majority(size: float) -> float:
 
 
 def separate_modes(
-    manifold: Manifold, points: Floats, shares: Floats, size: float, center: Floats
+    manifold: Manifold, points: Floats, shares: Floats, size: float, center: Floats, step: float
 ) -> list[Ints]:
     """Return the rows of each mode, first that next to `center`; or none if it holds a majority.
 
-    Off a curve, the others count as one where the cut does not part them.
+    Off a curve, the others count as one where the cut does not part them. `step` is the longest
+    edge of a rounding cell.
     """
     if len(points) < 3 or round(size) < _FEWEST:
         return []
@@ -55,7 +58,8 @@ def separate_modes(
         masses = masses[inverse_permutation(order)]
     else:
         center, cell = _climb(manifold, points, shares, center)
-        lines, masses = _lines_through(manifold, points, shares, center), shares
+        lines = _lines_through(manifold, points, shares, center)
+        masses, cell = shares, max(cell, _ACROSS_A_CELL * step)
     distances = manifold.distance(points, center).round(9)
     for values, depth in lines:
         labels = np.searchsorted(_cuts(values, masses, size, cell, depth), values)

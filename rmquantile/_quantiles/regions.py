@@ -117,7 +117,7 @@ class QuantileRegions(Regions):
 
     @cached_property
     def _caps(self) -> QuantileLevel:
-        return QuantileLevel(self._fit, self.data)
+        return QuantileLevel(self._fit)
 
     def _details(self) -> str:
         return f": {self._fit.layout}, {self.n_rings:,} rings of {self.n_rays:,}"

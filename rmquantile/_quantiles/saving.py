@@ -56,7 +56,7 @@ def read_fit(archive: Archive) -> tuple[Fit, Points, Floats | None, Ints | None]
     center = read_center(header["center"], data.manifold)
     size = n if masses is None else effective_size(masses)
     ranking = Ranking(frame, points, distinct, plan)
-    return Fit(layout, center, grid, ranking, size), data, weights, dealt
+    return Fit(layout, center, grid, ranking, size, data), data, weights, dealt
 
 
 def whole_plan(distinct: Ints, dealt: Ints) -> Plan:

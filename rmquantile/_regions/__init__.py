@@ -8,7 +8,7 @@ from .folds import Folds
 from .level import Bands, LevelFunction
 from .regions import Regions
 from .rows import check_sample, fitted_rows, relative_weights
-from .sample import Sample
+from .sample import Sample, cell_edges
 from .saving import read_calibration, read_sample, save_regions
 from .scale import ProbabilityScale, logit
 from .sparsity import Neighbourhoods, Nodes
@@ -26,6 +26,7 @@ __all__ = [
     "ProbabilityScale",
     "Regions",
     "Sample",
+    "cell_edges",
     "check_sample",
     "density_regions",
     "fitted_rows",

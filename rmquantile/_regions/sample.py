@@ -85,7 +85,7 @@ class Sample:
         filled = trials = points[sources]
         full = counts[sources] > _LARGEST_REPLICATE
         if rounded:
-            edges = _cell_edges(manifold, like, frame, points[shares.argmax()])
+            edges = cell_edges(manifold, like, frame, points[shares.argmax()])
             filled = _fill_cells(like, frame, points, counts, edges)
             full = ((shares > _HEAVY_CELL) | (counts ** (1 / manifold.dim) > 2)) & (counts > 1)
             full = full[sources]
@@ -117,7 +117,7 @@ def embedded(manifold: Manifold, points: Floats) -> Floats:
     return manifold.embed(manifold.bounded(points))
 
 
-def _cell_edges(manifold: Manifold, like: Points, frame: Frame, point: Floats) -> Floats:
+def cell_edges(manifold: Manifold, like: Points, frame: Frame, point: Floats) -> Floats:
     """Return the chord across a point's rounding cell, along each coordinate."""
     steps = np.eye(len(like.names)) / 2
     copies = np.tile(frame.invert(point), (len(steps), 1))

@@ -59,7 +59,7 @@ class Recipe:
         """Transport weighted responses to a grid around their own centre."""
         size = self.grid_size(effective_size(local.weights))
         grid = make_grid(self.layout.in_order()[0], size, self.n_rings, self.n_rays)
-        fit = Fit.of(self.layout, self.center, local.y.vectors, grid, local.weights)
+        fit = Fit.of(self.layout, self.center, local.y, grid, local.weights)
         steadied = (
             local.expected is not None and is_median(self.center) and not self.layout.median_dim
         )
