@@ -1,4 +1,6 @@
-"""Separate modes: stretches of a curve, or of the distances from a point, with valleys between."""
+"""Separate modes: stretches of a curve, an axis or a radius, with valleys between."""
+
+from typing import NamedTuple
 
 import numpy as np
 
@@ -25,15 +27,33 @@ _DEPTH, _EVIDENCE = 2.0, 2.0
 _HEAP = 2.0
 # Steps of more radians than this, which is 4°, are too wide for a heap to stand out from a peak.
 _COARSE = 0.07
-# A sample with fewer values than this share of its rows is rounded. A cell then has these places.
-_UNTIED, _IN_A_CELL = 0.6, (np.arange(16) - 7.5) / 16
+# A sample with fewer values than this share of its rows is rounded. Each value is then spread over
+# so many places in its cell, or fewer if there would be more than so many in all.
+_UNTIED, _IN_A_CELL, _MOST_SPREAD = 0.6, 16, 20_000
 # A chord is shorter than its arc, and the next site may lie across a corner.
 _ACROSS_A_CELL = 1.25
-# Long modes that lie side by side part along one of so many principal axes, of so many rows. On an
-# axis a ring has two peaks that are six times as dense as its middle, so a valley must be deeper.
-_AXES, _ROWS_FOR_AXES, _DEPTH_ON_AN_AXIS = 3, 500, 7.0
+# Long modes that lie side by side part along one of so many principal axes, of so many rows.
+_AXES, _ROWS_FOR_AXES = 3, 500
+# On an axis a ring has two peaks that are six times as dense as its middle. So as a sample's power
+# to show that grows with √n, a valley must be deeper.
+_DEPTH_PER_ROOT, _DEEPER_THAN_A_RING = 0.4, 7.0
+# Few rows have a gap in some direction, so the depth is also at least this times axes / n.
+_ROWS_PER_AXIS = 45
 # A sample's axes are some degrees off, which so many steps mend.
 _TURNS = 3
+
+
+class _Line(NamedTuple):
+    """Each point's place on a line and its mass, and how deep a valley must be.
+
+    `rounded` values are spread over a `cell` of that width. Others are as unsure as that.
+    """
+
+    values: Floats
+    shares: Floats
+    cell: float
+    rounded: bool
+    depth: float
 
 
 def majority(size: float) -> float:
@@ -51,18 +71,23 @@ def separate_modes(
     """
     if len(points) < 3 or round(size) < _FEWEST:
         return []
+    tied = len(points) < _UNTIED * size
     if manifold.dim == 1:
         order, values = _unrolled(manifold, points, shares, size)
         masses, cell = _without_heaps(values, shares[order], size)
-        lines = [(values[inverse_permutation(order)], _DEPTH)]
-        masses = masses[inverse_permutation(order)]
+        back = inverse_permutation(order)
+        lines = [_Line(values[back], masses[back], cell, tied, _DEPTH)]
     else:
-        center, cell = _climb(manifold, points, shares, center)
-        lines = _lines_through(manifold, points, shares, center)
-        masses, cell = shares, max(cell, _ACROSS_A_CELL * step)
+        (center, cell), step = _climb(manifold, points, shares, center), _ACROSS_A_CELL * step
+        radii = manifold.distance(points, center).round(9)
+        depth = max(_DEPTH_PER_ROOT * size**0.5, _ROWS_PER_AXIS * min(manifold.dim, _AXES) / size)
+        depth = min(depth, _DEEPER_THAN_A_RING)
+        lines = [_Line(radii, shares, max(cell, step), tied, _DEPTH)] + [
+            _Line(own, shares, step, step > 0, depth) for own in _on_axes(manifold, points, shares)
+        ]
     distances = manifold.distance(points, center).round(9)
-    for values, depth in lines:
-        labels = np.searchsorted(_cuts(values, masses, size, cell, depth), values)
+    for line in lines:
+        labels = np.searchsorted(_cuts(line, size), line.values)
         modes = [np.flatnonzero(labels == label) for label in np.unique(labels)]
         modes.sort(key=lambda rows: distances[rows].min())
         if shares[modes[0]].sum() < max(majority(size), _SOLE) - 1e-9:
@@ -70,11 +95,9 @@ def separate_modes(
     return []
 
 
-def _lines_through(
-    manifold: Manifold, points: Floats, shares: Floats, peak: Floats
-) -> list[tuple[Floats, float]]:
-    """Return distances from a peak, then places on principal axes, each with a valley's depth."""
-    tangents = manifold.log(peak, points)
+def _on_axes(manifold: Manifold, points: Floats, shares: Floats) -> Floats:
+    """Return a row of places for each principal axis at the pole."""
+    tangents = manifold.log(manifold.pole, points)
     rows, masses = evenly_by_weight(shares, _ROWS_FOR_AXES)
     tangents, roots = tangents - masses @ tangents[rows], np.sqrt(masses)[:, None]
     axes = np.linalg.svd(tangents[rows] * roots, full_matrices=False)[2]
@@ -84,8 +107,7 @@ def _lines_through(
     for _ in range(_TURNS):
         turns = fit @ (np.sign((places[rows] @ turns).round(9)) * roots)
         turns /= np.linalg.norm(turns, axis=0) + 1e-300
-    along = [(values.round(9), _DEPTH_ON_AN_AXIS) for values in (places @ turns).T]
-    return [(manifold.distance(points, peak).round(9), _DEPTH), *along]
+    return (places @ turns).T.round(9)
 
 
 def _without_heaps(values: Floats, shares: Floats, size: float) -> tuple[Floats, float]:
@@ -139,15 +161,17 @@ def _unrolled(
     return np.roll(order, -start), twice[start : start + len(values)]
 
 
-def _cuts(values: Floats, shares: Floats, size: float, cell: float, depth: float) -> Floats:
+def _cuts(line: _Line, size: float) -> Floats:
     """Return the places that part the modes, in order."""
+    values, shares, cell, rounded, depth = line
     size *= shares.sum()
     if round(size) < _FEWEST:
         return np.zeros(0)
-    # Tied rows are spread over their cell. Others are as unsure as the gap to their neighbour.
-    if len(values) < _UNTIED * size:
-        values, cell = np.add.outer(values, cell * _IN_A_CELL).ravel(), 0.0
-        shares = shares.repeat(len(_IN_A_CELL))
+    if rounded:
+        count = min(_IN_A_CELL, 1 + _MOST_SPREAD // len(values))
+        offsets = cell * ((np.arange(count) + 0.5) / count - 0.5)
+        values, shares = np.add.outer(values, offsets).ravel(), shares.repeat(count)
+        cell *= (count < _IN_A_CELL) / count
     order = np.argsort(values, kind="stable")
     values, knots = values[order], _knots(shares[order] / shares.sum(), size)
     rows_in_a_step, least = size / len(knots), _EVIDENCE * len(knots) / _STEPS

@@ -119,3 +119,10 @@ def test_long_or_rounded_modes_hold_the_median(centers, sd, step):
         angles = np.round(rng.normal(rng.choice(centers, 400), sd) / step) * step
         median = rq.quantiles(rq.torus(angles, "degrees")).median.coordinates
         assert np.linalg.norm(wrapped(median - centers) / sd, axis=1).min() < 1
+
+
+def test_the_median_of_conjugate_faults_lies_amid_one_set():
+    faults = rq.datasets.faults()
+    y, north = rq.planes(faults.strike, faults.dip), faults.strike.between(145, 325).to_numpy()
+    own = np.vstack([rq.center(y[s], kind="median").estimate.vectors for s in (north, ~north)])
+    assert np.degrees(y.manifold.distance(own, rq.quantiles(y).median.vectors)).min() < 3
