@@ -113,9 +113,10 @@ class Fit:
             return []
         points, shares = self.ranking.points, self.ranking.shares
         step = 0.0
-        # Levels ask for a step that is only a guess, but the median does without it.
-        if np.any(self.like.resolution) and not any(any(c.guessed) for c in self.like.charts):
-            edges = cell_edges(self.manifold, self.like, self.ranking.frame, self._middle)
+        if np.any(self.like.resolution):
+            # Levels ask for a step that is only a guess. Here it at worst keeps modes together.
+            like = Points([replace(c, guessed=()) for c in self.like.charts], self.like.vectors[:0])
+            edges = cell_edges(self.manifold, like, self.ranking.frame, self._middle)
             step = float(np.linalg.norm(edges, axis=1).max())
         return separate_modes(self.manifold, points, shares, self.size, self._middle, step)
 

@@ -5,6 +5,7 @@ import pytest
 from scipy.stats import norm
 
 import rmquantile as rq
+from rmquantile._quantiles import fit_of
 
 
 def degrees(angles):
@@ -126,3 +127,10 @@ def test_the_median_of_conjugate_faults_lies_amid_one_set():
     y, north = rq.planes(faults.strike, faults.dip), faults.strike.between(145, 325).to_numpy()
     own = np.vstack([rq.center(y[s], kind="median").estimate.vectors for s in (north, ~north)])
     assert np.degrees(y.manifold.distance(own, rq.quantiles(y).median.vectors)).min() < 3
+
+
+@pytest.mark.parametrize("step", [5, 22.5, 45])
+def test_one_mode_across_the_corner_of_four_cells_is_not_split(step):
+    angles = np.random.default_rng(0).normal(0.5, 0.15, (200, 2)).round() * step
+    for y in (rq.latlon(*angles.T), rq.product(degrees(angles[:, 0]), rq.real(angles[:, 1]))):
+        assert not fit_of(rq.quantiles(y)).modes
