@@ -78,7 +78,8 @@ def separate_modes(
         back = inverse_permutation(order)
         lines = [_Line(values[back], masses[back], cell, tied, _DEPTH)]
     else:
-        (center, cell), step = _climb(manifold, points, shares, center), _ACROSS_A_CELL * step
+        center, cell = _climb(manifold, points, shares, size, center)
+        step *= _ACROSS_A_CELL
         radii = manifold.distance(points, center).round(9)
         depth = max(_DEPTH_PER_ROOT * size**0.5, _ROWS_PER_AXIS * min(manifold.dim, _AXES) / size)
         depth = min(depth, _DEEPER_THAN_A_RING)
@@ -125,7 +126,7 @@ def _without_heaps(values: Floats, shares: Floats, size: float) -> tuple[Floats,
 
 
 def _climb(
-    manifold: Manifold, points: Floats, shares: Floats, start: Floats
+    manifold: Manifold, points: Floats, shares: Floats, size: float, start: Floats
 ) -> tuple[Floats, float]:
     """Step from the nearest row to its densest neighbour, and on to a peak.
 
@@ -135,7 +136,8 @@ def _climb(
     apart = np.sqrt(2 * manifold.cost_matrix(points[rows], points[rows])).round(7)
     order = np.argsort(apart, axis=1, kind="stable")
     apart = np.take_along_axis(apart, order, 1)
-    counts = (masses[order].cumsum(axis=1) < _NEIGHBOURHOOD - 1e-9).sum(axis=1).clip(_LEAST_PEAK)
+    mass = max(_NEIGHBOURHOOD, (_LEAST_PEAK + 1) / size)
+    counts = (masses[order].cumsum(axis=1) < mass - 1e-9).sum(axis=1)
     radii = apart[np.arange(len(rows)), counts.clip(max=len(rows) - 1)]
     at = manifold.distance(points[rows], start).round(9).argmin()
     while radii[near := order[at, : counts[at] + 1]].min() < radii[at]:
@@ -171,7 +173,7 @@ def _cuts(line: _Line, size: float) -> Floats:
         count = min(_IN_A_CELL, 1 + _MOST_SPREAD // len(values))
         offsets = cell * ((np.arange(count) + 0.5) / count - 0.5)
         values, shares = np.add.outer(values, offsets).ravel(), shares.repeat(count)
-        cell *= (count < _IN_A_CELL) / count
+        cell /= count
     order = np.argsort(values, kind="stable")
     values, knots = values[order], _knots(shares[order] / shares.sum(), size)
     rows_in_a_step, least = size / len(knots), _EVIDENCE * len(knots) / _STEPS

@@ -134,3 +134,8 @@ def test_one_mode_across_the_corner_of_four_cells_is_not_split(step):
     angles = np.random.default_rng(0).normal(0.5, 0.15, (200, 2)).round() * step
     for y in (rq.latlon(*angles.T), rq.product(degrees(angles[:, 0]), rq.real(angles[:, 1]))):
         assert not fit_of(rq.quantiles(y)).modes
+
+
+def test_the_median_of_a_few_full_cells_is_not_in_a_clump_of_strays():
+    y = rq.latlon([40, 40, -30, -30, -35], [10, 5, -55, -60, -55]).repeat([758, 744, 270, 113, 1])
+    assert rq.quantiles(y).median.coordinates[0, 0] == pytest.approx(40, abs=1)
