@@ -130,7 +130,7 @@ def hidden_moves(places: Floats, reach: Floats) -> Floats:
 
 def lattice_place(y: Points, *frames: Frame) -> Floats:
     """Return the pole of frames in a row, in steps from a site of the lattice; 0 without a step."""
-    steps = np.concatenate([chart.steps for chart in y.charts])
+    steps = y.resolution
     origins = np.concatenate([chart.origins for chart in y.charts])
     columns = y.with_vectors(_pole(y, frames)[None]).columns[0]
     return (columns - origins) / np.where(steps, steps, np.inf)

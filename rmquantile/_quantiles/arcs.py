@@ -140,8 +140,9 @@ class Arcs:
         self.landscape, self.metric, fit = landscape, landscape.metric, landscape.fit
         self._penalty, (factor,) = Penalty(landscape), fit.manifold.factors
         sample, bisects = landscape.sample, is_median(fit.center)
-        modes = [np.isin(sample.sources, rows) for rows in fit.modes or [sample.sources]]
+        modes = [np.isin(sample.sources, rows) for rows in fit.modes]
         parts = [(sample.points[rows], sample.shares[rows]) for rows in modes]
+        parts = parts or [(sample.points, sample.shares)]
         medians = [fit.median] + [factor.median(*part) for part in parts[1:]]
         weights = [1.0] + [shares.sum() ** 2 for _, shares in parts[1:]]
         least_miss = _LEAST_MISS * min(weights) / (sample.size + 1)
@@ -151,7 +152,7 @@ class Arcs:
             for weight, median, part in zip(weights, medians, parts, strict=True)
         ]
         self._sides = self._modes[0][1]
-        self._ceiling = 1.0 if fit.modes else _seam_level(self._sides(sample.trials), sample)
+        self._ceiling = 1.0 if fit.modes else _seam_level(self._sides, sample)
 
     def __call__(self, points: Floats, places: Floats) -> Floats:
         return self._score(points, places)
@@ -178,12 +179,15 @@ class Arcs:
         return with_odds(logit(levels), penalty)
 
 
-def _seam_level(signed: Floats, sample: Sample) -> float:
+def _seam_level(sides: Sides, sample: Sample) -> float:
     """Return the lowest level of a rounding cell in which the two sides meet; 1 if there is none.
 
     All of that cell gets this level. Otherwise its recorded value, where all its new draws fall,
     would be the outermost place however many rows it holds.
     """
+    if not sample.full.any():
+        return 1.0
+    signed = sides(sample.trials)
     levels = np.abs(signed)
     cell = sample.sources == sample.sources[levels.argmax()]
     parted = signed[cell].min() < 0 < signed[cell].max() and not cell[levels.argmin()]

@@ -49,7 +49,9 @@ class Fit:
         )
         ranking = replace(ranking, frame=ranking.frame.after(sorting))
         size = len(rows) if weights is None else effective_size(weights)
-        return cls(layout, center, grid, ranking, size, rows)
+        return cls(
+            layout, center, grid, ranking, size, Points(rows.charts, rows.vectors[:0].copy())
+        )
 
     @property
     def manifold(self) -> Manifold:
@@ -113,7 +115,7 @@ class Fit:
             return []
         points, shares = self.ranking.points, self.ranking.shares
         step = 0.0
-        if np.any(self.like.resolution):
+        if self.manifold.dim > 1 and np.any(self.like.resolution):
             # Levels ask for a step that is only a guess. Here it at worst keeps modes together.
             like = Points([replace(c, guessed=()) for c in self.like.charts], self.like.vectors[:0])
             edges = cell_edges(self.manifold, like, self.ranking.frame, self._middle)

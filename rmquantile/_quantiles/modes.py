@@ -77,16 +77,16 @@ def separate_modes(
         masses, cell = _without_heaps(values, shares[order], size)
         back = inverse_permutation(order)
         lines = [_Line(values[back], masses[back], cell, tied, _DEPTH)]
+        distances = manifold.distance(points, center).round(9)
     else:
         center, cell = _climb(manifold, points, shares, size, center)
         step *= _ACROSS_A_CELL
-        radii = manifold.distance(points, center).round(9)
+        distances = manifold.distance(points, center).round(9)
         depth = max(_DEPTH_PER_ROOT * size**0.5, _ROWS_PER_AXIS * min(manifold.dim, _AXES) / size)
         depth = min(depth, _DEEPER_THAN_A_RING)
-        lines = [_Line(radii, shares, max(cell, step), tied, _DEPTH)] + [
+        lines = [_Line(distances, shares, max(cell, step), tied, _DEPTH)] + [
             _Line(own, shares, step, step > 0, depth) for own in _on_axes(manifold, points, shares)
         ]
-    distances = manifold.distance(points, center).round(9)
     for line in lines:
         labels = np.searchsorted(_cuts(line, size), line.values)
         modes = [np.flatnonzero(labels == label) for label in np.unique(labels)]
